@@ -1,0 +1,1 @@
+"""Python inside C++ compute vertices, compiled ahead of time for thousands of tiles."""
