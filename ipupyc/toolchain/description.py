@@ -1,0 +1,91 @@
+"""What a build takes and what it gives, as plain data.
+
+`runtime/include/ipupyc/abi.h` says how each kind of field lies in memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Direction = Literal["input", "output", "inout", "state"]
+Form = Literal["scalar", "vector", "rows"]
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    """The flags of a build. Include paths are searched for headers and for Python modules."""
+
+    include_paths: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    optimisation: str = "2"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A member of a vertex that the host connects or fills.
+
+    `dtype` is NumPy's name for the element type. `default` is the value of a scalar state field's
+    initialiser in the class, if it has one.
+    """
+
+    name: str
+    direction: Direction
+    form: Form
+    dtype: str
+    offset: int
+    default: int | float | None = None
+
+
+@dataclass(frozen=True)
+class VertexType:
+    """A vertex class, named as Poplar names it: `space::Scale<float,2>`.
+
+    `entry` is the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets.
+    """
+
+    name: str
+    size: int
+    alignment: int
+    entry: str
+    fields: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class Module:
+    """A compiled Python module. A namespace package has an empty unit of code and no source."""
+
+    name: str
+    unit: bytes
+    is_package: bool
+    path: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Why a module cannot be had, as the message of the tile's exception.
+
+    `missing` tells a ModuleNotFoundError from the ImportError of one that is there but unusable.
+    """
+
+    reason: str
+    missing: bool
+
+
+@dataclass(frozen=True)
+class Codelets:
+    """Built vertices, ready to load.
+
+    `library` is a shared object. It takes `ipupyc_run_block_v1` from the runtime library, which
+    must be loaded first, with RTLD_GLOBAL. `modules` and `search_paths` are for a `ModuleFinder`.
+    `sources` gives the text of each path that a traceback can name; lines end in a bare newline.
+    """
+
+    library: Path
+    vertices: Mapping[str, VertexType]
+    modules: Mapping[str, Module]
+    search_paths: tuple[str, ...]
+    sources: Mapping[str, str]

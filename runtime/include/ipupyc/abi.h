@@ -1,0 +1,84 @@
+/* The contract between compiled vertex code and the tile runtime.
+ *
+ *   scheduler -> vertex entry -> compute() -> kernel entry -> ipupyc_run_block_v1
+ *
+ * Only plain C crosses this boundary: no C++ exception passes through the runtime's frames.
+ * A change to anything here takes a new version suffix, so that stale code fails to link.
+ */
+#ifndef IPUPYC_ABI_H
+#define IPUPYC_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Vertex state ----
+ *
+ * No constructor runs. The host zeroes the vertex's bytes and writes each field at its offset:
+ *
+ *   T (state)                                    the value itself
+ *   Input<T>, Output<T>, InOut<T>                T *
+ *   Vector<T> (state), Input<Vector<T>>, ...     ipupyc_span over elements, whatever the layout
+ *   Vector<Input<Vector<T>>>, ...                ipupyc_span over rows, each an ipupyc_span
+ */
+typedef struct ipupyc_span {
+  void *data;
+  size_t count;
+} ipupyc_span;
+
+enum ipupyc_vertex_status {
+  IPUPYC_VERTEX_DONE = 0,
+  IPUPYC_VERTEX_RETURNED_FALSE = 1,
+  IPUPYC_VERTEX_BLOCK_FAILED = 2, /* The runtime already holds the Python exception. */
+  IPUPYC_VERTEX_THREW = 3         /* `message` describes the C++ exception. */
+};
+
+/* Runs compute() once and returns an ipupyc_vertex_status. `message` is written only for
+ * IPUPYC_VERTEX_THREW: NUL-terminated, and cut to fit. */
+typedef int32_t ipupyc_vertex_entry(void *state, uint32_t worker, char *message,
+                                    size_t message_bytes);
+
+/* ---- Blocks ---- */
+
+enum ipupyc_form {
+  IPUPYC_NUMBER = 0,          /* `data` points at one element, which Python sees by value. */
+  IPUPYC_ARRAY = 1,           /* `data` points at `count` elements. */
+  IPUPYC_READ_ONLY_ARRAY = 2,
+  IPUPYC_ROWS = 3,            /* `data` points at `count` ipupyc_spans of elements. */
+  IPUPYC_READ_ONLY_ROWS = 4,
+  IPUPYC_STDOUT = 5           /* `data` points at `count` bytes for print; `count` may be 0. */
+};
+
+typedef struct ipupyc_binding {
+  void *data;
+  size_t count;
+  uint32_t element; /* A code of Python's struct module: one of ? b B h H i I q Q f d. */
+  uint32_t form;    /* An ipupyc_form. */
+} ipupyc_binding;
+
+/* One block. It is shared by every tile, thread and engine of the process. */
+typedef struct ipupyc_kernel {
+  const uint8_t *unit; /* Encoded bytecode, with no promise of alignment. */
+  size_t unit_bytes;
+  const char *names; /* Each binding's Python name in order: UTF-8, each ended by a NUL. */
+  void *loaded;      /* Null at first; the runtime keeps the loaded unit here. */
+} ipupyc_kernel;
+
+/* Runs a block on the current tile, which the runtime finds by itself. Binding i takes name i.
+ * An IPUPYC_STDOUT binding comes last and has no name.
+ *
+ * Returns 0, or nonzero after an uncaught Python exception. The caller then throws
+ * ipupyc::BlockFailed, which unwinds compute() and is caught by the vertex entry. */
+int32_t ipupyc_run_block_v1(ipupyc_kernel *kernel, const ipupyc_binding *bindings, size_t count);
+
+/* What C++ calls for a block. It returns as ipupyc_run_block_v1 does. */
+typedef int32_t ipupyc_kernel_entry(const ipupyc_binding *bindings, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
