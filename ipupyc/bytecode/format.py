@@ -1,0 +1,75 @@
+"""What a unit holds, and the numbers that mark its parts. docs/bytecode.md gives the layout."""
+
+from __future__ import annotations
+
+MAGIC = b"IPYU"
+VERSION = 1
+
+# A code's kind is the low bits of its flags.
+PLAIN = 0
+CLASS_BODY = 1
+GENERATOR = 2
+COROUTINE = 3
+ASYNC_GENERATOR = 4
+KIND_NAMES = ("plain", "class body", "generator", "coroutine", "async generator")
+KIND_MASK = 7
+HAS_STAR_ARGS = 8
+HAS_STAR_KEYWORDS = 16
+HAS_DOCSTRING = 32
+HAS_RARE_COUNTS = 64
+
+# A constant begins with an odd number for a string, or with twice one of these tags.
+TAG_NONE = 0
+TAG_FALSE = 1
+TAG_TRUE = 2
+TAG_ELLIPSIS = 3
+TAG_INT = 4
+TAG_FLOAT = 5
+TAG_WHOLE_FLOAT = 6
+TAG_COMPLEX = 7
+TAG_BYTES = 8
+TAG_TUPLE = 9
+TAG_ZERO = 10  # and up: the ints from 0
+SHORT_NUMBER_LIMIT = 1 << 30
+MAX_TUPLE_DEPTH = 32
+
+# The low two bits of a line table entry: 0 to 2 step that many lines plus one.
+LINE_STEP_FOLLOWS = 3
+
+
+class Code:
+    """A function, a class body, or the top level of a unit."""
+
+    def __init__(self, name: str, qualifier: str, first_line: int, kind: int) -> None:
+        self.name = name
+        self.qualifier = qualifier
+        self.first_line = first_line
+        self.kind = kind
+        self.docstring: str | None = None
+        self.positional_count = 0  # includes the positional-only parameters
+        self.positional_only_count = 0
+        self.keyword_only_count = 0
+        self.has_star_args = False
+        self.has_star_keywords = False
+        self.parameters: list[str] = []
+        self.free_count = 0
+        self.register_count = 0
+        self.constants: list[object] = []
+        self.sites: list[str] = []
+        self.instructions = b""
+        self.catch_ranges: list[tuple[int, int, int, int]] = []  # start, end, target, register
+        self.handling_ranges: list[tuple[int, int, int]] = []  # start, end, register
+        self.lines: list[tuple[int, int]] = []  # offset, and the line that begins there
+
+    @property
+    def qualified_name(self) -> str:
+        return self.qualifier + self.name
+
+
+class Unit:
+    """The compiled form of one module or block. Its first code is the top level."""
+
+    def __init__(self, path: str, bound_names: list[str], codes: list[Code]) -> None:
+        self.path = path
+        self.bound_names = bound_names
+        self.codes = codes

@@ -1,0 +1,64 @@
+"""How one instruction is laid out in bytes, as the opcode table dictates."""
+
+from __future__ import annotations
+
+from ipupyc.bytecode.opcodes import OPCODES
+
+NUMBERS: dict[str, int] = {entry[0]: number for number, entry in enumerate(OPCODES)}
+OPERAND_KINDS: dict[str, list[str]] = {
+    entry[0]: [operand[1] for operand in entry[1]] for entry in OPCODES
+}
+STOPS: set[str] = {entry[0] for entry in OPCODES if entry[2] == "stop"}
+
+_WIDE = NUMBERS["wide"]
+_SIGNED = ("Small", "Label")
+_NARROW_RANGES = {"Small": (-0x80, 0x80), "Label": (-0x8000, 0x8000)}
+
+
+def _operand_bytes(kind: str, wide: bool) -> int:
+    return 4 if wide else 2 if kind == "Label" else 1
+
+
+def fits_narrow(kind: str, operand: int) -> bool:
+    low, high = _NARROW_RANGES.get(kind, (0, 0x100))
+    return low <= operand < high
+
+
+def instruction_bytes(name: str, wide: bool) -> int:
+    kinds = OPERAND_KINDS[name]
+    return 2 + 4 * len(kinds) if wide else 1 + len(kinds) + ("Label" in kinds)
+
+
+def write_instruction(output: bytearray, name: str, operands: list[int], wide: bool) -> None:
+    """Append an instruction. A Label operand is a distance from the instruction's end."""
+    if wide:
+        output.append(_WIDE)
+    output.append(NUMBERS[name])
+    for index, kind in enumerate(OPERAND_KINDS[name]):
+        size = _operand_bytes(kind, wide)
+        output.extend(operands[index].to_bytes(size, "little", signed=kind in _SIGNED))
+
+
+def read_instructions(data: bytes) -> list[tuple[int, str, list[int]]]:
+    """Each instruction's offset, name and operands. A Label operand becomes an offset."""
+    found = []
+    position = 0
+    while position < len(data):
+        offset = position
+        wide = data[position] == _WIDE
+        position += wide
+        if position == len(data) or data[position] == _WIDE or data[position] >= len(OPCODES):
+            raise ValueError(f"there is no instruction at offset {offset}")
+        name = OPCODES[data[position]][0]
+        end = offset + instruction_bytes(name, wide)
+        if end > len(data):
+            raise ValueError(f"the instruction at offset {offset} is cut short")
+        position += 1
+        operands = []
+        for kind in OPERAND_KINDS[name]:
+            field = data[position : position + _operand_bytes(kind, wide)]
+            operand = int.from_bytes(field, "little", signed=kind in _SIGNED)
+            operands.append(end + operand if kind == "Label" else operand)
+            position += len(field)
+        found.append((offset, name, operands))
+    return found
