@@ -1,0 +1,81 @@
+"""Runs the system's C++ compiler. No command goes through a shell."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from ipupyc.diagnostics import CompileError
+
+_SHOWN_LINES = 20
+
+
+class Outcome(NamedTuple):
+    """What one run of the compiler gave."""
+
+    succeeded: bool
+    output: str
+    messages: str
+
+
+def compiler_command() -> list[str] | None:
+    """$CXX, or else c++, with the program as an absolute path; None if there is no such program."""
+    setting = os.environ.get("CXX", "").strip() or "c++"
+    try:
+        words = [setting] if os.path.isfile(setting) else shlex.split(setting)
+    except ValueError:
+        return None
+    program = shutil.which(words[0])
+    return [os.path.abspath(program), *words[1:]] if program else None
+
+
+class Compiler:
+    """A g++ or Clang."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+
+    @classmethod
+    def find(cls) -> Compiler:
+        command = compiler_command()
+        if command is None:
+            raise CompileError(
+                f"no C++ compiler: '{os.environ.get('CXX') or 'c++'}' was not found",
+                hint="install g++ or Clang, or name one in the CXX environment variable",
+            )
+        return cls(command)
+
+    def run(self, arguments: list[str], folder: Path) -> Outcome:
+        try:
+            process = subprocess.run(
+                self.command + arguments,
+                cwd=folder,
+                # Messages are parsed, so they must not be translated.
+                env={**os.environ, "LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+            )
+        except OSError as error:
+            raise CompileError(f"cannot run {self.command[0]}: {error.strerror}") from None
+        output = process.stdout.decode("utf-8", "surrogateescape")
+        messages = process.stderr.decode("utf-8", "replace")
+        if process.returncode and not messages.strip():
+            messages = f"{self.command[0]} ended with status {process.returncode}"
+        return Outcome(process.returncode == 0, output, messages)
+
+    def link(self, objects: list[str], flags: list[str], folder: Path) -> bytes:
+        """The shared object made of these files in the folder. Every symbol must be defined."""
+        strict = ["-Wl,-z,now", "-Wl,-z,defs", "-Wl,-z,noexecstack", "-Wl,-Bsymbolic"]
+        outcome = self.run(["-shared", *strict, *objects, *flags, "-o", "linked.so"], folder)
+        if not outcome.succeeded:
+            raise failure("linking failed", outcome.messages)
+        return (folder / "linked.so").read_bytes()
+
+
+def failure(what: str, messages: str) -> CompileError:
+    """An error that passes on the start of a tool's own report."""
+    return CompileError("\n".join([f"{what}:", *messages.strip().split("\n")[:_SHOWN_LINES]]))

@@ -1,0 +1,79 @@
+"""Digests of the toolchain's own code and of the machine, for cache keys.
+
+Every run computes some of these, so none imports what it describes. Each covers only what can
+change its product: an edit to the tile library or the host side rebuilds nothing.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+from ipupyc import paths
+from ipupyc.toolchain.cache import digest
+
+_CPU_FACTS = ("vendor_id", "model name", "flags", "CPU implementer", "CPU part", "Features")
+
+
+@cache
+def of_bytecode() -> str:
+    """Changes when the same Python source could give another unit."""
+    folders = (paths.PACKAGE / "compiler", paths.PACKAGE / "bytecode")
+    return digest(sys.implementation.cache_tag, *map(_of_folder, folders))
+
+
+@cache
+def of_runtime() -> str:
+    """Changes when the runtime library could."""
+    folders = (paths.PACKAGE / "lower", paths.RUNTIME / "vm", paths.RUNTIME / "array")
+    return digest(_of_machine(), *map(_of_folder, folders))
+
+
+@cache
+def of_codelets() -> str:
+    """Changes when the same vertex sources and C++ compiler could give another archive."""
+    folders = (paths.PACKAGE / "extract", paths.PACKAGE / "toolchain", paths.INCLUDE)
+    return digest(_of_machine(), of_bytecode(), *map(_of_folder, folders))
+
+
+def _of_folder(folder: Path) -> str:
+    parts: list[str | bytes] = []
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(child for child in children if child != "__pycache__")
+        for name in sorted(names):
+            if name.endswith((".py", ".lark", ".h", ".hpp")) and not name.startswith("."):
+                with open(os.path.join(parent, name), "rb", buffering=0) as file:
+                    parts += [parent.removeprefix(str(folder)), name, file.read()]
+    return digest(*parts)
+
+
+@cache
+def _of_machine() -> str:
+    system = os.uname()
+    return digest(system.sysname, system.machine, _cpu_description(), _llvmlite_version_file())
+
+
+def _cpu_description() -> str:
+    facts = []
+    try:
+        with open("/proc/cpuinfo", encoding="utf-8", errors="replace") as file:
+            for line in file:
+                if not line.strip():
+                    break
+                if line.partition(":")[0].strip() in _CPU_FACTS:
+                    facts.append(line)
+    except OSError:
+        # With nothing known of the CPU, assume that no other machine has the same one.
+        return os.uname().nodename
+    return "".join(facts)
+
+
+def _llvmlite_version_file() -> bytes:
+    spec = importlib.util.find_spec("llvmlite")
+    if spec is None or spec.origin is None:
+        return b""
+    file = Path(spec.origin).with_name("_version.py")
+    return file.read_bytes() if file.is_file() else spec.origin.encode()

@@ -1,0 +1,108 @@
+"""Finds Python modules for tiles by CPython's rules, without importing any of them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from importlib.machinery import EXTENSION_SUFFIXES
+from typing import NamedTuple
+
+from ipupyc import paths
+from ipupyc.diagnostics import CompileError
+from ipupyc.toolchain.description import Module, Unavailable
+from ipupyc.toolchain.files import Snapshot
+from ipupyc.toolchain.units import compile_unit, decode_python
+
+
+class Location(NamedTuple):
+    """A module's file, which a namespace package lacks, and the folders of its submodules."""
+
+    file: str | None
+    folders: list[str]
+
+
+class ModuleFinder:
+    """Answers tiles' imports: embedded modules, the search paths, the tile library, the host's."""
+
+    def __init__(
+        self,
+        search_paths: Iterable[str | os.PathLike[str]],
+        embedded: Mapping[str, Module] | None = None,
+    ) -> None:
+        self._user_folders = [os.fspath(path) for path in search_paths]
+        self._embedded = dict(embedded or {})
+        self._files = Snapshot(os.getcwd())
+
+    def find(self, name: str) -> Module | Unavailable:
+        """The module with this absolute, dotted name."""
+        if name in self._embedded:
+            return self._embedded[name]
+        folders = self._user_folders
+        if name.partition(".")[0] not in self._embedded:
+            folders = folders + library_folders()
+        try:
+            location = locate(name, folders, self._files)
+            if location is not None and location.file is not None:
+                return load(name, location, self._files)
+            if name in sys.builtin_module_names or self._is_extension(name, folders):
+                reason = f"No module named {name!r} on a tile: the host's is a C extension"
+                return Unavailable(reason, missing=True)
+            if location is not None:
+                return load(name, location, self._files)
+        except CompileError as error:
+            return Unavailable(f"module {name!r} cannot be compiled:\n{error}", missing=False)
+        return Unavailable(f"No module named {name!r}", missing=True)
+
+    def _is_extension(self, name: str, folders: list[str]) -> bool:
+        package, _, last = name.rpartition(".")
+        if package:
+            parent = locate(package, folders, self._files)
+            folders = parent.folders if parent else []
+        return any(
+            os.path.isfile(self._files.absolute(os.path.join(folder, last + suffix)))
+            for folder in folders
+            for suffix in EXTENSION_SUFFIXES
+        )
+
+
+def library_folders() -> list[str]:
+    """The tile library, then the host's module path without the host program's own folder."""
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    own = {os.getcwd(), os.path.dirname(os.path.realpath(script)) if script else ""}
+    installed = [folder for folder in sys.path if os.path.abspath(folder) not in own]
+    return [str(paths.LIBRARY), *installed]
+
+
+def locate(name: str, folders: list[str], files: Snapshot) -> Location | None:
+    """Where a dotted name leads from these folders, if anywhere."""
+    location = None
+    for part in name.split("."):
+        if not part or "/" in part or not part.isprintable():
+            return None
+        location = _locate_part(part, folders, files)
+        if location is None:
+            return None
+        folders = location.folders
+    return location
+
+
+def _locate_part(part: str, folders: list[str], files: Snapshot) -> Location | None:
+    portions = []
+    for folder in folders:
+        stem = os.path.join(folder, part)
+        if files.is_folder(stem):
+            initialiser = os.path.join(stem, "__init__.py")
+            if files.read(initialiser) is not None:
+                return Location(initialiser, [stem])
+            portions.append(stem)
+        if files.read(f"{stem}.py") is not None:
+            return Location(f"{stem}.py", [])
+    return Location(None, portions) if portions else None
+
+
+def load(name: str, location: Location, files: Snapshot) -> Module:
+    """Compile a module that `locate` found."""
+    path = location.file or location.folders[0]
+    source = decode_python(files.read(path) or b"", path) if location.file else ""
+    return Module(name, compile_unit(source, path), bool(location.folders), path, source)
