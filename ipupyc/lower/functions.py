@@ -1,0 +1,106 @@
+"""Writes whole functions: the parameters, the body, and the two ways out."""
+
+from __future__ import annotations
+
+import platform
+
+from ipupyc.diagnostics import CompileError
+
+from .ir import quoted
+from .operands import Constant, Operand, Term
+from .statements import Statements
+from .types import BOOL, NEVER, VOID, Reference, SubsetError, WordType
+
+_ARCHITECTURE = {"arm64": "aarch64", "AMD64": "x86_64"}.get(platform.machine(), platform.machine())
+
+
+class FunctionWriter(Statements):
+    def write_definition(self) -> None:
+        """Lower the function as it was written."""
+        definition = self.scope.definition
+        if definition.traits.assembly:
+            self._assemble(definition.traits.assembly)
+        else:
+            names = self.scope.names
+            names.update(
+                {name: Constant(value) for name, value in self.signature.constants.items()}
+            )
+            for name, argument in zip(self.signature.parameters, self._arguments(), strict=True):
+                names[name] = place = self.new_place(argument.type)
+                self.store(place, argument)
+            self.run(definition.node.body)
+            if self.is_reachable and self.signature.result not in (VOID, None):
+                raise SubsetError("this function can reach its end without `return`")
+            self.give(Constant(None))
+        self._finish(definition.traits.attributes, is_public=definition.traits.symbol is not None)
+
+    def write_adapter(self) -> None:
+        """Write what a pointer to the function points at.
+
+        Every such pointer returns the exception flag, whether or not its function can raise. The
+        function may ask for a more exact class than the pointer's type gives it.
+        """
+        definition = self.scope.definition
+        arguments: list[Term] = []
+        for name, argument in zip(definition.signature.parameters, self._arguments(), strict=False):
+            wanted = self.program.parameter_type(definition, name, {})
+            is_cast = isinstance(wanted, Reference) and isinstance(
+                argument.type, Reference | WordType
+            )
+            arguments.append(
+                self.reinterpret(argument, wanted) if is_cast else self.promote(argument)
+            )
+        self.give(self.call(Constant(definition.function), *arguments))
+        self._finish([], is_public=False)
+
+    def _arguments(self) -> list[Operand]:
+        types = self.signature.parameters.values()
+        return [Operand(stored, f"%a{index}") for index, stored in enumerate(types)]
+
+    def _assemble(self, texts: dict[str, str]) -> None:
+        if _ARCHITECTURE not in texts:
+            raise SubsetError(f"this function has no assembly for {_ARCHITECTURE}")
+        text = quoted(texts[_ARCHITECTURE].replace("$", "$$"))
+        self.ir.do(f'call void asm sideeffect {text}, ""()')
+        self.ir.terminate("unreachable")
+
+    def _finish(self, attributes: list[str], is_public: bool) -> None:
+        own = self.signature
+        if self.on_escape.narrowing is not None:
+            if own.convention != "subset":
+                message = f"an exception could escape from this {own.convention} function"
+                raise CompileError(
+                    message, self.scope.definition.source.span(self.scope.definition.node)
+                )
+            own.can_raise = True
+        own.result = own.result or NEVER
+        if self.enter(self.scope.on_return.label):
+            self._return(has_failed=False)
+        if self.enter(self.on_escape):
+            self._return(has_failed=True)
+        parameters = [] if own.convention == "foreign" else ["ptr %ambient"]
+        parameters += [
+            f"i1 zeroext {a.text}" if a.type == BOOL else str(a) for a in self._arguments()
+        ]
+        self.program.module.definitions.append(
+            f"define {'' if is_public else 'internal '}{own.prefix}{own.returned} {own.name}"
+            f"({', '.join(parameters)}) {' '.join([*attributes, 'nounwind', 'uwtable'])} "
+            f"!dbg {self.ir.subprogram} {{\n{self.ir.text()}\n}}"
+        )
+
+    def _return(self, has_failed: bool) -> None:
+        own, flag = self.signature, f"i1 {str(has_failed).lower()}"
+        assert own.result is not None
+        if own.result.llvm == "void":
+            self.ir.terminate(f"ret {flag if own.can_raise else 'void'}")
+        elif has_failed:
+            self.ir.terminate(f"ret {own.returned} {{{own.result.llvm} poison, {flag}}}")
+        else:
+            assert self.result is not None
+            value = self.compute(own.result, f"load {own.result.llvm}, ptr {self.result.address}")
+            if own.can_raise:
+                empty = f"{own.returned} {{{own.result.llvm} poison, {flag}}}"
+                packed = self.ir.compute(f"insertvalue {empty}, {value}, 0")
+                self.ir.terminate(f"ret {own.returned} {packed}")
+            else:
+                self.ir.terminate(f"ret {value}")
