@@ -197,4 +197,4 @@ def _check(code: Code, code_count: int) -> None:
 
 def _check_import(name: object, from_list: object) -> None:
     names = from_list if isinstance(from_list, tuple) else () if from_list is None else (None,)
-    _require(all([isinstance(part, str) for part in (name, *names)]), "an import has no name")
+    _require(all(isinstance(part, str) for part in (name, *names)), "an import has no name")

@@ -1,0 +1,96 @@
+"""Definite assignment: which locals are bound on every path to an instruction.
+
+The code generator checks a local before every read. This pass removes the checks that cannot fail.
+It works on instructions, so it needs no knowledge of Python's statements. A set of bound locals is
+an int with one bit for each register that is ever checked.
+"""
+
+from __future__ import annotations
+
+from ipupyc.bytecode.instructions import OPERAND_KINDS, STOPS
+from ipupyc.compiler.ir import FORGET, Instruction, Label
+
+_WRITTEN_OPERANDS = {
+    name: [index for index, kind in enumerate(kinds) if kind == "Target"]
+    for name, kinds in OPERAND_KINDS.items()
+}
+
+
+def remove_needless_checks(instructions: list[Instruction], parameters: int) -> list[Instruction]:
+    """`parameters` is the number of registers that are bound on entry."""
+    analysis = _Analysis(instructions, parameters)
+    while analysis.sweep():
+        pass
+
+    may_be_empty = {check.operands[0] for check in analysis.needed}
+    kept = []
+    for instruction in instructions:
+        if instruction.name == "check_bound" and instruction not in analysis.needed:
+            continue
+        if instruction.name == FORGET:
+            if instruction.operands[0] not in may_be_empty:
+                continue
+            instruction.name = "unbind"
+        kept.append(instruction)
+    return kept
+
+
+class _Analysis:
+    def __init__(self, instructions: list[Instruction], parameters: int) -> None:
+        self.instructions = instructions
+        self.bits: dict[int, int] = {}
+        for instruction in instructions:
+            if instruction.name == "check_bound":
+                self.bits.setdefault(instruction.operands[0], len(self.bits))
+        self.on_entry = sum([self.mask(register) for register in range(parameters)])
+        self.at_label: dict[Label, int] = {}
+        self.passed: set[Label] = set()
+        self.needed: set[Instruction] = set()
+        self.is_stale = False
+
+    def mask(self, register: int) -> int:
+        return 1 << self.bits[register] if register in self.bits else 0
+
+    def sweep(self) -> bool:
+        """Go through the code once, and say whether a backward jump calls for another sweep.
+
+        Sets only shrink, so the number of sweeps follows the nesting of loops.
+        """
+        self.is_stale = False
+        self.passed.clear()
+        bound: int | None = self.on_entry  # None where no path has arrived yet
+        for instruction in self.instructions:
+            if isinstance(instruction, Label):
+                if bound is not None:
+                    self.arrive(instruction, bound)
+                self.passed.add(instruction)
+                bound = self.at_label.get(instruction)
+            elif bound is not None:
+                bound = self.step(instruction, bound)
+        return self.is_stale
+
+    def step(self, instruction: Instruction, bound: int) -> int | None:
+        name, operands = instruction.name, instruction.operands
+        if instruction.catcher:
+            self.arrive(instruction.catcher, bound)
+        if instruction.target:
+            item = self.mask(operands[0]) if name == "for_next" else 0
+            self.arrive(instruction.target, bound | item)
+        elif name == "check_bound":
+            if not bound & self.mask(operands[0]):
+                self.needed.add(instruction)
+            bound |= self.mask(operands[0])
+        elif name in ("unbind", FORGET):
+            bound &= ~self.mask(operands[0])
+        else:
+            for index in _WRITTEN_OPERANDS[name]:
+                bound |= self.mask(operands[index])
+        return None if name in STOPS else bound
+
+    def arrive(self, label: Label, bound: int) -> None:
+        known = self.at_label.get(label)
+        if known is not None:
+            bound &= known
+        if bound != known:
+            self.at_label[label] = bound
+            self.is_stale |= label in self.passed
