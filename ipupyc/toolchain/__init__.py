@@ -4,6 +4,8 @@ Finding something in the cache imports neither llvmlite nor Lark and starts no p
 modules that do are imported only where a build begins.
 """
 
+from typing import TYPE_CHECKING
+
 from ipupyc.toolchain.description import (
     BuildOptions,
     Codelets,
@@ -16,6 +18,19 @@ from ipupyc.toolchain.modules import ModuleFinder
 from ipupyc.toolchain.runtime import runtime_library
 from ipupyc.toolchain.units import compile_program, read_python_source
 
+if TYPE_CHECKING:
+    from ipupyc.toolchain.codelets import load_codelets
+else:
+
+    def __getattr__(name: str) -> object:
+        """Spare a plain program's start the import of the archive format."""
+        if name != "load_codelets":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from ipupyc.toolchain.codelets import load_codelets
+
+        return load_codelets
+
+
 __all__ = [
     "BuildOptions",
     "Codelets",
@@ -25,6 +40,7 @@ __all__ = [
     "Unavailable",
     "VertexType",
     "compile_program",
+    "load_codelets",
     "read_python_source",
     "runtime_library",
 ]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,15 @@ class Outcome(NamedTuple):
     succeeded: bool
     output: str
     messages: str
+
+
+class LinkError(CompileError):
+    """The linker refused. `report` is all that it said."""
+
+    def __init__(self, report: str) -> None:
+        super().__init__(failure("linking failed", report).message)
+        self.args = (report,)
+        self.report = report
 
 
 def compiler_command() -> list[str] | None:
@@ -49,6 +60,17 @@ class Compiler:
             )
         return cls(command)
 
+    @cached_property
+    def plain_message_flags(self) -> list[str]:
+        """The flags for one line to a message, with columns counted in bytes."""
+        macros = self.run(["-x", "c++", "-dM", "-E", os.devnull], Path()).output
+        if "#define __clang__ " in macros:
+            return ["-fno-caret-diagnostics", "-fno-color-diagnostics"]
+        flags = ["-fno-diagnostics-show-caret", "-fdiagnostics-color=never", "-fmessage-length=0"]
+        version = re.search(r"#define __GNUC__ (\d+)", macros)
+        has_units = version is not None and int(version[1]) >= 11
+        return [*flags, "-fdiagnostics-column-unit=byte"] if has_units else flags
+
     def run(self, arguments: list[str], folder: Path) -> Outcome:
         try:
             process = subprocess.run(
@@ -72,7 +94,7 @@ class Compiler:
         strict = ["-Wl,-z,now", "-Wl,-z,defs", "-Wl,-z,noexecstack", "-Wl,-Bsymbolic"]
         outcome = self.run(["-shared", *strict, *objects, *flags, "-o", "linked.so"], folder)
         if not outcome.succeeded:
-            raise failure("linking failed", outcome.messages)
+            raise LinkError(outcome.messages)
         return (folder / "linked.so").read_bytes()
 
 

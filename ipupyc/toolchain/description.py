@@ -28,7 +28,7 @@ class Field:
     """A member of a vertex that the host connects or fills.
 
     `dtype` is NumPy's name for the element type. `default` is the value of a scalar state field's
-    initialiser in the class, if it has one.
+    initialiser in the class, if it has one. `is_text` tells plain `char` from `signed char`.
     """
 
     name: str
@@ -37,6 +37,7 @@ class Field:
     dtype: str
     offset: int
     default: int | float | None = None
+    is_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class VertexType:
 
 @dataclass(frozen=True)
 class Module:
-    """A compiled Python module. A namespace package has an empty unit of code and no source."""
+    """A compiled Python module. A namespace package has an empty source."""
 
     name: str
     unit: bytes

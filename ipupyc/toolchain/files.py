@@ -10,7 +10,7 @@ from ipupyc.diagnostics import CompileError
 
 MAX_SOURCE_BYTES = 16 * 2**20
 
-_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG)
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP)
 
 
 def read_file(path: str) -> bytes | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ipupyc import paths
 from ipupyc.diagnostics import CompileError
-from ipupyc.toolchain.description import Module, Unavailable
+from ipupyc.toolchain.description import BuildOptions, Module, Unavailable
 from ipupyc.toolchain.files import Snapshot
 from ipupyc.toolchain.units import compile_unit, decode_python
 
@@ -64,6 +64,11 @@ class ModuleFinder:
             for folder in folders
             for suffix in EXTENSION_SUFFIXES
         )
+
+
+def module_folders(sources: Iterable[str], options: BuildOptions) -> list[str]:
+    """The user's module search path: the sources' folders, then the include paths."""
+    return list(dict.fromkeys([*map(os.path.dirname, sources), *options.include_paths]))
 
 
 def library_folders() -> list[str]:

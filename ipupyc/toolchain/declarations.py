@@ -1,0 +1,223 @@
+"""Guesses, from the text alone, which classes may be vertices and which names may be their fields.
+
+A wrong guess is harmless, since the probe puts each one to the C++ compiler, so the rules here lean
+towards guessing too much. Names are related by their last word only, whatever their scope.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lark import Token, Tree
+
+from ipupyc.toolchain.brackets import (
+    Item,
+    TokenError,
+    kind_at,
+    name_end,
+    own_word,
+    parse_brackets,
+    spell,
+    split_template,
+    text_at,
+    texts_of,
+    without_attributes,
+    words_of,
+)
+
+MAX_SCOPE_DEPTH = 200
+
+_VERTEX_BASES = frozenset({"Vertex"})
+_CLASS_KEYS = ("class", "struct")
+_ACCESS = ("public", "protected", "private")
+_BRACES = ("braces", "FLAT_BRACES")
+# The reserved words that can stand where a member's name could. The probe must not name them.
+_RESERVED = frozenset(
+    """
+    alignas and asm auto bitand bitor bool char char8_t char16_t char32_t class compl const
+    consteval constexpr constinit default delete double enum explicit extern false float inline int
+    long mutable new noexcept not nullptr or private protected public requires short signed sizeof
+    struct this true try typename union unsigned void volatile wchar_t xor _Bool _Complex _Float16
+    """.split()
+)
+_NOT_DATA = frozenset({"using", "typedef", "static", "friend", "template", "operator"})
+
+
+@dataclass(frozen=True)
+class Member:
+    """A name in a class. It `starts_at_zero` if it has no initialiser, or one such as `{}`."""
+
+    word: Token
+    has_initialiser: bool
+    starts_at_zero: bool
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A class that may be a vertex.
+
+    `spelling` names it from within `namespaces`, each given as the words that open it. `name` is
+    what the host calls it.
+    """
+
+    name: str
+    spelling: str
+    namespaces: tuple[str, ...]
+    word: Token
+    members: tuple[Member, ...]
+    is_a_base: bool
+
+
+def find_candidates(text: str) -> list[Candidate]:
+    """Raises TokenError, or Lark's UnexpectedInput if the brackets do not balance."""
+    reader = _Reader()
+    reader.scope(parse_brackets(text), _Scope())
+    return list(reader.candidates())
+
+
+@dataclass(frozen=True)
+class _Scope:
+    namespaces: tuple[str, ...] = ()
+    public_prefix: str = ""
+    class_prefix: str = ""
+    class_word: str | None = None
+    in_template: bool = False
+    depth: int = 0
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._classes: dict[str, tuple[list[Item], _Scope]] = {}
+        self._members: defaultdict[str, list[Member]] = defaultdict(list)
+        self._mentions: defaultdict[str, list[Token]] = defaultdict(list)
+
+    def candidates(self) -> Iterator[Candidate]:
+        bases = {word for words in self._mentions.values() for word in words}
+        for name, (items, scope) in self._classes.items():
+            related = self._related(words_of(items))
+            if _VERTEX_BASES.isdisjoint(related):
+                continue
+            members: dict[str, Member] = {}
+            for class_word in related:
+                for member in self._members.get(class_word, ()):
+                    members.setdefault(member.word, member)
+            word = own_word(items)
+            spelling = scope.class_prefix + spell(items, " ")
+            found = tuple(members.values())
+            yield Candidate(name, spelling, scope.namespaces, word, found, word in bases)
+
+    def _related(self, words: list[Token]) -> list[Token]:
+        """The words, then all that their bases and aliases lead to, nearest first."""
+        related, seen = list(words), set(words)
+        for word in related:
+            for other in self._mentions.get(word, ()):
+                if other not in seen:
+                    seen.add(other)
+                    related.append(other)
+        return related
+
+    def scope(self, items: Sequence[Item], scope: _Scope) -> None:
+        if scope.depth > MAX_SCOPE_DEPTH and (words := words_of(items)):
+            message = f"namespaces and classes may be nested at most {MAX_SCOPE_DEPTH} deep"
+            raise TokenError(message, words[0])
+        head: list[Item] = []
+        for index, item in enumerate(items):
+            if text_at(items, index) == ";":
+                self._declaration(head, scope)
+                head = []
+            elif text_at(items, index) == ":" and text_at(head, -1) in _ACCESS:
+                head = []
+            elif kind_at(items, index) in _BRACES and text_at(head, -1) != "=":
+                self._definition(head, item, scope)
+                head = []
+            else:
+                head.append(item)
+
+    def _definition(self, head: list[Item], braces: Item, scope: _Scope) -> None:
+        body = braces.children if isinstance(braces, Tree) else []
+        head = without_attributes(head)
+        texts = texts_of(head)
+        if "namespace" in texts[:2]:
+            self.scope(body, _enter_namespace(head, scope))
+        elif texts in (["extern", '"C"'], ["extern", '"C++"']):
+            self.scope(body, replace(scope, depth=scope.depth + 1))
+        elif not self._class_definition(head, body, scope):
+            self._declaration([*head, braces], scope)
+
+    def _class_definition(self, head: list[Item], body: Sequence[Item], scope: _Scope) -> bool:
+        parameters, head = split_template(head)
+        texts = texts_of(head)
+        start = next((at + 1 for at, text in enumerate(texts) if text in _CLASS_KEYS), 0)
+        if not start or "enum" in texts[:start]:
+            return False
+        end = name_end(head, start)
+        name = head[start:end]
+        if not name or [text for text in texts[end:] if text != "final"][:1] not in ([], [":"]):
+            return False
+        word = own_word(name)
+        self._mentions[word] += words_of(parameters + head[end:])
+        in_template = scope.in_template or bool(parameters)
+        if not in_template:
+            self._add_class(name, scope)
+        inner = replace(
+            scope,
+            class_prefix=f"{scope.class_prefix}{spell(name)}::",
+            class_word=word,
+            in_template=in_template,
+            depth=scope.depth + 1,
+        )
+        self.scope(body, inner)
+        return True
+
+    def _declaration(self, items: list[Item], scope: _Scope) -> None:
+        items = without_attributes(items)
+        texts = texts_of(items)
+        if texts[:1] == ["template"] and text_at(items, 1) in _CLASS_KEYS:
+            if words_of(items[2:]) and name_end(items, 2) == len(items):
+                self._add_class(items[2:], scope)
+            return
+        after_template = split_template(items)[1]
+        if text_at(after_template, 0) == "using" and text_at(after_template, 2) == "=":
+            self._mentions[text_at(after_template, 1)] += words_of(after_template[3:])
+        elif "typedef" in texts:
+            self._mentions[texts[-1]] += words_of(items[:-1])
+        elif scope.class_word is not None and _NOT_DATA.isdisjoint(texts[:3]):
+            self._members[scope.class_word] += _declared_members(items)
+
+    def _add_class(self, name: list[Item], scope: _Scope) -> None:
+        spelled = spell(name)
+        if spelled.startswith("::"):
+            full_name = spelled[2:]
+        else:
+            full_name = scope.public_prefix + scope.class_prefix + spelled
+        self._classes.setdefault(full_name, (name, scope))
+
+
+def _enter_namespace(head: list[Item], scope: _Scope) -> _Scope:
+    is_named = text_at(head, 0) == "namespace" and len(head) > 1
+    return _Scope(
+        namespaces=(*scope.namespaces, spell(head)),
+        public_prefix=scope.public_prefix + (f"{spell(head[1:])}::" if is_named else ""),
+        depth=scope.depth + 1,
+    )
+
+
+def _declared_members(items: list[Item]) -> Iterator[Member]:
+    """Each word that is followed as a declarator's name is: by `,`, `=`, `{`, `[` or nothing."""
+    for index, item in enumerate(items):
+        if not isinstance(item, Token) or item.type != "WORD":
+            continue
+        if item in _RESERVED or item.startswith("__"):
+            continue
+        after = index + 1
+        while kind_at(items, after) == "brackets":
+            after += 1
+        if after == len(items) or text_at(items, after) == ",":
+            yield Member(item, has_initialiser=False, starts_at_zero=True)
+        elif text_at(items, after) == "=" or kind_at(items, after) in _BRACES:
+            value = text_at(items, after + (text_at(items, after) == "="))
+            is_zero = re.fullmatch(r"\{\s*0?\s*\}|nullptr", value)
+            yield Member(item, has_initialiser=True, starts_at_zero=bool(is_zero))

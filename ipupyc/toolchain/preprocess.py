@@ -1,0 +1,38 @@
+"""Makes preprocessed source: one C++ file that holds a source's bytecode and Python imports."""
+
+from __future__ import annotations
+
+import os
+
+from ipupyc.diagnostics import CompileError
+from ipupyc.extract import writer
+from ipupyc.toolchain.description import BuildOptions
+from ipupyc.toolchain.embedding import embed_imports
+from ipupyc.toolchain.files import Snapshot, printable_path
+from ipupyc.toolchain.modules import module_folders
+from ipupyc.toolchain.translation import Translation
+
+
+def preprocess(path: str, options: BuildOptions) -> bytes:
+    snapshot = Snapshot(os.getcwd())
+    translation = Translation(path, options.include_paths, snapshot)
+    main, *headers = translation.files
+    for header in headers:
+        if header.parts:
+            raise CompileError(
+                f"a block in a header cannot be written into preprocessed {main.source.path}",
+                header.source.line_span(header.parts[0].region.opening.start),
+                hint="use 'ipupyc build', or preprocess this header and include the result",
+            )
+    if main.records.kernels:
+        raise CompileError(f"{main.source.path}: this file is already preprocessed")
+    folders = module_folders([path], options)
+    modules = embed_imports([kernel.unit for kernel in main.kernels], folders, snapshot)
+    records = [writer.block_record(kernel) for kernel in main.kernels] + [
+        writer.module_record(
+            module.name, printable_path(module.path), module.is_package, module.source, module.unit
+        )
+        for module in modules.values()
+    ]
+    text = writer.write_prologue(records) + writer.write_body(main.source, main.parts)
+    return text.encode("utf-8", "surrogateescape")

@@ -1,0 +1,159 @@
+"""Writes the C++ that asks about candidate vertices, and reads the answers from the object file.
+
+The other half, with the layout of the answers, is `runtime/include/ipupyc/probe.hpp`.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from ipupyc.toolchain.brackets import TokenError
+from ipupyc.toolchain.declarations import Candidate, Member
+from ipupyc.toolchain.description import Direction, Field, Form, VertexType
+
+PROBE_PATH = "<vertex entries>"
+
+_CLASS_MARKER = b"\x7fipupyc:class:1\0"
+_CLASS = struct.Struct("=4Q")
+_MEMBER = struct.Struct("=8Qqd")
+_DIRECTIONS: tuple[Direction, ...] = ("input", "output", "inout", "state")
+_FORMS: tuple[Form, ...] = ("scalar", "vector", "rows")
+_DTYPES = {
+    "?": "bool",
+    "b": "int8",
+    "B": "uint8",
+    "h": "int16",
+    "H": "uint16",
+    "i": "int32",
+    "I": "uint32",
+    "q": "int64",
+    "Q": "uint64",
+    "f": "float32",
+    "d": "float64",
+}
+
+
+class _ClassKind(IntEnum):
+    OTHER = 0
+    VERTEX = 1
+    WITHOUT_COMPUTE = 2
+    HAS_VIRTUALS = 3
+
+
+class _MemberKind(IntEnum):
+    ABSENT = 0
+    FIELD = 1
+    PLAIN_DATA = 2
+    UNSUPPORTED = 3
+
+
+class _MemberReport(NamedTuple):
+    kind: int
+    offset: int
+    size: int
+    direction: int
+    shape: int
+    element: int
+    is_text: int
+    has_value: int
+    integer_value: int
+    real_value: float
+
+
+def write_probe(candidates: list[Candidate], entry_prefix: str) -> str:
+    """The text to append to the source. A candidate's entry is the prefix and its index."""
+    names = dict.fromkeys(str(member.word) for each in candidates for member in each.members)
+    probes = {name: f"ipupyc_member_{number}" for number, name in enumerate(names)}
+    # The names are from after macro expansion, and must not be expanded a second time.
+    spelled = " ".join(" ".join([each.spelling, *each.namespaces]) for each in candidates)
+    words = {*names, *re.findall(r"\b[^\W\d]\w*", spelled)} - {"and", "or", "not", "xor"}
+    lines = ["", f'#line 1 "{PROBE_PATH}"', *(f"#undef {word}" for word in sorted(words))]
+    lines += [f"IPUPYC_PROBE_MEMBER({probe}, {name})" for name, probe in probes.items()]
+    for number, candidate in enumerate(candidates):
+        alias = f"ipupyc_class_{number}"
+        arguments = ", ".join([alias, *(f"::{probes[each.word]}" for each in candidate.members)])
+        lines += [f"{opening} {{" for opening in candidate.namespaces]
+        lines.append(f"using {alias} = {candidate.spelling};")
+        lines.append(f"IPUPYC_PROBE_VERTEX({entry_prefix}{number}, {number}, {arguments})")
+        lines.append("}" * len(candidate.namespaces))
+    return "\n".join([*lines, ""])
+
+
+def read_vertices(
+    code: bytes, candidates: list[Candidate], entry_prefix: str
+) -> Iterator[tuple[VertexType, Candidate]]:
+    """The candidates that are vertices. Raises TokenError for one that the host could not build."""
+    ends = [marker.end() for marker in re.finditer(re.escape(_CLASS_MARKER), code)]
+    reports = {_CLASS.unpack_from(code, end)[0]: end for end in ends}
+    for number, candidate in enumerate(candidates):
+        _, kind, size, alignment = _CLASS.unpack_from(code, reports[number])
+        _check_class(candidate, kind)
+        if kind != _ClassKind.VERTEX:
+            continue
+        start = reports[number] + _CLASS.size
+        rows = _MEMBER.iter_unpack(code[start : start + len(candidate.members) * _MEMBER.size])
+        pairs = zip(candidate.members, map(_MemberReport._make, rows), strict=True)
+        members = [(member, report) for member, report in pairs if report.kind]
+        members.sort(key=lambda pair: pair[1].offset)
+        fields = tuple(filter(None, (_field(member, report) for member, report in members)))
+        _check_coverage(candidate, [report for _, report in members], size, alignment)
+        entry = f"{entry_prefix}{number}"
+        yield VertexType(candidate.name, size, alignment, entry, fields), candidate
+
+
+def _check_class(candidate: Candidate, kind: int) -> None:
+    if kind == _ClassKind.HAS_VIRTUALS:
+        cause = "has virtual functions, which need a constructor, and a vertex's never runs"
+    elif kind == _ClassKind.WITHOUT_COMPUTE and not candidate.is_a_base:
+        cause = "has no compute() that takes no arguments"
+    else:
+        return
+    raise TokenError(f"vertex '{candidate.name}' {cause}", candidate.word)
+
+
+def _field(member: Member, report: _MemberReport) -> Field | None:
+    """The field, or None for plain data that only the vertex itself uses."""
+    name = str(member.word)
+    if report.kind == _MemberKind.UNSUPPORTED:
+        raise TokenError(
+            f"'{name}' cannot be a member of a vertex: use a number, a Vector of numbers, an "
+            "Input, Output or InOut of either, or data that needs no constructor",
+            member.word,
+        )
+    dtype = _DTYPES.get(chr(report.element))
+    if not member.starts_at_zero and not report.has_value:
+        raise TokenError(
+            f"the initialiser of '{name}' would be lost, since a vertex's constructor never runs: "
+            "make the member static constexpr, or set it in compute() or from the host",
+            member.word,
+        )
+    if dtype is None:
+        return None
+    default = _value(report, dtype) if member.has_initialiser and report.has_value else None
+    direction, form = _DIRECTIONS[report.direction], _FORMS[report.shape]
+    return Field(name, direction, form, dtype, report.offset, default, bool(report.is_text))
+
+
+def _value(report: _MemberReport, dtype: str) -> int | float:
+    if dtype.startswith("float"):
+        return report.real_value
+    return report.integer_value % 2**64 if dtype == "uint64" else report.integer_value
+
+
+def _check_coverage(
+    candidate: Candidate, reports: list[_MemberReport], size: int, alignment: int
+) -> None:
+    """Refuse a vertex with a hole larger than padding: a field there would never be connected."""
+    starts = [report.offset for report in reports] + [size]
+    ends = [0] + [report.offset + report.size for report in reports]
+    largest_padding = max(alignment, struct.calcsize("P")) - 1
+    if any(start - end > largest_padding for start, end in zip(starts, ends, strict=True)):
+        raise TokenError(
+            f"vertex '{candidate.name}' has a member that the host cannot name: a reference, one "
+            "in an anonymous union, or one that is hidden by another of the same name",
+            candidate.word,
+        )

@@ -1,0 +1,159 @@
+// Gives meaning to preprocessed source: the records of its prologue, and the call of each block.
+//
+// Every vertex file includes this, so it must stay clear of the heavy standard headers: std::vector
+// and std::array are recognised by their data() and size().
+#ifndef IPUPYC_BLOCK_HPP
+#define IPUPYC_BLOCK_HPP
+
+#include <ipupyc/types.hpp>
+
+#define IPUPYC_FORMAT(version)                                                                     \
+  static_assert(version == 1, "this file was preprocessed by another release: use ipupyc build");
+
+#ifdef IPUPYC_LINKED_KERNELS
+// `ipupyc build` generates each kernel with LLVM, and packs modules beside the code.
+#define IPUPYC_BLOCK(id, path, first_line, names, source, unit)                                    \
+  extern "C" ipupyc_kernel_entry ipupyc_kernel_##id;                                               \
+  using ipupyc_block_##id = ::ipupyc::Block<id, ipupyc_kernel_##id>;
+#define IPUPYC_MODULE(id, path, is_package, name, source, unit)
+#else
+// For a C++ compiler on its own, the records are the kernels and the modules.
+#define IPUPYC_BLOCK(id, path, first_line, names, source, unit)                                    \
+  inline int32_t ipupyc_kernel_##id(const ipupyc_binding *bindings, size_t count) {                \
+    static const uint8_t code[] = unit;                                                            \
+    static ipupyc_kernel kernel = {code, sizeof code - 1, names, nullptr};                         \
+    return ipupyc_run_block_v1(&kernel, bindings, count);                                          \
+  }                                                                                                \
+  using ipupyc_block_##id = ::ipupyc::Block<id, ipupyc_kernel_##id>;
+#define IPUPYC_MODULE(id, path, is_package, name, source, unit)                                    \
+  inline constexpr ::ipupyc::Module ipupyc_module_##id = {name, is_package != 0, unit,             \
+                                                          sizeof unit - 1};
+#endif
+
+namespace ipupyc {
+
+struct Module {
+  const char *name;
+  bool is_package;
+  const char *unit;
+  size_t unit_bytes;
+};
+
+// A binding whose form and element type are known when compiling.
+template <ipupyc_form Form, char Code> struct Bound {
+  static constexpr ipupyc_form form = Form;
+  static constexpr char code = Code;
+  const volatile void *data;
+  size_t count;
+};
+
+namespace detail {
+
+template <class T, class = void> inline constexpr bool is_contiguous = false;
+template <class T>
+inline constexpr bool is_contiguous<
+    T, std::void_t<decltype(std::declval<T &>().size()), decltype(*std::declval<T &>().data())>> =
+    std::is_pointer_v<decltype(std::declval<T &>().data())>;
+
+template <class Element> auto array(Element *data, size_t count) {
+  constexpr auto form = std::is_const_v<Element> ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
+  return Bound<form, element_code<Element>()>{data, count};
+}
+
+template <class T> auto view_field(T &field) {
+  using Kind = FieldTraits<std::remove_const_t<T>>;
+  constexpr char code = element_code<typename Kind::Element>();
+  constexpr bool is_input = Kind::direction == Direction::input;
+  constexpr bool read_only =
+      is_input || std::is_const_v<T> || std::is_const_v<typename Kind::Element>;
+  constexpr auto flat = read_only ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
+  constexpr auto rows = read_only ? IPUPYC_READ_ONLY_ROWS : IPUPYC_ROWS;
+  if constexpr (Kind::shape == Shape::scalar)
+    return Bound<is_input ? IPUPYC_NUMBER : flat, code>{&*field, 1};
+  else
+    return Bound<Kind::shape == Shape::rows ? rows : flat, code>{field.data(), field.size()};
+}
+
+template <class T> auto view(T &object) {
+  if constexpr (FieldTraits<std::remove_const_t<T>>::is_field)
+    return view_field(object);
+  else if constexpr (std::is_array_v<T>)
+    return array(&object[0], sizeof object / sizeof object[0]);
+  else if constexpr (is_contiguous<T>)
+    return array(object.data(), object.size());
+  else
+    return Bound<IPUPYC_NUMBER, element_code<T>()>{__builtin_addressof(object), 1};
+}
+
+// A message cannot be computed, so there is one for each type that the elements might really have.
+template <class Declared, class Binding> constexpr bool check() {
+  constexpr char code = Binding::code;
+  static_assert(code != 0, "a binding must be a number, or a vector field, array, std::vector or "
+                           "std::array of numbers");
+  constexpr bool agrees = std::is_void_v<Declared> || element_code<Declared>() == code;
+#define IPUPYC_REALLY(actual, type)                                                                \
+  static_assert(agrees || code != actual, "wrong <type> for a binding: in C++ it holds " type)
+  IPUPYC_REALLY('?', "bool");
+  IPUPYC_REALLY('b', "char");
+  IPUPYC_REALLY('B', "unsigned char");
+  IPUPYC_REALLY('h', "short");
+  IPUPYC_REALLY('H', "unsigned short");
+  IPUPYC_REALLY('i', "int");
+  IPUPYC_REALLY('I', "unsigned");
+  IPUPYC_REALLY('q', "long long");
+  IPUPYC_REALLY('Q', "unsigned long long");
+  IPUPYC_REALLY('f', "float");
+  IPUPYC_REALLY('d', "double");
+#undef IPUPYC_REALLY
+  return true;
+}
+
+// Left in the object file by each instantiation of a block, where the toolchain finds it by its
+// marker. `types` has the form and the element code of each binding in turn, then a zero.
+template <size_t Count> struct Descriptor {
+  char marker[16];
+  uint64_t block;
+  char types[2 * Count + 1];
+};
+
+template <uint64_t Id, class... Bindings> constexpr auto describe() {
+  Descriptor<sizeof...(Bindings)> descriptor = {"\177ipupyc:block:1", Id, {}};
+  [[maybe_unused]] char *next = descriptor.types;
+  ((*next++ = char('0' + Bindings::form), *next++ = Bindings::code), ...);
+  return descriptor;
+}
+
+} // namespace detail
+
+// A temporary argument lives until the end of the statement, and so for the whole block.
+template <class Declared = void, class T> auto bind(T &&object) {
+  auto binding = detail::view(object);
+  static_assert(detail::check<Declared, decltype(binding)>());
+  return binding;
+}
+
+template <class Declared = void, class T> auto bind_stdout(T &&object) {
+  auto buffer = ::ipupyc::bind<Declared>(object);
+  using Buffer = decltype(buffer);
+  static_assert(Buffer::form == IPUPYC_ARRAY && (Buffer::code == 'b' || Buffer::code == 'B'),
+                "stdout must be bound to a writable vector or array of char");
+  return Bound<IPUPYC_STDOUT, Buffer::code>{buffer.data, buffer.count};
+}
+
+template <uint64_t Id, ipupyc_kernel_entry *Entry> struct Block {
+  template <class... Bindings> static void run(Bindings... bound) {
+    [[gnu::used]] static constexpr auto descriptor = detail::describe<Id, Bindings...>();
+    constexpr size_t count = sizeof...(Bindings);
+    ipupyc_binding bindings[count ? count : 1] = {};
+    [[maybe_unused]] size_t named = 0;
+    ((bindings[Bindings::form == IPUPYC_STDOUT ? count - 1 : named++] =
+          {const_cast<void *>(bound.data), bound.count, Bindings::code, Bindings::form}),
+     ...);
+    if (Entry(bindings, count) != 0)
+      throw BlockFailed{};
+  }
+};
+
+} // namespace ipupyc
+
+#endif

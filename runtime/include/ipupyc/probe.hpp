@@ -1,0 +1,153 @@
+// Asks the C++ compiler which classes are vertices and where their fields lie.
+//
+// The toolchain guesses names from the text, generously, and appends a probe of each to the file;
+// wrong guesses fall away by SFINAE. The answers are constants in the object file, found there by
+// their marker, so that a build runs none of the user's code. Compile with -fno-access-control.
+// ipupyc/toolchain/probe.py reads these structs and enums, and must change with them.
+#ifndef IPUPYC_PROBE_HPP
+#define IPUPYC_PROBE_HPP
+
+#include <exception>
+
+#include <ipupyc/types.hpp>
+
+#define IPUPYC_PROBE_MEMBER(probe, name)                                                           \
+  struct probe {                                                                                   \
+    template <class V> static constexpr auto ipupyc_pointer() -> decltype(&V::name) {              \
+      return &V::name;                                                                             \
+    }                                                                                              \
+    template <class V> static constexpr size_t ipupyc_offset() {                                   \
+      return __builtin_offsetof(V, name);                                                          \
+    }                                                                                              \
+  };
+
+#define IPUPYC_PROBE_VERTEX(entry, number, ...)                                                    \
+  [[gnu::used]] static constexpr auto entry##_report = ::ipupyc::probe::report<__VA_ARGS__>(number);\
+  extern "C" [[gnu::visibility("default")]] int32_t entry(void *state, uint32_t, char *message,    \
+                                                          size_t message_bytes) {                  \
+    return ::ipupyc::probe::enter<__VA_ARGS__>(state, message, message_bytes);                     \
+  }
+
+namespace ipupyc::probe {
+
+enum class ClassKind : uint64_t { other, vertex, without_compute, has_virtuals };
+enum class MemberKind : uint64_t { absent, field, plain_data, unsupported };
+
+struct MemberReport {
+  MemberKind kind;
+  uint64_t offset, size, direction, shape, element, is_text, has_value;
+  int64_t integer_value;
+  double real_value;
+};
+
+template <size_t Count> struct ClassReport {
+  char marker[16];
+  uint64_t number;
+  ClassKind kind;
+  uint64_t size, alignment;
+  MemberReport members[Count + 1];
+};
+
+template <class V, class = void> inline constexpr bool has_compute = false;
+template <class V>
+inline constexpr bool has_compute<V, std::void_t<decltype(std::declval<V &>().compute())>> = true;
+
+template <class V> constexpr ClassKind class_kind() {
+  if constexpr (!std::is_base_of_v<AnyVertex, V>)
+    return ClassKind::other;
+  else if constexpr (!has_compute<V>)
+    return ClassKind::without_compute;
+  else
+    return std::is_polymorphic_v<V> ? ClassKind::has_virtuals : ClassKind::vertex;
+}
+
+template <class V, class = void> inline constexpr bool is_constant = false;
+template <class V> inline constexpr bool is_constant<V, std::enable_if_t<(void(V{}), true)>> = true;
+
+template <class V, class Probe, class T, class Owner>
+constexpr MemberReport report_member(T Owner::*) {
+  MemberReport member = {};
+  if constexpr (!std::is_function_v<T>) {
+    using Kind = FieldTraits<std::remove_cv_t<T>>;
+    member.offset = Probe::template ipupyc_offset<V>();
+    member.size = sizeof(T);
+    if constexpr (Kind::is_field) {
+      member.direction = uint64_t(Kind::direction);
+      member.shape = uint64_t(Kind::shape);
+      member.element = uint64_t(element_code<typename Kind::Element>());
+      member.is_text = std::is_same_v<const typename Kind::Element, const char>;
+    } else if constexpr (element_code<T>() != 0) {
+      member.direction = uint64_t(Direction::state);
+      member.element = uint64_t(element_code<T>());
+      member.is_text = std::is_same_v<const T, const char>;
+      if constexpr (is_constant<V> && !std::is_volatile_v<T>) {
+        constexpr V fresh{};
+        constexpr T value = fresh.*Probe::template ipupyc_pointer<V>();
+        member.has_value = 1;
+        if constexpr (std::is_floating_point_v<T>)
+          member.real_value = value;
+        else
+          member.integer_value = int64_t(value);
+      }
+    }
+    constexpr bool is_plain = std::is_trivial_v<T>;
+    member.kind = member.element ? MemberKind::field
+                  : is_plain     ? MemberKind::plain_data
+                                 : MemberKind::unsupported;
+  }
+  return member;
+}
+
+template <class V, class Probe>
+constexpr auto try_member(int)
+    -> decltype(report_member<V, Probe>(Probe::template ipupyc_pointer<V>())) {
+  return report_member<V, Probe>(Probe::template ipupyc_pointer<V>());
+}
+
+template <class V, class Probe> constexpr MemberReport try_member(...) { return {}; }
+
+template <class V, class... Probes> constexpr auto report(uint64_t number) {
+  ClassReport<sizeof...(Probes)> result = {
+      "\177ipupyc:class:1", number, class_kind<V>(), sizeof(V), alignof(V), {}};
+  if constexpr (class_kind<V>() == ClassKind::vertex) {
+    MemberReport *next = result.members;
+    const MemberReport members[] = {try_member<V, Probes>(0)..., {}};
+    for (const MemberReport &member : members)
+      *next++ = member;
+  }
+  return result;
+}
+
+inline int32_t threw(const char *text, char *message, size_t message_bytes) {
+  for (size_t index = 0; index < message_bytes; ++index)
+    if ((message[index] = index + 1 < message_bytes ? text[index] : '\0') == '\0')
+      break;
+  return IPUPYC_VERTEX_THREW;
+}
+
+template <class V, class...>
+int32_t enter([[maybe_unused]] void *state, [[maybe_unused]] char *message,
+              [[maybe_unused]] size_t message_bytes) {
+  if constexpr (class_kind<V>() == ClassKind::vertex) {
+    V &vertex = *static_cast<V *>(state);
+    try {
+      if constexpr (std::is_void_v<decltype(vertex.compute())>)
+        vertex.compute();
+      else if (!vertex.compute())
+        return IPUPYC_VERTEX_RETURNED_FALSE;
+    } catch (const BlockFailed &) {
+      return IPUPYC_VERTEX_BLOCK_FAILED;
+    } catch (const std::exception &error) {
+      return threw(error.what(), message, message_bytes);
+    } catch (const char *text) {
+      return threw(text, message, message_bytes);
+    } catch (...) {
+      return threw("an exception that is not a std::exception", message, message_bytes);
+    }
+  }
+  return IPUPYC_VERTEX_DONE;
+}
+
+} // namespace ipupyc::probe
+
+#endif
