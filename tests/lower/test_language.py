@@ -10,19 +10,19 @@ EXCEPTIONS = """
         log: int
 
     STATE = variable(State)
-    CODES = {ValueError: retyped(Word, 1), KeyError: retyped(Word, 2)}
+    CODES = {ValueError: static(State, log=1), KeyError: static(State, log=2)}
 
     @hook("constant")
     def constant(value):
         return CODES.get(value)
 
     @hook("raise_new")
-    def raise_new(cls: Word, argument: Word | None) -> None:
-        STATE.pending = int(cast(u64, cls))
+    def raise_new(cls: State, argument: Word | None) -> None:
+        STATE.pending = cls.log
 
     @hook("matches")
-    def matches(cls: Word) -> bool:
-        return STATE.pending == int(cast(u64, cls))
+    def matches(cls: State) -> bool:
+        return STATE.pending == cls.log
 
     @hook("take")
     def take() -> int:
