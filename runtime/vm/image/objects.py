@@ -1,0 +1,92 @@
+"""Makes objects of the image from the host's values. All are immutable and already hashed."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from ipupyc.lower.subset import Embedded, Retyped, Static, hook, later, retyped, static, table, u32
+
+from ..objects.dict import BUCKET_MULTIPLIER, Dict, Entry
+from ..objects.singletons import FALSE, NONE, TRUE
+from ..objects.str import HASH_BASIS, HASH_PRIME, Str
+from ..objects.tuple import Tuple
+from ..values import FLOAT_OFFSET, SMALL_LIMIT, SMALL_TAG, Object, Value
+from .types import shape_of, type_of
+
+AnObject = TypeVar("AnObject", bound="Object")
+
+STRINGS: dict[str, Str] = {}  # Each text is in the image once, so that names compare by identity.
+
+
+def image_object(cls: type[AnObject], label: str = "", /, **fields: object) -> AnObject:
+    return static(cls, label, shape=later(lambda _: shape_of(cls)), **fields)
+
+
+def _encode(text: str) -> tuple[int, bytes]:
+    """A text's width, as a shift, and its characters at that width."""
+    widest = max(map(ord, text), default=0)
+    shift = 0 if widest < 0x100 else 1 if widest < 0x10000 else 2
+    return shift, struct.pack(f"<{len(text)}{'BHI'[shift]}", *map(ord, text))
+
+
+def string_hash(text: str) -> int:
+    """What `Str.hash` gives on a tile."""
+    state = HASH_BASIS
+    for byte in _encode(text)[1]:
+        state = (state ^ byte) * HASH_PRIME & 0xFFFF_FFFF
+    return state >> 2 or 1
+
+
+def image_str(text: str) -> Str:
+    if text not in STRINGS:
+        shift, data = _encode(text)
+        state = string_hash(text) << 2 | shift
+        STRINGS[text] = image_object(Str, "str", length=len(text), state=state, data=data)
+    return STRINGS[text]
+
+
+def image_dict(items: Mapping[str, object], label: str) -> Dict:
+    entries, buckets = [], [0] * max(len(items), 1)
+    for number, (key, value) in enumerate(items.items(), 1):
+        hashed = string_hash(key)
+        bucket = (hashed * BUCKET_MULTIPLIER & 0xFFFF_FFFF) * len(items) >> 32
+        entries.append(
+            {"key": key, "value": image_value(value), "hash": hashed, "next": buckets[bucket]}
+        )
+        buckets[bucket] = number
+    sizes = dict.fromkeys(["length", "used", "capacity"], len(items))
+    return image_object(
+        Dict, label, entries=table(Embedded[Entry], entries), buckets=table(u32, buckets), **sizes
+    )
+
+
+def image_value(value: object) -> Any:
+    """A host value as a tile's. A class stands for its type; a function is called for the value."""
+    if value is None or isinstance(value, bool):
+        return NONE if value is None else TRUE if value else FALSE
+    if isinstance(value, int):
+        if not -SMALL_LIMIT <= value < SMALL_LIMIT:
+            raise ValueError(f"{value} is too large for the image")
+        return retyped(Value, value % 2**64 | SMALL_TAG)
+    if isinstance(value, float):
+        return retyped(Value, struct.unpack("<Q", struct.pack("<d", value))[0] + FLOAT_OFFSET)
+    if isinstance(value, str):
+        return image_str(value)
+    if isinstance(value, tuple):
+        return image_object(Tuple, length=len(value), items=list(map(image_value, value)))
+    if isinstance(value, type):
+        return type_of(value)
+    if isinstance(value, Static | Retyped):
+        return value
+    make: Callable[[], object] = value  # type: ignore[assignment]
+    return image_value(make())
+
+
+@hook("constant")
+def constant(value: object) -> object:
+    """What a string literal, or the name of an exception, means in a function's body."""
+    if isinstance(value, str) or (isinstance(value, type) and issubclass(value, BaseException)):
+        return image_value(value)
+    return None

@@ -1,0 +1,206 @@
+"""The collector: mark and sweep, precise in the heap and conservative on the native stack.
+
+Nobody writes rooting code. A variable of the systems subset keeps alive whatever it points into,
+and so does any pointer field of an object. Which fields those are is read from the struct's
+declaration while building. Objects outside the arena are immutable and are never marked.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, cast
+
+from ipupyc.lower.subset import (
+    Inline,
+    Ptr,
+    Struct,
+    address,
+    count_ones,
+    inline,
+    noinline,
+    size_of,
+    spill_registers,
+    stack,
+    stack_pointer,
+    trailing_zeros,
+    u8,
+    u64,
+    uint,
+    volatile_store,
+)
+
+from ..image.field_maps import FIELD_MAPS
+from ..interpreter.caches import forget_dead_sites
+from ..interpreter.frames import Frame
+from ..interpreter.liveness import clear_dead_registers
+from ..port import fill_bytes
+from ..tile import Tile, tile
+from ..values import Object, Value
+from .bitmaps import (
+    GRANULE_BYTES,
+    GROUP_GRANULES,
+    bit_of,
+    block_end,
+    block_start,
+    group_at,
+    group_of,
+    spans,
+)
+from .heap import FIRST_BUDGET_BYTES, give_up_hole
+
+_STACK_ENTRIES = 256
+_POISON = 0xA5
+_SCRUBBED_WORDS = 1024
+_LARGEST_FLOOR_BYTES = 256 * 1024
+
+
+class Marker(Struct):
+    """The blocks that are marked but not yet scanned.
+
+    Those that do not fit the stack are flagged instead, by clearing the `used` bit of their first
+    granule, so marking needs neither recursion nor memory.
+    """
+
+    depth: int
+    lowest_flagged: int
+    highest_flagged: int
+    blocks: Annotated[Ptr[int], Inline(_STACK_ENTRIES)]
+
+    @inline
+    def mark(self, word: uint) -> None:
+        """Keep the block that a word points into, if it does."""
+        offset = word - cast(uint, tile.heap.base)
+        if offset < uint(tile.heap.frontier * GRANULE_BYTES):
+            granule = int(offset // GRANULE_BYTES)
+            group = group_of(granule)
+            if group.used & ~group.marks & bit_of(granule):
+                self._mark_block(block_start(granule))
+
+    def _mark_block(self, start: int) -> None:
+        for group, bits in spans(start, block_end(start)):
+            group.marks |= bits
+        shape = _object_at(start).shape
+        self.mark(cast(uint, shape))
+        if FIELD_MAPS[shape.kind].is_leaf and not shape.has_trailer:
+            return
+        if self.depth < _STACK_ENTRIES:
+            self.blocks[self.depth] = start
+            self.depth += 1
+        else:
+            group_of(start).used &= ~bit_of(start)
+            self.lowest_flagged = min(self.lowest_flagged, start // GROUP_GRANULES)
+            self.highest_flagged = max(self.highest_flagged, start // GROUP_GRANULES)
+
+    def mark_between(self, start: Ptr[u8], end: Ptr[u8]) -> None:
+        words = cast(Ptr[uint], start)
+        for index in range((end - start) // size_of(uint)):
+            self.mark(words[index])
+
+    def _scan(self, start: int) -> None:
+        thing = _object_at(start)
+        fields, words = FIELD_MAPS[thing.shape.kind], cast(Ptr[uint], thing)
+        pointers = fields.pointers
+        while pointers:
+            self.mark(words[trailing_zeros(pointers)])
+            pointers &= pointers - 1
+        if fields.tail_offset or thing.shape.has_trailer:
+            end = tile.heap.base + block_end(start) * GRANULE_BYTES
+            tail = cast(Ptr[u8], thing) + fields.tail_offset
+            self.mark_between(tail if fields.tail_offset else end - 2 * size_of(Value), end)
+
+    def finish(self) -> None:
+        """Scan until everything that a marked block leads to is marked."""
+        while True:
+            while self.depth:
+                self.depth -= 1
+                self._scan(self.blocks[self.depth])
+            if self.lowest_flagged > self.highest_flagged:
+                self.lowest_flagged, self.highest_flagged = tile.heap.granules, -1
+                return
+            group = group_at(self.lowest_flagged)
+            if flagged := group.starts & ~group.used:
+                start = self.lowest_flagged * GROUP_GRANULES + trailing_zeros(flagged)
+                group.used |= bit_of(start)
+                self._scan(start)
+            else:
+                self.lowest_flagged += 1
+
+
+@inline
+def _object_at(granule: int) -> Object:
+    return cast(Object, tile.heap.base + granule * GRANULE_BYTES)
+
+
+def is_marked(thing: Object) -> bool:
+    """Between marking and sweeping: whether an object in the arena will be kept."""
+    granule = (cast(Ptr[u8], thing) - tile.heap.base) // GRANULE_BYTES
+    return group_of(granule).marks & bit_of(granule) != 0
+
+
+@noinline
+def collect(thorough: bool) -> None:
+    """Free what cannot be reached. To be thorough is to disregard registers that are dead."""
+    if tile.heap.is_permanent:
+        return
+    spill_registers()
+    give_up_hole()
+    _mark_and_sweep(stack_pointer(), thorough)
+    scrub_stack()
+
+
+@noinline
+def _mark_and_sweep(stack_top: Ptr[u8], thorough: bool) -> None:
+    marker = cast(Marker, stack(u8, size_of(Marker)))
+    marker.depth, marker.lowest_flagged, marker.highest_flagged = 0, tile.heap.granules, -1
+    frame: Frame | None = tile.frame
+    while frame is not None:
+        if frame.code is not None or frame.caller is None:
+            frame.drop_spare_segment()
+        if frame.code is not None:
+            if thorough:
+                clear_dead_registers(frame)
+            end = frame.registers + frame.code.register_count
+            marker.mark(cast(uint, frame))
+            marker.mark_between(cast(Ptr[u8], frame), cast(Ptr[u8], end))
+        frame = frame.caller
+    marker.mark_between(cast(Ptr[u8], tile.root_frame), cast(Ptr[u8], tile) + size_of(Tile))
+    marker.mark_between(stack_top, tile.stack_base)
+    marker.finish()
+    forget_dead_sites(marker)
+    _sweep()
+
+
+def _sweep() -> None:
+    heap, live_granules = tile.heap, 0
+    for number in range((heap.frontier + GROUP_GRANULES - 1) // GROUP_GRANULES):
+        group = group_at(number)
+        if tile.stress:
+            _poison(number * GROUP_GRANULES, group.used & ~group.marks)
+        live_granules += count_ones(group.marks)
+        group.used = group.marks
+        group.starts &= group.marks
+        group.marks = 0
+    heap.next_hole = heap.next_large_hole = 0
+    heap.live_bytes = live_granules * GRANULE_BYTES
+    heap.collections += 1
+    # Collecting at twice the live size keeps a quiet tile's pages untouched. One that goes on
+    # collecting has shown that it allocates, and is given more room between collections.
+    floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, _LARGEST_FLOOR_BYTES)
+    heap.budget_bytes = max(heap.live_bytes, floor_bytes)
+    if live_granules < heap.ordinary_granules - (heap.granules - heap.ordinary_granules):
+        heap.is_reserve_open = False
+
+
+def _poison(first_granule: int, dead: u64) -> None:
+    while dead:
+        start = _object_at(first_granule + trailing_zeros(dead))
+        fill_bytes(cast(Ptr[u8], start), _POISON, GRANULE_BYTES)
+        dead &= dead - 1
+
+
+@noinline
+def scrub_stack() -> None:
+    """Clear the stack below the caller, where one stale word could later keep a whole list."""
+    words = stack(uint, _SCRUBBED_WORDS)
+    fill_bytes(cast(Ptr[u8], words), 0, _SCRUBBED_WORDS * size_of(uint))
+    escaped = words
+    volatile_store(address(escaped), words)  # Or the optimiser would drop the clearing.

@@ -1,0 +1,249 @@
+"""The allocator. It bumps a pointer through one hole after another, and never moves anything.
+
+    | ... bitmaps | Tile | blocks ...                    | reserve |
+                          ^ base      ^ frontier          ^ ordinary_granules
+
+New memory is always cleared. The reserve is opened when memory runs out, so that there is room to
+raise and handle the MemoryError.
+"""
+
+from __future__ import annotations
+
+from typing import TypeVar, cast
+
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    Struct,
+    Tail,
+    checked_multiply,
+    cold,
+    i64,
+    inline,
+    likely,
+    noinline,
+    size_of,
+    u8,
+    uint,
+    unlikely,
+    view,
+)
+
+from ..image.types import shape_of
+from ..objects.exception import raise_memory_error
+from ..objects.shape import Shape
+from ..objects.type import Type
+from ..port import fill_bytes, move_bytes
+from ..tile import Tile, tile
+from ..values import Object, Value
+from .bitmaps import (
+    GRANULE_BYTES,
+    GROUP_GRANULES,
+    Group,
+    bit_of,
+    block_end,
+    group_of,
+    next_granule,
+    spans,
+)
+from .collector import collect
+
+AnObject = TypeVar("AnObject", bound="Object")
+
+LARGEST_ARENA_BYTES = 1 << 30  # Every length therefore fits an i32.
+FIRST_BUDGET_BYTES = 16 * 1024
+_LARGE_BYTES = 256  # A block above this does not make the allocator give up its current hole.
+_HOLE_GRANULES = 128  # How much of a hole is cleared, and so touched, at a time.
+_RESERVE_GRANULES = 96
+
+
+class Heap(Struct):
+    cursor: Ptr[u8]
+    limit: Ptr[u8]
+    base: Ptr[u8]
+    groups: Ptr[Embedded[Group]]
+    granules: int
+    ordinary_granules: int
+    frontier: int  # No granule from here on has ever been used.
+    next_hole: int  # Where the search for a hole goes on.
+    next_large_hole: int
+    budget_bytes: int  # What may still be allocated before the next collection.
+    live_bytes: int  # What the last collection kept.
+    collections: int
+    allocations_until_failure: int  # Under stress, the allocation that takes this to 0 fails.
+    is_reserve_open: bool
+    is_permanent: bool  # Never collect: this is the heap of the units that tiles share.
+
+
+class Values(Object):
+    """A block that the collector scans, for an object's separately allocated items."""
+
+    items: Tail[Value]
+
+
+class RawBytes(Object):
+    """A block that the collector does not look into."""
+
+    first: Tail[i64]
+
+
+def lay_out_arena(memory: Ptr[u8], size_bytes: int) -> Tile | None:
+    """Divide cleared memory into bitmaps, a Tile and a heap. None if it is too small for that."""
+    group_bytes = GROUP_GRANULES * GRANULE_BYTES + size_of(Group)
+    bitmap_bytes = (size_bytes // group_bytes + 2) * size_of(Group)
+    base = memory + bitmap_bytes + size_of(Tile)
+    base += -cast(int, base) % GRANULE_BYTES
+    granules = ((memory + size_bytes) - base) // GRANULE_BYTES
+    if granules < 2 * _RESERVE_GRANULES:
+        return None
+    made = cast(Tile, memory + bitmap_bytes)
+    heap = made.heap
+    heap.groups = cast(Ptr[Embedded[Group]], made) - 1
+    heap.base = heap.cursor = heap.limit = base
+    heap.granules = granules
+    heap.ordinary_granules = granules - _RESERVE_GRANULES
+    heap.budget_bytes = FIRST_BUDGET_BYTES
+    return made
+
+
+@inline
+def new(cls: type[AnObject], tail_bytes: int = 0) -> AnObject:
+    """A cleared object. Its tail's size must have come from `checked_size`, or be known small."""
+    return view(cls, allocate(shape_of(cls), size_of(cls) + tail_bytes))
+
+
+def new_as(cls: type[AnObject], type: Type, tail_bytes: int = 0) -> AnObject:
+    """An object of a type that may be a Python subclass of the built-in one."""
+    trailer_bytes = 2 * size_of(Value) if type.has_trailer else 0
+    return view(cls, allocate(type, size_of(cls) + tail_bytes + trailer_bytes))
+
+
+@inline
+def new_values(count: int) -> Ptr[Value]:
+    """Room for values, all empty. A pointer anywhere into it keeps it and them alive."""
+    return new(Values, checked_size(count, size_of(Value))).items
+
+
+@inline
+def new_bytes(count: int) -> Ptr[u8]:
+    """Cleared bytes, aligned for any number. A pointer anywhere into them keeps them alive."""
+    return cast(Ptr[u8], new(RawBytes, checked_size(count, 1)).first)
+
+
+@inline
+def checked_size(count: i64, each: i64) -> int:
+    """A product that must be a size in memory. An absurd one is a MemoryError at once."""
+    size, overflowed = checked_multiply(count, each)
+    if unlikely(overflowed or not 0 <= size <= LARGEST_ARENA_BYTES):
+        raise_memory_error()
+    return int(size)
+
+
+@inline
+def move_values(target: Ptr[Value], source: Ptr[Value], count: int) -> None:
+    move_bytes(cast(Ptr[u8], target), cast(Ptr[u8], source), count * size_of(Value))
+
+
+@inline
+def clear_values(target: Ptr[Value], count: int) -> None:
+    fill_bytes(cast(Ptr[u8], target), 0, count * size_of(Value))
+
+
+@inline
+def is_in_arena(thing: Object) -> bool:
+    """Whether this tile owns an object. Any other is shared, and must never be changed."""
+    return uint(cast(Ptr[u8], thing) - tile.heap.base) < uint(tile.heap.granules * GRANULE_BYTES)
+
+
+def end_of(thing: Object) -> Ptr[u8]:
+    """Where the block of an object in the arena ends."""
+    heap = tile.heap
+    end = heap.base + block_end((cast(Ptr[u8], thing) - heap.base) // GRANULE_BYTES) * GRANULE_BYTES
+    # The rest of the current hole counts as used, but has no start of its own.
+    return heap.cursor if cast(Ptr[u8], thing) < heap.cursor < end else end
+
+
+def allocate(shape: Shape, size_bytes: int) -> Object:
+    made = try_allocate(shape, size_bytes)
+    if unlikely(made is None):
+        raise_memory_error()
+    return cast(Object, made)
+
+
+@inline
+def try_allocate(shape: Shape, size_bytes: int) -> Object | None:
+    """For what can be done without: None rather than a MemoryError."""
+    heap = tile.heap
+    size_bytes = size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES
+    start = heap.cursor
+    if likely(size_bytes <= heap.limit - start):
+        heap.cursor = start + size_bytes
+        return _begin_block(start, shape)
+    return _allocate_elsewhere(shape, size_bytes)
+
+
+@inline
+def _begin_block(start: Ptr[u8], shape: Shape) -> Object:
+    granule = (start - tile.heap.base) // GRANULE_BYTES
+    group_of(granule).starts |= bit_of(granule)
+    made = cast(Object, start)
+    made.shape = shape
+    return made
+
+
+@noinline
+def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
+    heap = tile.heap
+    if size_bytes > heap.granules * GRANULE_BYTES or (tile.stress and _must_fail()):
+        return None
+    if heap.budget_bytes < size_bytes or tile.stress:
+        collect(thorough=tile.stress)
+    start = _take(size_bytes)
+    if start is None:
+        collect(thorough=True)
+        start = _take(size_bytes)
+    return None if start is None else _begin_block(start, shape)
+
+
+@cold
+def _must_fail() -> bool:
+    tile.heap.allocations_until_failure -= 1
+    return tile.heap.allocations_until_failure == 0
+
+
+def _take(size_bytes: int) -> Ptr[u8] | None:
+    """Find room for a block. After a small one, the rest of its hole becomes the current hole."""
+    heap, needed = tile.heap, size_bytes // GRANULE_BYTES
+    is_alone = size_bytes > _LARGE_BYTES or tile.stress
+    if not is_alone:
+        give_up_hole()
+    start = heap.next_large_hole if is_alone else heap.next_hole
+    limit = heap.granules if heap.is_reserve_open else heap.ordinary_granules
+    while True:
+        start = next_granule(start, limit, is_used=False)
+        if start + needed > limit:
+            return None
+        wanted = needed if is_alone else _HOLE_GRANULES
+        end = next_granule(start, min(start + wanted, limit), is_used=True)
+        if end - start >= needed:
+            break
+        start = end
+    for group, bits in spans(start, end):
+        group.used |= bits
+    heap.frontier = max(heap.frontier, end)
+    heap.budget_bytes -= (end - start) * GRANULE_BYTES
+    block = fill_bytes(heap.base + start * GRANULE_BYTES, 0, (end - start) * GRANULE_BYTES)
+    if is_alone:
+        heap.next_large_hole = end
+    else:
+        heap.next_hole = end
+        heap.cursor, heap.limit = block + size_bytes, heap.base + end * GRANULE_BYTES
+    return block
+
+
+def give_up_hole() -> None:
+    heap = tile.heap
+    start, end = heap.cursor - heap.base, heap.limit - heap.base
+    for group, bits in spans(start // GRANULE_BYTES, end // GRANULE_BYTES):
+        group.used &= ~bits
+    heap.cursor = heap.limit = heap.base

@@ -1,0 +1,1 @@
+"""The modules that are built into the VM."""

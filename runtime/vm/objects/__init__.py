@@ -1,0 +1,1 @@
+"""The built-in types, a module or a few for each."""

@@ -1,0 +1,32 @@
+"""How bytes objects are stored."""
+
+from __future__ import annotations
+
+from ipupyc.lower.subset import Ptr, Tail, i32, u8, u32
+
+from ..image.types import builtin_type
+from ..memory.heap import checked_size, new
+from ..port import copy_bytes
+from ..values import Object
+from .str import hash_bytes
+
+
+@builtin_type("bytes", subclassable=True)
+class Bytes(Object):
+    """An immutable sequence of bytes."""
+
+    length: i32
+    known_hash: u32
+    data: Tail[u8]
+
+    def hash(self) -> u32:
+        if not self.known_hash:
+            self.known_hash = hash_bytes(self.data, self.length)
+        return self.known_hash
+
+
+def bytes_from(data: Ptr[u8], length: int) -> Bytes:
+    made = new(Bytes, checked_size(length, 1))
+    made.length = length
+    copy_bytes(made.data, data, length)
+    return made

@@ -1,0 +1,103 @@
+"""How ints are stored, and how they pass to and from machine integers."""
+
+from __future__ import annotations
+
+from ipupyc.lower.subset import Tail, i32, i64, inline, likely, noinline, size_of, u32, u64
+
+from ..image.types import builtin_type
+from ..memory.heap import new
+from ..protocols.specials import call_special, find_special
+from ..values import Object, Value, fits_small, small_int
+
+DIGIT_BITS = 32
+
+
+@builtin_type("int", subclassable=True)
+class Int(Object):
+    """An integer of any size."""
+
+    # Only an int too large to be small, or an instance of a subclass, is one of these.
+    length: i32  # Of `digits`, whose last is never zero.
+    is_negative: bool
+    digits: Tail[u32]  # The magnitude, least significant first.
+
+    def to_machine(self) -> tuple[i64, bool]:
+        """The value, and whether it fits. If not, the nearest value that does."""
+        magnitude = u64(self.digits[0]) if self.length else u64(0)
+        if self.length > 1:
+            magnitude |= u64(self.digits[1]) << DIGIT_BITS
+        largest = u64(2**63 - 1) + self.is_negative
+        fits = self.length <= 2 and magnitude <= largest
+        magnitude = magnitude if fits else largest
+        return i64(-magnitude if self.is_negative else magnitude), fits
+
+
+@builtin_type("bool", base=Int)
+class Bool(Int):
+    """True or False."""
+
+
+@inline
+def is_int(value: Value) -> bool:
+    return value.is_small or isinstance(value, Int)
+
+
+@inline
+def make_int(number: i64) -> Value:
+    if likely(fits_small(number)):
+        return small_int(number)
+    return _two_digits(u64(abs(number)), number < 0)
+
+
+def make_unsigned(number: u64) -> Value:
+    return make_int(i64(number)) if i64(number) >= 0 else _two_digits(number, False)
+
+
+@noinline
+def _two_digits(magnitude: u64, is_negative: bool) -> Int:
+    made = new(Int, 2 * size_of(u32))
+    made.length, made.is_negative = 2, is_negative
+    made.digits[0], made.digits[1] = u32(magnitude), u32(magnitude >> DIGIT_BITS)
+    return made
+
+
+def has_index(value: Value) -> bool:
+    return is_int(value) or find_special(value, "__index__") is not None
+
+
+def integer_of(value: Value) -> Value:
+    """The int that a value stands for, through `__index__` if need be."""
+    if is_int(value):
+        return value
+    special = find_special(value, "__index__")
+    if special is None:
+        raise TypeError(f"'{value.type.name}' object cannot be interpreted as an integer")
+    result = call_special(special, value)
+    if not is_int(result):
+        raise TypeError(f"__index__ returned non-int (type {result.type.name})")
+    return result
+
+
+def clamped_index_of(value: Value) -> tuple[i64, bool]:
+    """A value's `__index__`, and whether it fits. If not, the nearest number that does."""
+    number = integer_of(value)
+    if isinstance(number, Int):
+        return number.to_machine()
+    return number.small, True
+
+
+def wide_index_of(value: Value) -> i64:
+    if likely(value.is_small):
+        return value.small
+    number, fits = clamped_index_of(value)
+    if not fits:
+        raise OverflowError("Python int too large to convert to C ssize_t")
+    return number
+
+
+@inline
+def index_of(value: Value) -> int:
+    number = wide_index_of(value)
+    if int(number) != number:
+        raise OverflowError("Python int too large to convert to C ssize_t")
+    return int(number)

@@ -1,0 +1,99 @@
+"""How lists are stored and grown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, i32, inline, noinline, unlikely
+
+from ..image.types import builtin_type
+from ..memory.heap import move_values, new, new_values
+from ..values import Object, Value, is_exactly
+from .tuple import Tuple
+
+
+@builtin_type("list", subclassable=True)
+class List(Object):
+    """A mutable sequence."""
+
+    items: Ptr[Value]  # Those from `length` to `capacity` are kept empty.
+    length: i32
+    capacity: i32
+
+    def __iter__(self) -> Iterator[Value]:
+        """Safe against a loop body that changes the list."""
+        index = 0
+        while index < self.length:
+            yield self.items[index]
+            index += 1
+
+    @inline
+    def reserve(self, length: int) -> None:
+        if unlikely(length > self.capacity):
+            self._grow(length)
+
+    @noinline
+    def _grow(self, length: int) -> None:
+        # The old items and the new must both fit for a moment, so a long list grows gently.
+        spare = self.length if self.length < 64 else self.length // 4
+        capacity = max(length, self.length + spare, 3) | 1  # An odd count fills its last granule.
+        items = new_values(capacity)
+        move_values(items, self.items, self.length)
+        self.items, self.capacity = items, capacity
+
+    @inline
+    def append(self, item: Value) -> None:
+        self.reserve(self.length + 1)
+        self.items[self.length] = item
+        self.length += 1
+
+    def pop(self) -> Value:
+        """Take the last item of a list that has one."""
+        self.length -= 1
+        item = self.items[self.length]
+        self.items[self.length] = cast(Value, None)
+        return item
+
+    def extend(self, iterable: Value) -> None:
+        if is_exactly(iterable, Tuple):
+            self._append_all(cast(Tuple, iterable).items, cast(Tuple, iterable).length)
+        elif is_exactly(iterable, List) or iterable is self:
+            self._append_all(cast(List, iterable).items, cast(List, iterable).length)
+        else:
+            for item in iterable:
+                self.append(item)
+
+    def _append_all(self, items: Ptr[Value], count: int) -> None:
+        self.reserve(self.length + count)
+        move_values(self.items + self.length, items, count)
+        self.length += count
+
+
+@builtin_type("list_iterator")
+class ListIterator(Object):
+    source: List | None  # None once exhausted.
+    index: int
+
+
+def new_list(length: int = 0) -> List:
+    """A list for the caller to fill before Python can see it."""
+    made = new(List)
+    if length:
+        made.items = new_values(length)
+        made.length, made.capacity = length, length | 1
+    return made
+
+
+def list_from(items: Ptr[Value], length: int) -> List:
+    made = new_list(length)
+    for index in range(length):
+        made.items[index] = items[index]
+    return made
+
+
+def list_of(iterable: Value) -> List:
+    """What `list(iterable)` gives."""
+    made = new_list()
+    made.extend(iterable)
+    return made

@@ -1,0 +1,136 @@
+"""How strings are stored: at one, two or four bytes a character, whichever is the least that fits.
+
+Indexing is therefore constant time, and equal strings have equal bytes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, Tail, hook, i32, inline, later, noinline, table, u8, u16, u32
+
+from ..image.types import builtin_type
+from ..memory.heap import checked_size, new
+from ..port import compare_bytes, copy_bytes
+from ..values import Object
+
+HASH_BASIS, HASH_PRIME = 0x811C_9DC5, 0x0100_0193  # FNV-1a
+
+
+@hook("str")
+@builtin_type("str", subclassable=True)
+class Str(Object):
+    """An immutable sequence of Unicode code points."""
+
+    length: i32
+    state: u32  # The hash, or 0 until it is known, above two bits for `shift`.
+    data: Tail[u8]
+
+    @property
+    @inline
+    def shift(self) -> int:
+        """The base-two logarithm of the bytes in a character."""
+        return int(self.state & 3)
+
+    @inline
+    def at(self, index: int) -> int:
+        return load_character(self.data, self.shift, index)
+
+    def characters(self) -> Iterator[int]:
+        for index in range(self.length):
+            yield self.at(index)
+
+    @inline
+    def hash(self) -> u32:
+        return self.state >> 2 if self.state >> 2 else self._work_out_hash()
+
+    @noinline
+    def _work_out_hash(self) -> u32:
+        hashed = hash_bytes(self.data, self.length << self.shift)
+        self.state |= hashed << 2
+        return hashed
+
+    def equals(self, other: Str) -> bool:
+        if self is other:
+            return True
+        if self.length != other.length or self.shift != other.shift:
+            return False
+        return compare_bytes(self.data, other.data, self.length << self.shift) == 0
+
+    def slice(self, start: int, stop: int) -> Str:
+        """The characters between two valid indexes, as an exact str."""
+        if stop - start <= 1:
+            return str_of_character(self.at(start)) if stop > start else text("")
+        widest = 0
+        for index in range(start, stop if self.shift else start):
+            widest |= self.at(index)
+        made = new_str(stop - start, shift_for(widest))
+        source = self.data + (start << self.shift)
+        copy_characters(made.data, made.shift, source, self.shift, made.length)
+        return made
+
+
+LATIN_1: Ptr[Str] = table(Str, later(lambda _: list(map(chr, range(256)))), "characters")
+
+
+@inline
+def text(literal: str) -> Str:
+    """Tells mypy what the lowering knows: a string literal or an f-string is a Str."""
+    return cast(Str, literal)
+
+
+def hash_bytes(data: Ptr[u8], count: int) -> u32:
+    """Thirty bits, never all zero."""
+    state: u32 = HASH_BASIS
+    for index in range(count):
+        state = (state ^ u32(data[index])) * HASH_PRIME
+    return max(state >> 2, 1)
+
+
+@inline
+def shift_for(widest: int) -> int:
+    return 0 if widest < 0x100 else 1 if widest < 0x10000 else 2
+
+
+@inline
+def load_character(data: Ptr[u8], shift: int, index: int) -> int:
+    if shift == 0:
+        return data[index]
+    return cast(Ptr[u16], data)[index] if shift == 1 else cast(Ptr[i32], data)[index]
+
+
+@inline
+def store_character(data: Ptr[u8], shift: int, index: int, character: int) -> None:
+    if shift == 0:
+        data[index] = character
+    elif shift == 1:
+        cast(Ptr[u16], data)[index] = character
+    else:
+        cast(Ptr[i32], data)[index] = character
+
+
+def copy_characters(
+    target: Ptr[u8], target_shift: int, source: Ptr[u8], source_shift: int, count: int
+) -> None:
+    if target_shift == source_shift:
+        copy_bytes(target, source, count << target_shift)
+        return
+    for index in range(count):
+        store_character(target, target_shift, index, load_character(source, source_shift, index))
+
+
+def new_str(length: int, shift: int) -> Str:
+    """A string for the caller to fill, with at least one character that needs its width."""
+    made = new(Str, checked_size(length, 1 << shift))
+    made.length, made.state = length, u32(shift)
+    return made
+
+
+@inline
+def str_of_character(character: int) -> Str:
+    if character < 0x100:
+        return LATIN_1[character]
+    made = new_str(1, shift_for(character))
+    store_character(made.data, made.shift, 0, character)
+    return made

@@ -1,0 +1,63 @@
+"""All that the VM asks of the machine beneath it, apart from the mathematics in `libm`."""
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, atomic_exchange, atomic_store, extern, i32, i64, u8
+
+_READ_WRITE = 0x3
+_PRIVATE_ANONYMOUS_UNRESERVED = 0x4022
+
+
+@extern("memcpy")
+def copy_bytes(target: Ptr[u8], source: Ptr[u8], count: int) -> Ptr[u8]:
+    """Copy between stretches that do not overlap."""
+
+
+@extern("memmove")
+def move_bytes(target: Ptr[u8], source: Ptr[u8], count: int) -> Ptr[u8]:
+    """Copy between stretches that may overlap."""
+
+
+@extern("memset")
+def fill_bytes(target: Ptr[u8], byte: i32, count: int) -> Ptr[u8]:
+    """Set every byte of a stretch."""
+
+
+@extern("memcmp")
+def compare_bytes(left: Ptr[u8], right: Ptr[u8], count: int) -> i32:
+    """Negative, zero or positive, as the first byte that differs is."""
+
+
+@extern("memchr")
+def find_byte(start: Ptr[u8], byte: i32, count: int) -> Ptr[u8] | None:
+    """The first place where the byte occurs."""
+
+
+@extern("strlen")
+def terminated_length(start: Ptr[u8]) -> int:
+    """How many bytes stand before the first NUL."""
+
+
+@extern("mmap")
+def _mmap(at: Ptr[u8] | None, size: int, access: i32, flags: i32, file: i32, offset: i64) -> int:
+    """The address of a new mapping, or -1."""
+
+
+@extern("sched_yield")
+def _let_others_run() -> i32:
+    """Give up the processor."""
+
+
+def reserve_memory(size_bytes: int) -> Ptr[u8] | None:
+    """Cleared memory that is never given back, and that costs nothing until it is touched."""
+    start = _mmap(None, size_bytes, _READ_WRITE, _PRIVATE_ANONYMOUS_UNRESERVED, -1, 0)
+    return None if start == -1 else cast(Ptr[u8], start)
+
+
+def lock(flag: Ptr[i32]) -> None:
+    while atomic_exchange(flag, 1):
+        _let_others_run()
+
+
+def unlock(flag: Ptr[i32]) -> None:
+    atomic_store(flag, 0)

@@ -1,0 +1,48 @@
+"""Hashes, and the identities that stand in for addresses."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, i64, inline, u8
+
+from ..memory.bitmaps import GRANULE_BYTES
+from ..memory.heap import LARGEST_ARENA_BYTES, is_in_arena
+from ..objects.int import Int, is_int
+from ..objects.singletons import NONE
+from ..objects.str import Str
+from ..tile import tile
+from ..values import Object, Value, is_exactly
+from .specials import call_special, find_special, special_of
+
+
+@inline
+def hash_of(value: Value) -> i64:
+    if value.is_small:
+        return -2 if value.small == -1 else value.small
+    return cast(Str, value).hash() if is_exactly(value, Str) else _hash_by_method(value)
+
+
+def _hash_by_method(value: Value) -> i64:
+    special = find_special(value, "__hash__")
+    if special is None or special is NONE:
+        raise TypeError(f"unhashable type: '{value.type.name}'")
+    result = call_special(special, value)
+    if not is_int(result):
+        raise TypeError("__hash__ method should return an integer")
+    if not isinstance(result, Int):
+        return hash_of(result)
+    hashed, fits = result.to_machine()
+    if fits:
+        return -2 if hashed == -1 else hashed
+    return hash_of(call_special(cast(Value, special_of(Int.TYPE, "__hash__")), result))
+
+
+def identity_of(value: Value) -> i64:
+    """What `id` gives. It depends neither on the tile nor on where anything was mapped."""
+    if not value.is_object:
+        return i64(value.bits)
+    start = cast(Ptr[u8], value)
+    if is_in_arena(cast(Object, value)):
+        return start - tile.heap.base + GRANULE_BYTES
+    return i64(LARGEST_ARENA_BYTES) * 4 + (start - cast(Ptr[u8], NONE))

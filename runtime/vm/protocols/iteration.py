@@ -1,0 +1,84 @@
+"""Iteration. Inside the VM an exhausted iterator gives None, and no StopIteration is made."""
+
+from __future__ import annotations
+
+from ipupyc.lower.subset import inline, noinline
+
+from ..image.natives import method
+from ..image.types import builtin_type
+from ..memory.heap import new
+from ..objects.singletons import NONE
+from ..tile import check_native_stack, poll
+from ..values import Object, Value, small_int
+from .items import get_item
+from .specials import call_special, find_special
+
+
+@builtin_type("iterator")
+class IndexingIterator(Object):
+    """Walks anything that has `__getitem__`, until an IndexError."""
+
+    source: Value | None
+    index: int
+
+
+def is_iterable(value: Value) -> bool:
+    special = find_special(value, "__iter__")
+    if special is None:
+        return find_special(value, "__getitem__") is not None
+    return special is not NONE
+
+
+def iterate(iterable: Value) -> Value:
+    """What `iter(iterable)` gives."""
+    special = find_special(iterable, "__iter__")
+    if special is not None and special is not NONE:
+        iterator = call_special(special, iterable)
+        if find_special(iterator, "__next__") is None:
+            raise TypeError(f"iter() returned non-iterator of type '{iterator.type.name}'")
+        return iterator
+    if not is_iterable(iterable):
+        raise TypeError(f"'{iterable.type.name}' object is not iterable")
+    made = new(IndexingIterator)
+    made.source = iterable
+    return made
+
+
+def next_item(iterator: Value) -> Value | None:
+    poll()
+    check_native_stack()  # Built-in iterators can wrap each other to any depth.
+    step = iterator.type.next
+    return _call_next(iterator) if step is None else step(iterator)
+
+
+@noinline
+def _call_next(iterator: Value) -> Value | None:
+    special = find_special(iterator, "__next__")
+    if special is None:
+        raise TypeError(f"'{iterator.type.name}' object is not an iterator")
+    try:
+        return call_special(special, iterator)
+    except StopIteration:
+        return None
+
+
+@inline
+def iterator_itself(self: Value, /) -> Value:
+    """An iterator's `__iter__`: declare it with `method(Class, "__iter__")(iterator_itself)`."""
+    return self
+
+
+method(IndexingIterator, "__iter__")(iterator_itself)
+
+
+@method(IndexingIterator, "__next__")
+def indexing_next(self: IndexingIterator, /) -> Value | None:
+    if self.source is None:
+        return None
+    try:
+        item = get_item(self.source, small_int(self.index))
+    except (IndexError, StopIteration):
+        self.source = None
+        return None
+    self.index += 1
+    return item

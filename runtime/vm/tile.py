@@ -1,0 +1,113 @@
+"""The state of one interpreter, and the services that whoever embeds it must supply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    Struct,
+    address,
+    ambient,
+    cold,
+    inline,
+    stack_pointer,
+    u8,
+    unlikely,
+    volatile_load,
+)
+
+from .interpreter.caches import SharedSite, Sites
+from .interpreter.frames import Frame
+from .memory.heap import Heap
+from .objects.code import Unit
+from .objects.dict import Dict
+from .objects.exception import ExceptionObject
+from .objects.list import List
+from .objects.str import Str
+from .values import Value
+
+STDOUT, STDERR = 1, 2
+
+
+class FoundModule(Struct):
+    """The answer to `Services.find_module`."""
+
+    unit: Unit | None  # None if the module cannot be had.
+    is_package: bool
+    reason: Str | None  # Why not, unless it simply does not exist.
+
+
+class Services(Struct):
+    """Each is called with the tile as the ambient one, and may raise."""
+
+    write: Callable[[int, Ptr[u8], int], None]  # STDOUT or STDERR, UTF-8, and its length.
+    find_module: Callable[[Str, FoundModule], None]  # Takes a full dotted name.
+    arguments: Callable[[], List]  # For sys.argv.
+    on_interrupt: Callable[[], None]  # Called soon after `Tile.interrupted` is set.
+
+
+class Tile(Struct):
+    """The collector treats every word here as a root, except those before `root_frame`."""
+
+    heap: Embedded[Heap]
+    warm_sites: Sites | None  # A weak chain of the inline caches that hold anything.
+    shared_sites: Ptr[Embedded[SharedSite]] | None
+
+    root_frame: Embedded[Frame]
+    frame: Frame  # The innermost one.
+    first_segment: Ptr[u8] | None
+    raised: ExceptionObject | None  # The exception in flight.
+    spare_memory_error: ExceptionObject
+    modules: Dict | None  # sys.modules, made on first use.
+    builtins: Dict | None  # A private copy of the image's, made if the program asks for it.
+    being_shown: List | None  # The containers whose repr is being worked out.
+    stdout: Value | None  # What the program has put in place of sys.stdout.
+
+    id: int
+    count: int
+    services: Services
+    embedder: Ptr[u8] | None  # For the services' own use.
+    stack_base: Ptr[u8]  # The collector scans the native stack from here down.
+    stack_limit: Ptr[u8]  # Going below this is a RecursionError.
+    recursion_limit: int
+    native_depth: int
+    interrupted: bool  # Set from any thread.
+    is_raising_again: bool  # The exception in flight already has this frame in its traceback.
+    stress: bool  # Collect before every allocation, and poison what is freed.
+
+
+tile = ambient(Tile)
+
+
+@inline
+def poll() -> None:
+    """Give the embedder its chance to stop the tile. Every loop that may not end calls this."""
+    if unlikely(volatile_load(address(tile.interrupted))):
+        _interrupt()
+
+
+@cold
+def _interrupt() -> None:
+    tile.services.on_interrupt()
+
+
+@inline
+def check_native_stack() -> None:
+    if unlikely(stack_pointer() < tile.stack_limit):
+        raise RecursionError("maximum recursion depth exceeded")
+
+
+@contextmanager
+def nested(activity: bytes) -> Iterator[None]:
+    """Count one level of recursion through native code, such as the repr of a list in a list."""
+    check_native_stack()
+    if unlikely(tile.native_depth + tile.frame.depth >= tile.recursion_limit):
+        raise RecursionError(f"maximum recursion depth exceeded {activity!s}")
+    tile.native_depth += 1
+    try:
+        yield
+    finally:
+        tile.native_depth -= 1
