@@ -142,6 +142,7 @@ class Reporter:
         binding = binding_at(source, block, place.line, place.byte_column)
         if binding is None or "ipupyc_block_" in text:
             text = re.sub(r"'ipupyc_block_\w+'", "this block", text)
+            text = "a block cannot stand here" if "ipupyc" in text else text
             hint = "a block is one C++ statement, and must stand in a function"
             return CompileError(text, source.line_span(block.region.opening.start), hint=hint)
         if text.startswith("wrong <type>"):
