@@ -1,0 +1,5 @@
+"""`python -m ipupyc` is the `ipupyc` command."""
+
+from ipupyc.cli import main
+
+main()

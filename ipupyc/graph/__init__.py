@@ -1,0 +1,1 @@
+"""Tensors, vertices and programs, and the plan that places them in tile memory."""

@@ -1,0 +1,1 @@
+"""Loads a tile array, drives it, and serves its requests."""

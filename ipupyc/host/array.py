@@ -1,0 +1,141 @@
+"""Owns a native tile array, and waits on it while it runs.
+
+The array runs on its own threads and never calls Python. It posts events instead, which the thread
+that called `run` serves. So that thread stays free to notice Ctrl-C and the time.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import os
+import time
+import weakref
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ipupyc.diagnostics import TileMemoryError
+from ipupyc.host.capacity import check_capacity, thread_count
+from ipupyc.host.monitor import Monitor
+from ipupyc.host.protocol import Event, ModuleKind, Step, runtime
+from ipupyc.targets import Target, format_size
+
+_POLL_MILLISECONDS = 20
+# After one tile fails, the others get this long to end the superstep, and so to fail alike.
+_SECONDS_AFTER_FAILURE = 2.0
+# Python stops at its next poll. A loop in C++ never does, and is left behind after this long.
+_SECONDS_TO_STOP = 0.5
+
+# The tables that threads which could not be stopped may still read.
+_left_running: list[object] = []
+
+
+class TileArray:
+    """Tiles, their memory, and the threads that run them."""
+
+    def __init__(
+        self,
+        target: Target,
+        threads: int | None = None,
+        gc_stress: bool = False,
+        arguments: Sequence[str] = (),
+    ) -> None:
+        check_capacity(target)
+        threads = thread_count(threads, target)
+        self._native = native = runtime()
+        packed = b"".join(os.fsencode(argument) + b"\0" for argument in arguments)
+        self._handle = native.ipupyc_array_create(
+            target.num_tiles, target.tile_memory, threads, gc_stress, packed, len(packed)
+        )
+        if not self._handle:
+            raise TileMemoryError(
+                f"the system refused the memory or the threads for {target.num_tiles:,} tiles of "
+                f"{format_size(target.tile_memory)} on {threads} threads; use fewer of either"
+            )
+        self.base: int = native.ipupyc_array_memory(self._handle)
+        self.stride: int = native.ipupyc_array_stride(self._handle)
+        self._destroy = weakref.finalize(self, native.ipupyc_array_destroy, self._handle)
+        self._destroy.atexit = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._destroy.alive
+
+    def close(self) -> None:
+        self._destroy()
+
+    def reserve(self, table_address: int) -> None:
+        """Keep the start of each tile's memory from its interpreter: an int64 size for each."""
+        self._native.ipupyc_array_reserve(self._handle, table_address)
+
+    def copy(self, moves_address: int, count: int, source_base: int, target_base: int) -> None:
+        """Make a table of moves, whose addresses count from the two bases."""
+        self._native.ipupyc_array_copy(moves_address, count, source_base, target_base)
+
+    def run(self, step: Step, tables: object, monitor: Monitor, timeout: float | None) -> None:
+        """Run a control program to its end. `tables` owns whatever the step points to."""
+        monitor.begin_run()
+        deadline = time.monotonic() + (timeout or math.inf)
+        try:
+            self._native.ipupyc_array_start(
+                self._handle, ctypes.byref(step), monitor.is_output_plain
+            )
+            finished = self._serve_until(deadline, monitor)
+        except BaseException as error:
+            self._abort(error, (step, tables), monitor)
+        note = "" if finished else self._stop((step, tables), monitor)
+        if monitor.failed:
+            raise monitor.failure("" if finished else "tiles that were still running were stopped")
+        if not finished:
+            raise monitor.stoppage(f"error: timed out after {timeout:g} s{note}")
+
+    def _serve_until(self, deadline: float, monitor: Monitor) -> bool:
+        while self._serve(monitor) != Event.FINISHED:
+            now = time.monotonic()
+            if self._native.ipupyc_array_has_failed(self._handle):
+                deadline = min(deadline, now + _SECONDS_AFTER_FAILURE)
+            if now > deadline:
+                return False
+        return True
+
+    def _serve(self, monitor: Monitor | None) -> int:
+        """Wait briefly for an event and answer it. With no monitor, the answer is always no."""
+        native, handle = self._native, self._handle
+        event: int = native.ipupyc_array_wait(handle, _POLL_MILLISECONDS)
+        if event not in (Event.REPORT, Event.IMPORT):
+            return event
+        size = native.ipupyc_array_message_bytes(handle)
+        message = ctypes.string_at(native.ipupyc_array_message(handle), size)
+        if event == Event.IMPORT:
+            kind, data = ModuleKind.UNUSABLE, b"the run was stopped"
+            if monitor:
+                kind, data = monitor.find_module(message.decode(errors="replace"))
+            native.ipupyc_array_reply(handle, kind, data, len(data))
+        elif monitor:
+            monitor.take_report(message)
+        return event
+
+    def _abort(self, error: BaseException, tables: object, monitor: Monitor) -> NoReturn:
+        """Stop the tiles because the host met an error, such as Ctrl-C or a closed pipe."""
+        interrupted = isinstance(error, KeyboardInterrupt)
+        note = self._stop(tables, monitor if interrupted else None)
+        if interrupted and (monitor.stopped or note):
+            error.add_note(str(monitor.stoppage(f"the run was stopped{note}")))
+        raise error
+
+    def _stop(self, tables: object, monitor: Monitor | None) -> str:
+        """End the run. If that fails, give the array up, and say so in the words returned."""
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        finished = False
+        try:
+            while not finished and time.monotonic() < deadline:
+                self._native.ipupyc_array_stop(self._handle)
+                began = time.monotonic()
+                if (event := self._serve(monitor)) == Event.REPORT:
+                    deadline += time.monotonic() - began
+                finished = event == Event.FINISHED
+        finally:
+            if not finished:
+                self._destroy.detach()
+                _left_running.append(tables)
+        return "" if finished else ", in native code that cannot be interrupted"

@@ -1,0 +1,50 @@
+"""What this machine can hold, so that too large a request is refused before anything is spent."""
+
+from __future__ import annotations
+
+import os
+
+from ipupyc.diagnostics import GraphError, TileMemoryError
+from ipupyc.targets import KIB, Target, format_size
+
+MOST_THREADS = 1024
+
+# What a tile that has started occupies at least: its record, and the first pages of its arena.
+_RESIDENT_BYTES_PER_TILE = 16 * KIB
+_ADDRESS_SPACE_BYTES = 2**46
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def check_capacity(target: Target, data_bytes: int = 0) -> None:
+    tiles = f"{target.num_tiles:,} tiles"
+    needed, present = target.num_tiles * _RESIDENT_BYTES_PER_TILE + data_bytes, _memory_bytes()
+    if needed > present:
+        raise TileMemoryError(
+            f"{tiles} need at least {format_size(needed)} of memory, "
+            f"but this machine has {format_size(present)}; use fewer tiles"
+        )
+    if target.num_tiles * target.tile_memory > _ADDRESS_SPACE_BYTES:
+        raise TileMemoryError(
+            f"{tiles} of {format_size(target.tile_memory)} exceed the "
+            f"{format_size(_ADDRESS_SPACE_BYTES)} that a process can map; use fewer tiles"
+        )
+
+
+def thread_count(requested: int | None, target: Target) -> int:
+    """The threads to start: by default the usable cores, and never more than there are tiles."""
+    if requested is None:
+        requested = min(len(os.sched_getaffinity(0)), MOST_THREADS)
+    if not isinstance(requested, int) or not 1 <= requested <= MOST_THREADS:
+        raise GraphError(f"the number of threads is from 1 to {MOST_THREADS}, not {requested!r}")
+    return min(requested, target.num_tiles)
+
+
+def _memory_bytes() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for path in _CONTAINER_LIMITS:
+        try:
+            with open(path) as file:
+                limits.append(int(file.read()))
+        except (OSError, ValueError):
+            pass  # No container, or no limit on it.
+    return min(limits)

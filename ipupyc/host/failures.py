@@ -1,0 +1,131 @@
+"""Turns the failures of many tiles into one report, with tracebacks laid out as CPython's are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ipupyc.diagnostics import TileError
+from ipupyc.host.output import name_tiles
+
+_KINDS_SHOWN = 5
+_OTHER_MESSAGES_SHOWN = 3
+_REPEATS_SHOWN = 3
+_LONGEST_CYCLE = 8
+_LONGEST_SOURCE_LINE = 400
+
+CAUSE = "The above exception was the direct cause of the following exception:"
+CONTEXT = "During handling of the above exception, another exception occurred:"
+
+LineReader = Callable[[str, int], str]
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+    function: str
+
+
+class Raised(NamedTuple):
+    """One exception. `link` is the sentence that joins it to the next, later one."""
+
+    type_name: str
+    message: str
+    frames: tuple[Frame, ...]
+    link: str = ""
+
+    @property
+    def summary(self) -> str:
+        return f"{self.type_name}: {self.message}" if self.message else self.type_name
+
+
+class Failure(NamedTuple):
+    """Why a tile failed: exceptions from earliest to latest, and the vertex that was running."""
+
+    tile: int
+    vertex: str | None
+    chain: tuple[Raised, ...]
+
+
+def tile_error(failures: Sequence[Failure], read_line: LineReader, note: str = "") -> TileError:
+    """Tiles that raised the same types at the same places failed alike, and are shown once."""
+    kinds: dict[object, list[Failure]] = {}
+    for failure in failures:
+        key = failure.vertex, tuple((raised.type_name, raised.frames) for raised in failure.chain)
+        kinds.setdefault(key, []).append(failure)
+    groups = list(kinds.values())
+    reports = [_report(group, read_line) for group in groups[:_KINDS_SHOWN]]
+    if hidden := sorted(failure.tile for group in groups[_KINDS_SHOWN:] for failure in group):
+        reports.append(f"{name_tiles(hidden)} failed in other ways")
+    if note:
+        reports.append(note)
+    first = failures[0]
+    return TileError("\n\n".join(reports), first.tile, "\n".join(_traceback(first, read_line)))
+
+
+def stoppage(reason: str, stopped: Sequence[Failure], read_line: LineReader) -> TileError:
+    """The error for a run that the host ended. It shows where one of the tiles had got to."""
+    if not stopped:
+        return TileError(reason, 0, "")
+    first = stopped[0]
+    frames = first.chain[-1].frames if first.chain else ()
+    traceback = "\n".join(_frames(frames, read_line))
+    place = f"tile {first.tile}" + (f", in vertex '{first.vertex}'," if first.vertex else "")
+    where = f"{place} was here:\n{traceback}" if frames else f"{place} was running"
+    return TileError(f"{reason}; {where}", first.tile, traceback)
+
+
+def _report(group: list[Failure], read_line: LineReader) -> str:
+    first, last_raised = group[0], group[0].chain[-1]
+    place = "".join(f"{frame.path}:{frame.line}: " for frame in last_raised.frames[-1:])
+    subject = "the program" if first.vertex is None else f"vertex '{first.vertex}'"
+    heading = f"{place}error: {subject} failed on {name_tiles([each.tile for each in group])}"
+
+    others: dict[str, list[int]] = {}
+    for failure in group:
+        others.setdefault(failure.chain[-1].summary, []).append(failure.tile)
+    del others[last_raised.summary]
+    if not others:
+        return "\n".join([heading, *_traceback(first, read_line)])
+    lines = [f"{heading}; this is tile {first.tile}", *_traceback(first, read_line)]
+    for summary, tiles in list(others.items())[:_OTHER_MESSAGES_SHOWN]:
+        lines.append(f"  on {name_tiles(tiles)}: {summary}")
+    if len(others) > _OTHER_MESSAGES_SHOWN:
+        lines.append(f"  and {len(others) - _OTHER_MESSAGES_SHOWN:,} more messages")
+    return "\n".join(lines)
+
+
+def _traceback(failure: Failure, read_line: LineReader) -> Iterator[str]:
+    for raised in failure.chain:
+        if raised.frames:
+            yield "Traceback (most recent call last):"
+            yield from _frames(raised.frames, read_line)
+        yield raised.summary
+        if raised.link:
+            yield f"\n{raised.link}\n"
+
+
+def _frames(frames: tuple[Frame, ...], read_line: LineReader) -> Iterator[str]:
+    """Show frames, and count the repeats of a frame or a short cycle of frames."""
+    start = 0
+    while start < len(frames):
+        period, repeats = _cycle_at(frames, start)
+        for frame in frames[start : start + period * min(repeats, _REPEATS_SHOWN)]:
+            yield f'  File "{frame.path}", line {frame.line}, in {frame.function}'
+            if text := read_line(frame.path, frame.line).strip():
+                yield f"    {text[:_LONGEST_SOURCE_LINE]}"
+        if (more := repeats - _REPEATS_SHOWN) > 0:
+            lines = "line" if period == 1 else f"{period} lines"
+            yield f"  [Previous {lines} repeated {more} more time{'s' if more > 1 else ''}]"
+        start += period * repeats
+
+
+def _cycle_at(frames: tuple[Frame, ...], start: int) -> tuple[int, int]:
+    """The length and count of a cycle worth collapsing that begins at start, or else (1, 1)."""
+    for period in range(1, _LONGEST_CYCLE + 1):
+        turns = (frames[at : at + period] for at in range(start, len(frames), period))
+        repeats = sum(1 for _ in next(groupby(turns))[1])
+        if repeats > _REPEATS_SHOWN:
+            return period, repeats
+    return 1, 1

@@ -1,0 +1,123 @@
+"""The services that tiles ask of the host: finding modules, showing output, hearing of failures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from ipupyc.diagnostics import CompileError, TileError
+from ipupyc.host import failures
+from ipupyc.host.failures import Failure, Frame, Raised
+from ipupyc.host.output import Printer, Text
+from ipupyc.host.protocol import Link, ModuleKind, Record, RecordKind, read_records
+from ipupyc.toolchain import ModuleFinder, Unavailable, read_python_source
+from ipupyc.toolchain.files import printable_path
+
+_SENTENCES = {Link.NONE: "", Link.CAUSE: failures.CAUSE, Link.CONTEXT: failures.CONTEXT}
+
+
+class Monitor:
+    """Serves one tile array. `sources` has the text of paths that tracebacks may name."""
+
+    def __init__(
+        self,
+        finder: ModuleFinder,
+        printer: Printer,
+        sources: Mapping[str, str],
+        vertex_names: Sequence[str] = (),
+    ) -> None:
+        self._finder = finder
+        self._printer = printer
+        self._sources = dict(sources)
+        self._vertex_names = vertex_names
+        self.begin_run()
+
+    def begin_run(self) -> None:
+        self.failed: list[Failure] = []
+        self.stopped: list[Failure] = []
+        self._statuses: dict[int, int] = {}
+        self._superstep: list[Text] = []
+
+    @property
+    def is_output_plain(self) -> bool:
+        return self._printer.style == "plain"
+
+    @property
+    def exit_status(self) -> int:
+        """What the first tile that gave `sys.exit` something other than success gave it."""
+        return self._statuses[min(self._statuses)] if self._statuses else 0
+
+    def find_module(self, name: str) -> tuple[ModuleKind, bytes]:
+        """A module's unit, or the reason why there is none."""
+        found = self._finder.find(name)
+        if isinstance(found, Unavailable):
+            kind = ModuleKind.MISSING if found.missing else ModuleKind.UNUSABLE
+            return kind, found.reason.encode(errors="replace")
+        self._sources[printable_path(found.path)] = found.source
+        return (ModuleKind.PACKAGE if found.is_package else ModuleKind.MODULE), found.unit
+
+    def take_report(self, report: bytes) -> None:
+        """Act on some records. A report may end anywhere between one tile's and the next's."""
+        accounts: list[list[Record]] = []
+        shown: list[Text] = []
+        for record in read_records(report):
+            if record.kind in (RecordKind.STDOUT, RecordKind.STDERR):
+                text = Text(record.tile, record.text, record.kind == RecordKind.STDERR)
+                (shown if self.is_output_plain else self._superstep).append(text)
+            elif record.kind == RecordKind.END_OF_SUPERSTEP:
+                texts, self._superstep = self._superstep, []
+                self._printer.show(sorted(texts, key=lambda text: text.is_error))
+            elif record.kind == RecordKind.EXIT:
+                self._statuses[record.tile] = record.number
+            elif record.kind in (RecordKind.FAILED, RecordKind.STOPPED):
+                accounts.append([record])
+            else:
+                accounts[-1].append(record)
+        for head, *details in accounts:
+            vertex = self._vertex_names[head.number] if head.number >= 0 else None
+            outcome = self.failed if head.kind == RecordKind.FAILED else self.stopped
+            outcome.append(Failure(head.tile, vertex, _read_chain(details)))
+        self._printer.show(shown)
+
+    def failure(self, note: str = "") -> TileError:
+        return failures.tile_error(self.failed, self._line_reader(), note)
+
+    def stoppage(self, reason: str) -> TileError:
+        return failures.stoppage(reason, self.stopped, self._line_reader())
+
+    def _line_reader(self) -> failures.LineReader:
+        @cache
+        def lines_of(path: str) -> list[str]:
+            try:
+                text = self._sources[path] if path in self._sources else read_python_source(path)
+            except CompileError:
+                return []
+            return text.split("\n")
+
+        return lambda path, line: "".join(lines_of(path)[line - 1 : line])
+
+
+def _read_chain(records: list[Record]) -> tuple[Raised, ...]:
+    """Tiles report the latest exception first, and each one's frames from the outermost."""
+    heads: list[Record] = []
+    messages: list[str] = []
+    frames: list[list[Frame]] = []
+    for record in records:
+        if record.kind == RecordKind.EXCEPTION:
+            heads.append(record)
+            messages.append("")
+            frames.append([])
+        elif record.kind == RecordKind.MESSAGE:
+            messages[-1] = _text(record)
+        else:
+            path, _, function = _text(record).partition("\0")
+            frames[-1].append(Frame(path, record.number, function))
+    chain = [
+        Raised(_text(head), message, tuple(trail), _SENTENCES[Link(head.number)])
+        for head, message, trail in zip(heads, messages, frames, strict=True)
+    ]
+    return tuple(reversed(chain))
+
+
+def _text(record: Record) -> str:
+    return record.text.decode(errors="backslashreplace")

@@ -1,0 +1,111 @@
+"""The host's half of `runtime/array/protocol.py`: the calls, tables and records that they share."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Iterator
+from ctypes import c_char_p, c_int64, c_void_p
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+from ipupyc import toolchain
+from ipupyc.diagnostics import Error
+
+
+class StepKind(IntEnum):
+    SEQUENCE = 0
+    REPEAT = 1
+    EXCHANGE = 2
+    COMPUTE = 3
+    PROGRAM = 4
+
+
+class Step(ctypes.Structure):
+    _fields_ = (("kind", c_int64), ("count", c_int64), ("items", c_void_p))
+
+
+class Event(IntEnum):
+    NONE = 0
+    FINISHED = 1
+    REPORT = 2
+    IMPORT = 3
+
+
+class ModuleKind(IntEnum):
+    MODULE = 0
+    PACKAGE = 1
+    MISSING = 2
+    UNUSABLE = 3
+
+
+class RecordKind(IntEnum):
+    STDOUT = 0
+    STDERR = 1
+    EXIT = 2
+    FAILED = 3
+    STOPPED = 4
+    EXCEPTION = 5
+    MESSAGE = 6
+    FRAME = 7
+    END_OF_SUPERSTEP = 8
+
+
+class Link(IntEnum):
+    """How an exception hangs from the one reported before it."""
+
+    NONE = 0
+    CAUSE = 1
+    CONTEXT = 2
+
+
+class Record(NamedTuple):
+    kind: int
+    tile: int
+    number: int
+    text: bytes
+
+
+_RECORD_HEADER = struct.Struct("=4q")
+
+_FUNCTIONS = {
+    "create": (c_void_p, [c_int64, c_int64, c_int64, c_int64, c_char_p, c_int64]),
+    "destroy": (None, [c_void_p]),
+    "memory": (c_void_p, [c_void_p]),
+    "stride": (c_int64, [c_void_p]),
+    "reserve": (None, [c_void_p, c_void_p]),
+    "copy": (None, [c_void_p, c_int64, c_int64, c_int64]),
+    "start": (None, [c_void_p, c_void_p, c_int64]),
+    "wait": (c_int64, [c_void_p, c_int64]),
+    "message": (c_void_p, [c_void_p]),
+    "message_bytes": (c_int64, [c_void_p]),
+    "reply": (None, [c_void_p, c_int64, c_char_p, c_int64]),
+    "has_failed": (c_int64, [c_void_p]),
+    "stop": (None, [c_void_p]),
+}
+
+
+@cache
+def runtime() -> ctypes.CDLL:
+    """The runtime library. Vertex libraries find its block entry, so it is loaded globally."""
+    library = load_library(str(toolchain.runtime_library()), ctypes.RTLD_GLOBAL)
+    for name, (result, parameters) in _FUNCTIONS.items():
+        function = getattr(library, f"ipupyc_array_{name}")
+        function.restype, function.argtypes = result, parameters
+    return library
+
+
+def load_library(path: str, mode: int = ctypes.RTLD_LOCAL) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(path, mode)
+    except OSError as error:
+        raise Error(f"compiled code cannot be loaded: {error}") from None
+
+
+def read_records(report: bytes) -> Iterator[Record]:
+    position = 0
+    while position < len(report):
+        kind, tile, number, size = _RECORD_HEADER.unpack_from(report, position)
+        position += _RECORD_HEADER.size + size
+        yield Record(kind, tile, number, report[position - size : position])

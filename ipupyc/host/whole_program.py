@@ -1,0 +1,34 @@
+"""Runs one Python program on every tile. Nothing here needs NumPy, so a run starts quickly."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Sequence
+
+from ipupyc import toolchain
+from ipupyc.host.array import TileArray
+from ipupyc.host.monitor import Monitor
+from ipupyc.host.output import Printer
+from ipupyc.host.protocol import Step, StepKind
+from ipupyc.host.settings import RunSettings
+from ipupyc.toolchain.files import printable_path
+from ipupyc.toolchain.units import compile_unit
+
+
+def run_program(
+    path: str, arguments: Sequence[str], include_paths: Sequence[str], settings: RunSettings
+) -> int:
+    """Return the program's exit status, or raise TileError."""
+    source = toolchain.read_python_source(path)
+    unit = compile_unit(source, path)
+    finder = toolchain.ModuleFinder([os.path.dirname(os.path.realpath(path)), *include_paths])
+    monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
+    step = Step(StepKind.PROGRAM, len(unit), ctypes.cast(ctypes.c_char_p(unit), ctypes.c_void_p))
+
+    array = TileArray(settings.target, settings.threads, settings.gc_stress, [path, *arguments])
+    try:
+        array.run(step, unit, monitor, settings.timeout)
+    finally:
+        array.close()
+    return monitor.exit_status

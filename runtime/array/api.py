@@ -1,0 +1,96 @@
+"""The functions that the host calls. One host thread at a time uses an array."""
+
+from ipupyc.lower.subset import Embedded, Ptr, address, atomic_add, atomic_store, export, u8
+
+from .exchange import make_moves
+from .lifetime import create, destroy
+from .protocol import Move, Step
+from .state import Array
+
+
+@export
+def ipupyc_array_create(
+    tile_count: int,
+    tile_bytes: int,
+    thread_count: int,
+    is_stressed: int,
+    arguments: Ptr[u8],
+    argument_bytes: int,
+) -> Array | None:
+    array = create(tile_count, tile_bytes, thread_count)
+    if array is not None:
+        array.is_stressed = is_stressed != 0
+        array.arguments.append(arguments, argument_bytes)
+    return array
+
+
+@export
+def ipupyc_array_destroy(array: Array) -> None:
+    destroy(array)
+
+
+@export
+def ipupyc_array_memory(array: Array) -> Ptr[u8]:
+    return array.memory
+
+
+@export
+def ipupyc_array_stride(array: Array) -> int:
+    return array.stride
+
+
+@export
+def ipupyc_array_reserve(array: Array, sizes: Ptr[int]) -> None:
+    """Before the first run: keep so many bytes at the start of each tile from its interpreter."""
+    for tile in range(array.tile_count):
+        array.slots[tile].reserved_bytes = sizes[tile]
+
+
+@export
+def ipupyc_array_copy(
+    moves: Ptr[Embedded[Move]], count: int, source_base: int, target_base: int
+) -> None:
+    """Between runs: make moves whose addresses count from the two bases."""
+    make_moves(moves, count, source_base, target_base)
+
+
+@export
+def ipupyc_array_start(array: Array, step: Step, is_output_plain: int) -> None:
+    """Begin a run. The host then calls `wait` until it has finished."""
+    array.prints_directly = is_output_plain != 0 and array.tile_count == 1
+    array.stop_requests = 0
+    array.failure_count = 0
+    array.mailbox.is_running = 1
+    atomic_store(address(array.order), step)
+    array.orders.send()
+
+
+@export
+def ipupyc_array_wait(array: Array, milliseconds: int) -> int:
+    return array.mailbox.next_event(milliseconds)
+
+
+@export
+def ipupyc_array_message(array: Array) -> Ptr[u8]:
+    return array.mailbox.message.data
+
+
+@export
+def ipupyc_array_message_bytes(array: Array) -> int:
+    return array.mailbox.message.length
+
+
+@export
+def ipupyc_array_reply(array: Array, kind: int, data: Ptr[u8], size_bytes: int) -> None:
+    array.mailbox.reply(kind, data, size_bytes)
+
+
+@export
+def ipupyc_array_has_failed(array: Array) -> int:
+    return array.has_failed
+
+
+@export
+def ipupyc_array_stop(array: Array) -> None:
+    """Ask the run to end. The host repeats this, since a tile that is just starting may miss it."""
+    atomic_add(address(array.stop_requests), 1)

@@ -1,0 +1,76 @@
+"""Runs tiles on native stacks, where they can suspend at any depth of C++ and Python.
+
+A stack for each tile would need more guard pages than a process may have, so tiles share lanes. A
+tile that suspends has the used part of its stack copied out, and later back to the same address.
+So a tile keeps to one lane, but any thread may take any lane: code that runs on a lane must keep
+no thread-local address across `suspend`.
+"""
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, Struct, address, atomic_store, u8, u32, variable
+
+from . import port
+from .state import Lane, Slot
+from .waiting import Lock
+
+STACK_BYTES = 8 * 2**20
+# Wide enough that a C++ function with large locals is unlikely to step over it.
+GUARD_BYTES = 2**20
+
+
+class _CurrentSlotKey(Struct):
+    key: u32
+    exists: bool
+
+
+_CURRENT = variable(_CurrentSlotKey)
+_CURRENT_LOCK = variable(Lock)
+
+
+def prepare_process() -> bool:
+    with _CURRENT_LOCK.held():
+        if not _CURRENT.exists:
+            _CURRENT.exists = port.create_thread_key(address(_CURRENT.key), None) == 0
+        return _CURRENT.exists
+
+
+def current_slot() -> Slot | None:
+    """The tile that this thread is running, if any."""
+    return cast(Slot | None, port.thread_value(_CURRENT.key)) if _CURRENT.exists else None
+
+
+def run_on_lane(slot: Slot, work: port.Routine) -> None:
+    """Start work(slot), or resume it, and return when it has ended or suspended."""
+    lane = slot.lane
+    port.set_thread_value(_CURRENT.key, cast(Ptr[u8], slot))
+    atomic_store(address(lane.running), slot)
+    if slot.is_suspended:
+        _resume(slot, lane)
+    else:
+        port.call_on_stack(address(lane.scheduler_stack), lane.top, work, cast(Ptr[u8], slot))
+    atomic_store(address(lane.running), None)
+    if slot.is_suspended:
+        slot.saved_stack.length = 0
+        slot.saved_stack.append(slot.stack_pointer, lane.top - slot.stack_pointer)
+        _move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
+
+
+def suspend(slot: Slot) -> None:
+    """On the tile's own stack: end its superstep, and return in the next."""
+    slot.is_suspended = True
+    port.switch_stack(address(slot.stack_pointer), slot.lane.scheduler_stack)
+
+
+def _resume(slot: Slot, lane: Lane) -> None:
+    slot.is_suspended = False
+    port.copy(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
+    _move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
+    port.switch_stack(address(lane.scheduler_stack), slot.stack_pointer)
+
+
+def _move_exceptions(source: port.CxxExceptions, target: port.CxxExceptions) -> None:
+    """A tile that suspends in a C++ handler takes its exceptions along; the thread keeps none."""
+    target.caught, target.uncaught_count = source.caught, source.uncaught_count
+    source.caught = None
+    source.uncaught_count = 0

@@ -1,0 +1,100 @@
+"""Creating and destroying an array: its mappings, its records and its threads."""
+
+from typing import cast
+
+from ipupyc.lower.subset import Embedded, Ptr, address, atomic_store, size_of
+
+from . import port
+from .control import control
+from .lanes import GUARD_BYTES, STACK_BYTES, prepare_process
+from .state import Array, Lane, Slot
+
+_PAGE_BYTES = 4096
+# At a stride of whole pages, the start of every tile would compete for the same cache sets.
+_STRIDE_PADDING = 192
+
+# With many more lanes than threads, uneven work evens out. An odd number of them keeps apart tiles
+# whose numbers follow a power of two.
+_LANES_PER_THREAD = 16
+_MOST_LANES = 4095
+_LANE_BYTES = GUARD_BYTES + STACK_BYTES
+
+
+def create(tile_count: int, tile_bytes: int, thread_count: int) -> Array | None:
+    """Gives None when the system refuses memory or threads."""
+    lane_count = min(_LANES_PER_THREAD * thread_count - 1, _MOST_LANES, tile_count)
+    if thread_count == 1:
+        lane_count = 1
+    records = port.map_zeros(_record_bytes(tile_count, lane_count)) if prepare_process() else None
+    if records is None:
+        return None
+    array = cast(Array, records)
+    array.tile_count = tile_count
+    array.lane_count = lane_count
+    array.tile_bytes = tile_bytes
+    array.stride = -(-tile_bytes // _PAGE_BYTES) * _PAGE_BYTES + _STRIDE_PADDING
+    _lay_out_records(array)
+    if _map_memory(array) and _map_stacks(array) and array.pool.open(thread_count - 1):
+        array.has_controller = port.start_thread(address(array.controller), control, array.opaque)
+    if not array.has_controller:
+        destroy(array)
+        return None
+    return array
+
+
+def destroy(array: Array) -> None:
+    """No run may be in progress."""
+    if array.has_controller:
+        atomic_store(address(array.is_closing), 1)
+        array.orders.send()
+        port.join_thread(array.controller, None)
+    array.pool.close()
+    for tile in range(array.tile_count):
+        slot = array.slots[tile]
+        for buffer in (slot.saved_stack, slot.stdout, slot.stderr, slot.account):
+            buffer.release()
+    array.mailbox.release()
+    array.arguments.release()
+    if cast(int, array.memory):
+        port.unmap(array.memory, array.tile_count * array.stride)
+    if cast(int, array.stacks):
+        port.unmap(array.stacks, array.lane_count * _LANE_BYTES)
+    port.unmap(array.opaque, _record_bytes(array.tile_count, array.lane_count))
+
+
+def _record_bytes(tile_count: int, lane_count: int) -> int:
+    """One mapping holds the array, its slots and lanes, and a reference to each of those."""
+    per_tile, per_lane = size_of(Slot) + size_of(int), size_of(Lane) + size_of(int)
+    return size_of(Array) + tile_count * per_tile + lane_count * per_lane
+
+
+def _lay_out_records(array: Array) -> None:
+    array.slots = cast(Ptr[Embedded[Slot]], array.opaque + size_of(Array))
+    array.lanes = cast(Ptr[Embedded[Lane]], array.slots + array.tile_count)
+    array.active = cast(Ptr[Slot], array.lanes + array.lane_count)
+    array.busy_lanes = cast(Ptr[Lane], array.active + array.tile_count)
+    for tile in range(array.tile_count):
+        slot = array.slots[tile]
+        slot.array = array
+        slot.id = tile
+        slot.lane = array.lanes[tile % array.lane_count]
+
+
+def _map_memory(array: Array) -> bool:
+    memory = port.map_zeros(array.tile_count * array.stride)
+    if memory is None:
+        return False
+    array.memory = memory
+    return True
+
+
+def _map_stacks(array: Array) -> bool:
+    stacks = port.map_zeros(array.lane_count * _LANE_BYTES)
+    if stacks is None:
+        return False
+    array.stacks = stacks
+    for index in range(array.lane_count):
+        array.lanes[index].top = stacks + (index + 1) * _LANE_BYTES
+        if not port.forbid(stacks + index * _LANE_BYTES, GUARD_BYTES):
+            return False
+    return True

@@ -1,0 +1,102 @@
+"""Shares batches of jobs among host threads.
+
+One thread posts a batch and works on it too. The batch ends when its jobs are done, not when every
+thread has arrived, so a thread that is slow to wake holds nobody up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import cast
+
+from ipupyc.lower.subset import (
+    Embedded,
+    Foreign,
+    Ptr,
+    Struct,
+    address,
+    atomic_add,
+    atomic_load,
+    atomic_replace,
+    atomic_store,
+    callback,
+    size_of,
+    u8,
+    uint,
+)
+
+from . import port
+from .waiting import Signal
+
+Job = Foreign[Callable[[Ptr[u8], int], None]]
+
+
+class Pool(Struct):
+    helpers: Ptr[uint]
+    helper_count: int
+    is_closing: int
+    posted: Embedded[Signal]
+    finished: Embedded[Signal]
+
+    # A thread reads these three only after claiming a job, when the batch cannot end without it.
+    job: Job
+    context: Ptr[u8]
+    job_count: int
+
+    unclaimed: int
+    unfinished: int
+
+    def open(self, helper_count: int) -> bool:
+        self.helpers = cast(Ptr[uint], port.resize(None, (helper_count + 1) * size_of(uint)))
+        while self.helper_count < helper_count:
+            if not port.start_thread(self.helpers + self.helper_count, _help, cast(Ptr[u8], self)):
+                return False
+            self.helper_count += 1
+        return True
+
+    def close(self) -> None:
+        atomic_store(address(self.is_closing), 1)
+        self.posted.send()
+        for index in range(self.helper_count):
+            port.join_thread(self.helpers[index], None)
+        port.free(cast(Ptr[u8], self.helpers))
+
+    def run(self, job: Job, context: Ptr[u8], job_count: int) -> None:
+        """Call job(context, index) for every index, and return when all have returned."""
+        if job_count == 1 or self.helper_count == 0:
+            for index in range(job_count):
+                job(context, index)
+            return
+        self.job = job
+        self.context = context
+        self.job_count = job_count
+        self.unfinished = job_count
+        atomic_store(address(self.unclaimed), job_count)
+        self.posted.send()
+        self.work()
+        while True:
+            ticket = self.finished.ticket
+            if atomic_load(address(self.unfinished)) == 0:
+                return
+            self.finished.wait(ticket)
+
+    def work(self) -> None:
+        while True:
+            left = atomic_load(address(self.unclaimed))
+            if left == 0:
+                return
+            if atomic_replace(address(self.unclaimed), left, left - 1):
+                self.job(self.context, self.job_count - left)
+                if atomic_add(address(self.unfinished), -1) == 1:
+                    self.finished.send()
+
+
+@callback
+def _help(argument: Ptr[u8]) -> Ptr[u8]:
+    pool = cast(Pool, argument)
+    while True:
+        ticket = pool.posted.ticket
+        if atomic_load(address(pool.is_closing)):
+            return argument
+        pool.work()
+        pool.posted.wait(ticket)

@@ -1,0 +1,253 @@
+"""What the tile array needs of Linux, its C library and the processor."""
+
+import platform
+from collections.abc import Callable
+from typing import NoReturn, cast
+
+from ipupyc.lower.subset import (
+    Foreign,
+    Ptr,
+    Struct,
+    address,
+    assembly,
+    cold,
+    extern,
+    i32,
+    i64,
+    local,
+    stack,
+    u8,
+    u32,
+    uint,
+)
+
+Routine = Foreign[Callable[[Ptr[u8]], Ptr[u8]]]
+
+_READ_AND_WRITE = 3
+_PRIVATE_ANONYMOUS_NORESERVE = 0x2 | 0x20 | 0x4000
+_NO_HUGE_PAGES = 15
+_FUTEX_CALL = 98 if platform.machine() == "aarch64" else 202
+_FUTEX_WAIT_PRIVATE = 128
+_FUTEX_WAKE_PRIVATE = 129
+_THREAD_STACK_BYTES = 8 * 2**20
+
+# Memory
+
+
+@extern("mmap")
+def _mmap(at: uint, size: int, access: i32, flags: i32, file: i32, offset: i64) -> int:
+    """Gives -1 on failure."""
+
+
+@extern("munmap")
+def unmap(memory: Ptr[u8], size_bytes: int) -> i32:
+    """Give back what `map_zeros` gave."""
+
+
+@extern("mprotect")
+def _mprotect(memory: Ptr[u8], size: int, access: i32) -> i32:
+    """Gives 0 on success."""
+
+
+@extern("madvise")
+def _madvise(memory: Ptr[u8], size: int, advice: i32) -> i32:
+    """Gives 0 on success."""
+
+
+@extern("realloc")
+def _realloc(memory: Ptr[u8] | None, size: int) -> Ptr[u8] | None:
+    """Gives null on failure."""
+
+
+@extern("free")
+def free(memory: Ptr[u8] | None) -> None:
+    """Give back what `resize` gave."""
+
+
+@extern("memcpy")
+def copy(target: Ptr[u8], source: Ptr[u8], size_bytes: int) -> Ptr[u8]:
+    """The two stretches may not overlap."""
+
+
+@extern("memcmp")
+def compare(left: Ptr[u8], right: Ptr[u8], size_bytes: int) -> i32:
+    """Gives 0 for equal bytes."""
+
+
+@extern("strlen")
+def length_of(text: Ptr[u8]) -> int:
+    """The bytes before the first NUL."""
+
+
+@extern("write")
+def _write(file: i32, data: Ptr[u8], size: int) -> int:
+    """Gives the bytes written."""
+
+
+@extern("_exit")
+def _exit(status: i32) -> NoReturn:
+    """Ends the process at once."""
+
+
+def map_zeros(size_bytes: int) -> Ptr[u8] | None:
+    """Memory that costs nothing until it is touched, and then only a small page at a time."""
+    start = _mmap(0, size_bytes, _READ_AND_WRITE, _PRIVATE_ANONYMOUS_NORESERVE, -1, 0)
+    if start == -1:
+        return None
+    _madvise(cast(Ptr[u8], start), size_bytes, _NO_HUGE_PAGES)
+    return cast(Ptr[u8], start)
+
+
+def forbid(memory: Ptr[u8], size_bytes: int) -> bool:
+    """Make whole pages fault when they are touched."""
+    return _mprotect(memory, size_bytes, 0) == 0
+
+
+def resize(memory: Ptr[u8] | None, size_bytes: int) -> Ptr[u8]:
+    """The array's own bookkeeping is small, and has no way to go on without its memory."""
+    moved = _realloc(memory, size_bytes)
+    if moved is None:
+        fatal(b"ipupyc: the host is out of memory\n")
+    return moved
+
+
+@cold
+def fatal(message: bytes) -> NoReturn:
+    _write(2, cast(Ptr[u8], message), length_of(cast(Ptr[u8], message)))
+    _exit(1)
+
+
+# Threads
+
+
+@extern("pthread_attr_init")
+def _attributes_init(attributes: Ptr[i64]) -> i32:
+    """The attributes take at most 64 bytes."""
+
+
+@extern("pthread_attr_setstacksize")
+def _set_stack_size(attributes: Ptr[i64], size: int) -> i32:
+    """Otherwise the size follows `ulimit -s`."""
+
+
+@extern("pthread_create")
+def _create(thread: Ptr[uint], attributes: Ptr[i64], routine: Routine, argument: Ptr[u8]) -> i32:
+    """Gives 0 on success."""
+
+
+@extern("pthread_join")
+def join_thread(thread: uint, result: Ptr[u8] | None) -> i32:
+    """Wait for a thread to end."""
+
+
+@extern("pthread_key_create")
+def create_thread_key(key: Ptr[u32], destructor: Ptr[u8] | None) -> i32:
+    """Make a variable of which each thread has its own. Gives 0 on success."""
+
+
+@extern("pthread_getspecific")
+def thread_value(key: u32) -> Ptr[u8] | None:
+    """This thread's value of the variable."""
+
+
+@extern("pthread_setspecific")
+def set_thread_value(key: u32, value: Ptr[u8] | None) -> i32:
+    """Set this thread's value of the variable."""
+
+
+@extern("syscall")
+def _syscall(number: int, *arguments: object) -> int:
+    """The C library has no wrapper for futex."""
+
+
+class _Duration(Struct):
+    seconds: int
+    nanoseconds: int
+
+
+def start_thread(thread: Ptr[uint], routine: Routine, argument: Ptr[u8]) -> bool:
+    attributes = stack(i64, 16)
+    _attributes_init(attributes)
+    _set_stack_size(attributes, _THREAD_STACK_BYTES)
+    return _create(thread, attributes, routine, argument) == 0
+
+
+def sleep_while(word: Ptr[u32], value: u32, milliseconds: int = -1) -> None:
+    """Sleep until woken, unless the word has changed. This may also return for no reason."""
+    duration = local(_Duration)
+    duration.seconds = milliseconds // 1000
+    duration.nanoseconds = milliseconds % 1000 * 1_000_000
+    limit = cast(int, address(duration.seconds)) if milliseconds >= 0 else 0
+    _syscall(_FUTEX_CALL, word, _FUTEX_WAIT_PRIVATE, uint(value), limit)
+
+
+def wake(word: Ptr[u32], sleepers: int = 2**31 - 1) -> None:
+    _syscall(_FUTEX_CALL, word, _FUTEX_WAKE_PRIVATE, sleepers)
+
+
+@assembly(x86_64="pause; ret", aarch64="yield; ret")
+def relax() -> None:
+    """Tell the processor that this thread is spinning."""
+
+
+# Stacks
+
+
+class CxxExceptions(Struct):
+    """What the C++ runtime keeps for each thread (the Itanium ABI's __cxa_eh_globals)."""
+
+    caught: Ptr[u8] | None
+    uncaught_count: u32
+
+
+@extern("__cxa_get_globals")
+def cxx_exceptions() -> CxxExceptions:
+    """This thread's. The address must not be kept across a switch of stacks."""
+
+
+_X86_REGISTERS = ["rbp", "rbx", "r12", "r13", "r14", "r15"]
+_X86_SAVE = "".join(f"push %{name}\n" for name in _X86_REGISTERS) + "mov %rsp, (%rdi)\n"
+_X86_RESTORE = "".join(f"pop %{name}\n" for name in reversed(_X86_REGISTERS))
+
+_ARM_PAIRS = [f"x{n}, x{n + 1}" for n in range(19, 31, 2)] + [
+    f"d{n}, d{n + 1}" for n in range(8, 16, 2)
+]
+_ARM_SAVE = (
+    "".join(f"stp {pair}, [sp, #-16]!\n" for pair in _ARM_PAIRS) + "mov x9, sp\nstr x9, [x0]\n"
+)
+_ARM_RESTORE = "".join(f"ldp {pair}, [sp], #16\n" for pair in reversed(_ARM_PAIRS))
+
+
+# A jump ends the switch, since a return would always be mispredicted.
+@assembly(
+    x86_64=f"{_X86_SAVE} mov %rsi, %rsp\n {_X86_RESTORE} pop %rax\n jmp *%rax",
+    aarch64=f"{_ARM_SAVE} mov sp, x1\n {_ARM_RESTORE} br x30",
+)
+def switch_stack(save: Ptr[Ptr[u8]], target: Ptr[u8]) -> None:
+    """Push the callee-saved registers, save the stack pointer, and resume one saved before."""
+
+
+@assembly(
+    x86_64=f"""{_X86_SAVE}
+        .cfi_undefined rip
+        mov %rdi, %rbx
+        mov %rsi, %rsp
+        mov %rcx, %rdi
+        call *%rdx
+        mov (%rbx), %rsp
+        {_X86_RESTORE} ret""",
+    aarch64=f"""{_ARM_SAVE}
+        .cfi_undefined x30
+        mov x19, x0
+        mov sp, x1
+        mov x0, x3
+        blr x2
+        ldr x9, [x19]
+        mov sp, x9
+        {_ARM_RESTORE} ret""",
+)
+def call_on_stack(save: Ptr[Ptr[u8]], top: Ptr[u8], routine: Routine, argument: Ptr[u8]) -> None:
+    """Save as `switch_stack` does, and call routine on an empty stack.
+
+    When it returns, whatever is then in `save` resumes: perhaps a later switch by another thread.
+    """

@@ -1,0 +1,107 @@
+"""The array's own records. None of them is in a tile's memory.
+
+    memory:  | tile 0 | pad | tile 1 | pad | ...            one mapping, `stride` apart
+    stacks:  | guard | lane 0 | guard | lane 1 | ...        native stacks, which grow down
+
+During a superstep a slot belongs to the thread that runs its lane, and between supersteps to the
+thread that runs the control program.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, u8, uint
+
+from .buffers import Buffer
+from .mailbox import Mailbox
+from .pool import Pool
+from .port import CxxExceptions
+from .protocol import Call, Step
+from .waiting import Signal
+
+
+class Slot(Struct):
+    """All that the array keeps for one tile."""
+
+    array: Array
+    id: int
+    lane: Lane
+    next_in_lane: Slot | None
+    reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
+
+    # The vertices that it has yet to finish. With none, its work is the array's whole program.
+    call: Ptr[Embedded[Call]]
+    calls_left: int
+
+    is_suspended: bool
+    has_failed: bool
+    stack_pointer: Ptr[u8]
+    saved_stack: Embedded[Buffer]
+    saved_exceptions: Embedded[CxxExceptions]
+
+    # What it has to tell the host at the end of this superstep. The account is made of records.
+    stdout: Embedded[Buffer]
+    stderr: Embedded[Buffer]
+    account: Embedded[Buffer]
+
+    @property
+    def memory(self) -> Ptr[u8]:
+        return self.array.memory + self.id * self.array.stride
+
+
+class Lane(Struct):
+    """A native stack, and the tiles that run on it in this superstep."""
+
+    top: Ptr[u8]
+    scheduler_stack: Ptr[u8]
+    first: Slot | None
+    last: Slot
+    running: Slot | None
+
+
+class Array(Struct):
+    tile_count: int
+    tile_bytes: int
+    stride: int
+    memory: Ptr[u8]
+    slots: Ptr[Embedded[Slot]]
+    is_stressed: bool
+    arguments: Embedded[Buffer]  # Each ends in a NUL.
+
+    lane_count: int
+    lanes: Ptr[Embedded[Lane]]
+    stacks: Ptr[u8]
+
+    # The tiles of this superstep, in order, and the lanes that they are on.
+    active: Ptr[Slot]
+    active_count: int
+    busy_lanes: Ptr[Lane]
+
+    pool: Embedded[Pool]
+    mailbox: Embedded[Mailbox]
+
+    # The thread that runs control programs, and what the host has asked of it.
+    controller: uint
+    has_controller: bool
+    orders: Embedded[Signal]
+    order: Step | None
+    is_closing: int
+
+    # The present run.
+    program: Step
+    prints_directly: bool
+    stop_requests: int
+    failure_count: int
+
+    @property
+    def is_stopping(self) -> bool:
+        return atomic_load(address(self.stop_requests)) != 0
+
+    @property
+    def has_failed(self) -> bool:
+        return atomic_load(address(self.failure_count)) != 0
+
+    @property
+    def opaque(self) -> Ptr[u8]:
+        return cast(Ptr[u8], self)
