@@ -23,6 +23,8 @@ _SEPARATORS = ";\t|,"
 _LINES_SAMPLED = 200
 _MISSING = frozenset("na n/a #n/a null none - -- ?".split())
 _STARTS_AS_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$€£(]*[.,]?\d")
+_COMMENT = re.compile(r'\s*(```|"?#(?![A-Z/0]+[!?]|N/A))')
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?\d*,\d+([eE][+-]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -55,7 +57,7 @@ class _Table:
 
     def read(self, dtype: np.dtype[Any], column: str | None, field: str) -> NDArray[Any]:
         rows = list(self._rows())
-        header, rows = self._split_header(rows, column)
+        header, rows = self._split_header(rows, column, field)
         if not rows:
             raise DataError(f"{self.path}: there are no numbers in it")
         self._trim_empty_columns(header, rows)
@@ -73,6 +75,9 @@ class _Table:
                 )
             rows = [_Row(row.line, [cell]) for row in rows for cell in row.cells]
             columns = [0]
+        for index, cell in enumerate(rows[-1].cells):
+            if _TOTAL.fullmatch(cell):
+                raise self._error(rows[-1], index, "this row looks like a total; remove it")
         values = self._numbers(rows, columns, dtype, header)
         return values.reshape(-1) if 1 in values.shape else values
 
@@ -91,9 +96,7 @@ class _Table:
         return None
 
     def _rows(self) -> Iterator[_Row]:
-        lines = (
-            "" if re.match(r'\s*"?#(?![A-Z/0]+[!?]|N/A)', line) else line for line in self.lines
-        )
+        lines = ("" if _COMMENT.match(line) else line for line in self.lines)
         if self.separator is None:
             lines = (" ".join(line.split()) for line in lines)
         text = io.StringIO("\n".join(lines))
@@ -108,19 +111,27 @@ class _Table:
         except csv.Error as error:
             raise DataError(f"{self.path}:{line}: error: {error}") from None
 
-    def _split_header(self, rows: list[_Row], column: str | None) -> tuple[_Row | None, list[_Row]]:
-        """The last row of words above the numbers is the header; rows above it are titles."""
+    def _split_header(
+        self, rows: list[_Row], column: str | None, field: str
+    ) -> tuple[_Row | None, list[_Row]]:
+        """Find the header among the rows of words above the numbers. Rows above it are titles."""
         start = next((index for index, row in enumerate(rows) if _has_data(row)), len(rows))
-        if column and not column.isdecimal():
-            named = (i + 1 for i, row in enumerate(rows) if _find(column, row.cells) is not None)
-            start = max(start, next(named, 0))
+        name = field if column is None else "" if column.isdecimal() else column
+        for index, row in enumerate(rows if column else rows[:start]):
+            if name and _find(name, row.cells) is not None:
+                return row, rows[index + 1 :]
+        # A full row directly below another is no header, but a first row of data with a mistake.
+        while 1 < start < len(rows) and rows[start - 2].line == rows[start - 1].line - 1:
+            if _filled(rows[start - 2]) < max(_filled(rows[start - 1]), _filled(rows[start])):
+                break
+            start -= 1
         if start == 0 or start == len(rows):
             return None, rows[start:]
         header, width = rows[start - 1], len(rows[start].cells)
         if self.separator is None and len(header.cells) != width:
             whole = _Row(header.line, [" ".join(header.cells)])
             return (whole if width == 1 else None), rows[start:]
-        if sum(map(bool, header.cells)) == 1 and width > 2:
+        if _filled(header) == 1 and width > 2:
             return None, rows[start:]
         return header, rows[start:]
 
@@ -158,10 +169,13 @@ class _Table:
     ) -> NDArray[Any]:
         cells = [row.cells[index] for row in rows for index in columns]
         comma = self._uses_decimal_comma(cells)
+        # Semicolons come from places where a point may separate thousands.
+        dotted = [cell for cell in cells if "." in cell] if self.separator == ";" else []
+        unclear_point = bool(dotted) and all(map(_MAY_BE_THOUSANDS.fullmatch, dotted))
         read, values = NumeralReader(dtype), []
         try:
             for cell in cells:
-                if "," in cell or (comma and "." in cell):
+                if "," in cell or ((comma or unclear_point) and "." in cell):
                     cell = _with_decimal_point(cell, comma)
                 values.append(read(cell))
         except NumeralError as error:
@@ -169,7 +183,7 @@ class _Table:
             cell = cells[len(values)]
             message = f"{cell[:40]!r} {error}" if cell else "a value is missing"
             hint = None
-            if len(columns) > 1 and row_index == 0 and not is_numeral(cell):
+            if len(columns) > 1 and not any(map(is_numeral, cells[place :: len(columns)])):
                 hint = f"choose one column, as in {self.path}:{'NAME' if header else 'NUMBER'}"
             raise self._error(rows[row_index], columns[place], message, hint) from None
         return np.array(values, dtype).reshape(len(rows), len(columns))
@@ -192,13 +206,14 @@ class _Table:
 
 def _has_data(row: _Row) -> bool:
     """Whether a row has a number, or what was meant as one and must not pass for a header."""
-    filled = [cell for cell in row.cells if cell]
-    meant = [
-        cell
-        for cell in filled
-        if is_numeral(cell) or _STARTS_AS_NUMBER.match(cell) or cell.lower() in _MISSING
-    ]
-    return bool(meant)
+    return any(
+        is_numeral(cell) or _STARTS_AS_NUMBER.match(cell) or cell.lower() in _MISSING
+        for cell in row.cells
+    )
+
+
+def _filled(row: _Row) -> int:
+    return sum(map(bool, row.cells))
 
 
 def _find(name: str, cells: list[str]) -> int | None:
@@ -212,8 +227,13 @@ def _find(name: str, cells: list[str]) -> int | None:
 def _with_decimal_point(cell: str, file_uses_comma: bool) -> str:
     if file_uses_comma and _DECIMAL_COMMA.fullmatch(cell):
         return cell.replace(",", ".")
-    if "," not in cell:
+    if "," not in cell and file_uses_comma:
         raise NumeralError("has a point, but other numbers here have a decimal comma")
+    if "," not in cell:
+        raise NumeralError(
+            "is unclear: if the point separates thousands, remove it, "
+            "and if not, put commas between the cells"
+        )
     if _STARTS_AS_NUMBER.match(cell):
         raise NumeralError("is unclear: write it with a decimal point and no thousands separator")
     return cell
