@@ -91,7 +91,7 @@ def _operands(
             last = f"..r{operand + count - 1}" if count > 1 else ""
             shown.append(f"[r{operand}{last}]" if count else "[]")
         elif kind == "Constant":
-            text = _constant(code.constants[operand])
+            text = show_constant(code.constants[operand])
             shown.append(text[:_SHOWN_CHARACTERS] + "..." * (len(text) > _SHOWN_CHARACTERS))
         elif kind == "Site":
             shown.append(code.sites[operand])
@@ -106,10 +106,12 @@ def _operands(
     return shown
 
 
-def _constant(value: object) -> str:
+def show_constant(value: object) -> str:
     """As repr, which refuses ints of thousands of digits."""
     if isinstance(value, tuple):
-        return "(" + ", ".join([_constant(item) for item in value]) + "," * (len(value) == 1) + ")"
+        return (
+            "(" + ", ".join([show_constant(item) for item in value]) + "," * (len(value) == 1) + ")"
+        )
     if isinstance(value, int) and value.bit_length() > _DECIMAL_BITS:
         return hex(value)
     return repr(value)

@@ -19,8 +19,7 @@ _WRITTEN_OPERANDS = {
 def remove_needless_checks(instructions: list[Instruction], parameters: int) -> list[Instruction]:
     """`parameters` is the number of registers that are bound on entry."""
     analysis = _Analysis(instructions, parameters)
-    while analysis.sweep():
-        pass
+    analysis.solve()
 
     may_be_empty = {check.operands[0] for check in analysis.needed}
     kept = []
@@ -43,33 +42,42 @@ class _Analysis:
             if instruction.name == "check_bound":
                 self.bits.setdefault(instruction.operands[0], len(self.bits))
         self.on_entry = sum([self.mask(register) for register in range(parameters)])
+        self.positions = {
+            label: position
+            for position, label in enumerate(instructions)
+            if isinstance(label, Label)
+        }
         self.at_label: dict[Label, int] = {}
-        self.passed: set[Label] = set()
         self.needed: set[Instruction] = set()
-        self.is_stale = False
+        self.is_stale = bytearray(len(instructions))  # for each label: has its set shrunk?
+        self.first_stale = 0  # no label before this position is stale
 
     def mask(self, register: int) -> int:
         return 1 << self.bits[register] if register in self.bits else 0
 
-    def sweep(self) -> bool:
-        """Go through the code once, and say whether a backward jump calls for another sweep.
+    def solve(self) -> None:
+        """Always take the earliest stale label, so that a loop settles before what follows it."""
+        self.follow(0, self.on_entry)
+        while (position := self.is_stale.find(1, self.first_stale)) >= 0:
+            label = self.instructions[position]
+            assert isinstance(label, Label)
+            self.is_stale[position] = False
+            self.first_stale = position
+            self.follow(position + 1, self.at_label[label])
 
-        Sets only shrink, so the number of sweeps follows the nesting of loops.
-        """
-        self.is_stale = False
-        self.passed.clear()
-        bound: int | None = self.on_entry  # None where no path has arrived yet
-        for instruction in self.instructions:
+    def follow(self, position: int, bound: int) -> None:
+        """Go forward as far as the next label."""
+        while True:
+            instruction = self.instructions[position]
             if isinstance(instruction, Label):
-                if bound is not None:
-                    self.arrive(instruction, bound)
-                self.passed.add(instruction)
-                bound = self.at_label.get(instruction)
-            elif bound is not None:
-                bound = self.step(instruction, bound)
-        return self.is_stale
+                self.arrive(instruction, bound)
+                return
+            bound = self.step(instruction, bound)
+            if instruction.name in STOPS:
+                return
+            position += 1
 
-    def step(self, instruction: Instruction, bound: int) -> int | None:
+    def step(self, instruction: Instruction, bound: int) -> int:
         name, operands = instruction.name, instruction.operands
         if instruction.catcher:
             self.arrive(instruction.catcher, bound)
@@ -85,7 +93,7 @@ class _Analysis:
         else:
             for index in _WRITTEN_OPERANDS[name]:
                 bound |= self.mask(operands[index])
-        return None if name in STOPS else bound
+        return bound
 
     def arrive(self, label: Label, bound: int) -> None:
         known = self.at_label.get(label)
@@ -93,4 +101,5 @@ class _Analysis:
             bound &= known
         if bound != known:
             self.at_label[label] = bound
-            self.is_stale |= label in self.passed
+            self.is_stale[self.positions[label]] = True
+            self.first_stale = min(self.first_stale, self.positions[label])

@@ -151,6 +151,7 @@ class Calls(Displays):
 
     def call_reader_of_locals(self, function: ast.Name, result: int) -> None:
         """A code does not keep the names of its locals, so the compiler does the builtin's work."""
+        self.limit_growth(f"too many calls of {function.id}() among so many locals", function)
         callee, work = self.operand(function), self.push()
         rebound, end = Label(), Label()
         self.emit("load_builtin", work, function.id)

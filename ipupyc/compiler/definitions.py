@@ -130,7 +130,10 @@ class CodeGenerator(Exceptions):
     def annotation(self, node: ast.expr) -> ast.expr:
         """The expression to evaluate for an annotation."""
         if self.scope.postpones_annotations:
-            return literal(ast.unparse(node), node)
+            try:
+                return literal(ast.unparse(node), node)
+            except ValueError:
+                raise self.error("this annotation cannot be kept as text; quote it", node) from None
         if isinstance(node, ast.Starred):  # *args: *Shapes
             return ast.copy_location(_OnlyItem(node.value), node)
         return node

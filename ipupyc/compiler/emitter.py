@@ -26,6 +26,9 @@ NAMESPACE = 0  # the register of a class body's namespace
 # threshold, which decides when the items of a set or dict are hashed.
 LONGEST_RUN = 30
 
+_FREE_INSTRUCTIONS = 100_000
+_INSTRUCTIONS_PER_CHARACTER = 4
+
 
 class Compilation:
     """What all the codes of a unit share."""
@@ -61,6 +64,13 @@ class Emitter:
 
     def error(self, message: str, node: ast.AST) -> CompileError:
         return self.compilation.source.error(message, node)
+
+    def limit_growth(self, message: str, node: ast.AST) -> None:
+        """Stop the few constructs whose code can grow faster than their source."""
+        characters = len(self.compilation.source.text)
+        limit = _FREE_INSTRUCTIONS + _INSTRUCTIONS_PER_CHARACTER * characters
+        if self.compilation.instruction_count > limit:
+            raise self.error(message, node)
 
     # Instructions
 

@@ -15,10 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# Copies of `finally` clauses multiply when they nest. No other code comes near this size.
-_FREE_INSTRUCTIONS = 100_000
-_INSTRUCTIONS_PER_CHARACTER = 4
-
 
 class Exceptions(Statements):
     def protect(self, node: ast.AST, cleanup: Callable[[], object] | None = None) -> Catcher:
@@ -57,11 +53,8 @@ class Exceptions(Statements):
     compile_TryStar = compile_Try
 
     def finally_clause(self, node: ast.Try | ast.TryStar) -> None:
-        characters = len(self.compilation.source.text)
-        limit = _FREE_INSTRUCTIONS + _INSTRUCTIONS_PER_CHARACTER * characters
-        if self.compilation.instruction_count > limit:
-            message = "this 'finally' clause is reached in too many ways; move it into a function"
-            raise self.error(message, node.finalbody[0])
+        message = "this 'finally' clause is reached in too many ways; move it into a function"
+        self.limit_growth(message, node.finalbody[0])
         self.statements(node.finalbody)
 
     def try_except(self, node: ast.Try | ast.TryStar) -> None:

@@ -27,7 +27,9 @@ _OPPOSITES = _opposite_jumps()
 def straighten(instructions: list[Instruction]) -> list[Instruction]:
     instructions = _move_handlers_last(instructions)
     _thread_jumps(instructions)
-    return _remove_short_jumps(_remove_dead_code(instructions))
+    instructions = _remove_short_jumps(_remove_dead_code(instructions))
+    # A jump that has just gone may have been all that a handler protected.
+    return _remove_dead_code(instructions)
 
 
 def _move_handlers_last(instructions: list[Instruction]) -> list[Instruction]:

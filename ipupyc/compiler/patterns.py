@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 
+from ipupyc.bytecode.disassembler import show_constant
 from ipupyc.compiler.comprehensions import Comprehensions
 from ipupyc.compiler.folding import NOT_CONSTANT
 from ipupyc.compiler.ir import Label
@@ -166,7 +167,8 @@ class Patterns(Comprehensions):
                 raise self.error(message, node)
             constant = self.folder.value_of(key)
             if constant is not NOT_CONSTANT and constant in seen:
-                raise self.error(f"mapping pattern checks duplicate key ({constant!r})", node)
+                message = f"mapping pattern checks duplicate key ({show_constant(constant)})"
+                raise self.error(message, node)
             seen.add(constant)
 
     def match_MatchClass(self, node: ast.MatchClass, subject: int, attempt: _Attempt) -> None:

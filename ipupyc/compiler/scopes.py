@@ -147,10 +147,11 @@ def _capture(frame: Scope, variable: Variable) -> None:
 class _Walker:
     def __init__(self, tree: ast.Module, source: Source, unmangled: list[str]) -> None:
         self.source = source
-        self.future_imports = leading_future_imports(tree)
+        future_imports = leading_future_imports(tree)
+        self.future_imports = set(future_imports)
         self.scope = Scope(MODULE, "<module>", None)
         self.scope.unmangled.update(unmangled)
-        self.scope.postpones_annotations = postpones_annotations(self.future_imports, source)
+        self.scope.postpones_annotations = postpones_annotations(future_imports, source)
         self.scopes: dict[ast.AST, Scope] = {tree: self.scope}
         self.statement: ast.AST | None = None
         self.iterable_depth = 0

@@ -52,6 +52,12 @@ class Statements(Patterns):
         if is_none and isinstance(node.targets[0], ast.Name) and not self.in_loop():
             self.release_temporaries()
 
+    def compile_Delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            self.delete(target)
+        if not self.in_loop() or any(isinstance(target, ast.Name) for target in node.targets):
+            self.release_temporaries()
+
     def compile_Assert(self, node: ast.Assert) -> None:
         holds = Label()
         self.branch(node.test, True, holds)

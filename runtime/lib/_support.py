@@ -13,44 +13,55 @@ if TYPE_CHECKING:
 _MISSING = object()
 
 
-def _is_instance_of_imported(subject: object, modules: "tuple[str, ...]", name: str) -> bool:
-    """A class from a module that was never imported can have no instances."""
+# match
+
+_ABC_MODULES = ("_collections_abc", "collections.abc")
+
+
+def _derives_from(kind: type, modules: "tuple[str, ...]", name: str) -> bool:
+    """A class from a module that was never imported can have no subclasses."""
     for module in modules:
-        wanted = getattr(sys.modules.get(module), name, None)
-        if wanted is not None and issubclass(type(subject), wanted):
+        base = getattr(sys.modules.get(module), name, None)
+        if base is not None and issubclass(kind, base):
             return True
     return False
 
 
-# match
+def _shape(kind: type) -> "str | None":
+    """Which patterns take a class's instances apart: "sequence", "mapping" or neither."""
+    if kind is list or kind is tuple:
+        return "sequence"
+    if kind is dict:
+        return "mapping"
+    if kind is int or kind is float or issubclass(kind, (str, bytes, bytearray)):
+        return None
+    sequence = (
+        issubclass(kind, (list, tuple, range))
+        or _derives_from(kind, ("builtins",), "memoryview")
+        or _derives_from(kind, ("array",), "array")
+        or _derives_from(kind, ("collections",), "deque")
+        or _derives_from(kind, _ABC_MODULES, "Sequence")
+    )
+    mapping = issubclass(kind, (dict, type(type.__dict__))) or _derives_from(
+        kind, _ABC_MODULES, "Mapping"
+    )
+    if sequence and mapping:
+        for base in kind.__bases__:
+            if shape := _shape(base):
+                return shape
+    return "sequence" if sequence else "mapping" if mapping else None
 
 
 def is_sequence(subject: "Any", length: int, has_star: bool) -> bool:
     """Whether a sequence pattern with this many plain items could match."""
-    kind = type(subject)
-    if not issubclass(kind, (list, tuple, range)):
-        if issubclass(kind, (str, bytes, bytearray, int, float, dict)):
-            return False
-        if not (
-            _is_instance_of_imported(subject, ("builtins",), "memoryview")
-            or _is_instance_of_imported(subject, ("array",), "array")
-            or _is_instance_of_imported(subject, ("collections",), "deque")
-            or _is_instance_of_imported(
-                subject, ("_collections_abc", "collections.abc"), "Sequence"
-            )
-        ):
-            return False
-    if has_star:
-        return length == 0 or len(subject) >= length
-    return len(subject) == length
+    if _shape(type(subject)) != "sequence":
+        return False
+    return (length == 0 or len(subject) >= length) if has_star else len(subject) == length
 
 
 def is_mapping(subject: "Any", length: int) -> bool:
     """Whether a mapping pattern with this many keys could match."""
-    return (
-        issubclass(type(subject), (dict, type(type.__dict__)))
-        or _is_instance_of_imported(subject, ("_collections_abc", "collections.abc"), "Mapping")
-    ) and (length == 0 or len(subject) >= length)
+    return _shape(type(subject)) == "mapping" and (length == 0 or len(subject) >= length)
 
 
 def match_keys(subject: "Any", keys: "tuple[object, ...]") -> "list[object] | None":
@@ -140,7 +151,7 @@ def take_matching(handler: GroupHandler, classes: "Any") -> "BaseException | Non
             )
     for each in listed:
         if issubclass(each, BaseExceptionGroup):
-            message = "catching ExceptionGroups with except* is not allowed. Use except instead."
+            message = "catching ExceptionGroup with except* is not allowed. Use except instead."
             raise TypeError(message)
 
     exception, match = handler.unmatched, None
