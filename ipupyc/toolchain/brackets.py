@@ -9,10 +9,13 @@ from lark import Token, Tree
 
 from ipupyc.toolchain.parsers import load_parser
 
+MAX_DEPTH = 200
+
 Item = Token | Tree[Token]
 
 _GRAMMAR = Path(__file__).with_name("brackets.lark")
 _ATTRIBUTE_WORDS = ("alignas", "__attribute__", "__attribute")
+_DEPTH_CHANGES = {"LBRACE": 1, "LPAR": 1, "LSQB": 1, "RBRACE": -1, "RPAR": -1, "RSQB": -1}
 _MARKS_AROUND = {"braces": "{}", "parentheses": "()", "brackets": "[]"}
 
 
@@ -26,11 +29,17 @@ class TokenError(Exception):
 
 
 def parse_brackets(text: str) -> list[Item]:
-    items = load_parser(_GRAMMAR).parse(text).children
-    for token in _tokens(items):
+    """Raises TokenError, or Lark's UnexpectedInput if the brackets do not balance."""
+    parser = load_parser(_GRAMMAR).parse_interactive(text)
+    depth = 0
+    for token in parser.iter_parse():
+        depth += _DEPTH_CHANGES.get(token.type, 0)
+        if depth > MAX_DEPTH:
+            raise TokenError(f"C++ brackets may be nested at most {MAX_DEPTH} deep", token)
         if token.type == "LEFTOVER_PRAGMA":
             message = "a block must be written out in the source, or in a header that -I reaches"
             raise TokenError(message, token)
+    items: list[Item] = parser.feed_eof().children  # type: ignore[no-untyped-call]
     return items
 
 
@@ -121,7 +130,7 @@ def _angles_end(items: list[Item], start: int) -> int:
 
 
 def _tokens(items: Sequence[Item]) -> list[Token]:
-    """Every token in order, brackets too. Nesting can be deep, so this does not recurse."""
+    """Every token in order, brackets too."""
     tokens = []
     waiting = list(reversed(items))
     while waiting:

@@ -15,7 +15,6 @@ from lark import Token, Tree
 
 from ipupyc.toolchain.brackets import (
     Item,
-    TokenError,
     kind_at,
     name_end,
     own_word,
@@ -27,8 +26,6 @@ from ipupyc.toolchain.brackets import (
     without_attributes,
     words_of,
 )
-
-MAX_SCOPE_DEPTH = 200
 
 _VERTEX_BASES = frozenset({"Vertex"})
 _CLASS_KEYS = ("class", "struct")
@@ -72,7 +69,7 @@ class Candidate:
 
 
 def find_candidates(text: str) -> list[Candidate]:
-    """Raises TokenError, or Lark's UnexpectedInput if the brackets do not balance."""
+    """The candidates in expanded text. Raises as `parse_brackets` does."""
     reader = _Reader()
     reader.scope(parse_brackets(text), _Scope())
     return list(reader.candidates())
@@ -85,7 +82,6 @@ class _Scope:
     class_prefix: str = ""
     class_word: str | None = None
     in_template: bool = False
-    depth: int = 0
 
 
 class _Reader:
@@ -120,9 +116,6 @@ class _Reader:
         return related
 
     def scope(self, items: Sequence[Item], scope: _Scope) -> None:
-        if scope.depth > MAX_SCOPE_DEPTH and (words := words_of(items)):
-            message = f"namespaces and classes may be nested at most {MAX_SCOPE_DEPTH} deep"
-            raise TokenError(message, words[0])
         head: list[Item] = []
         for index, item in enumerate(items):
             if text_at(items, index) == ";":
@@ -143,7 +136,7 @@ class _Reader:
         if "namespace" in texts[:2]:
             self.scope(body, _enter_namespace(head, scope))
         elif texts in (["extern", '"C"'], ["extern", '"C++"']):
-            self.scope(body, replace(scope, depth=scope.depth + 1))
+            self.scope(body, scope)
         elif not self._class_definition(head, body, scope):
             self._declaration([*head, braces], scope)
 
@@ -167,7 +160,6 @@ class _Reader:
             class_prefix=f"{scope.class_prefix}{spell(name)}::",
             class_word=word,
             in_template=in_template,
-            depth=scope.depth + 1,
         )
         self.scope(body, inner)
         return True
@@ -201,7 +193,6 @@ def _enter_namespace(head: list[Item], scope: _Scope) -> _Scope:
     return _Scope(
         namespaces=(*scope.namespaces, spell(head)),
         public_prefix=scope.public_prefix + (f"{spell(head[1:])}::" if is_named else ""),
-        depth=scope.depth + 1,
     )
 
 

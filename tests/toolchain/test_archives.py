@@ -121,3 +121,8 @@ def test_a_changed_byte_is_refused_or_harmless(write_vertex):
             assert product_of(bytes(changed)) == product_of(archive)
         except CompileError as error:
             assert str(error).startswith("v.gp: ")
+
+
+def test_macros_with_short_names_leave_our_headers_alone(write_vertex):
+    defines = tuple(f"{letter}=1" for letter in "ABCDEFGHIJKLMNOPQRSTUWXYZ")
+    assert list(product_of(build(write_vertex(), defines=defines)).vertices) == ["V"]

@@ -7,7 +7,7 @@ import pytest
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain import load_codelets
-from ipupyc.toolchain.declarations import MAX_SCOPE_DEPTH
+from ipupyc.toolchain.brackets import MAX_DEPTH
 
 HEAD = "#include <poplar/Vertex.hpp>\nusing namespace poplar;\n"
 
@@ -23,8 +23,8 @@ struct Kinds final : Parent {
   Output<unsigned short> b;
   InOut<Vector<bool, VectorLayout::ONE_PTR, 8>> c, d;
   Vector<Input<Vector<char>>> e;
-  Vector<long long> f;
-  const Op g;
+  const Vector<long long> f;
+  mutable Op g;
   float h = 1.5f;
   signed char i{-3};
   unsigned long long j = ~0ull;
@@ -154,9 +154,9 @@ def test_vertices_that_the_host_could_not_build(write, members, culprit, cause):
 
 def test_the_limit_on_nesting(write):
     def nested(depth):
-        vertex = "struct V : Vertex { int n; void compute() {} };"
-        return write("v.cpp", HEAD + "namespace a {" * (depth - 1) + vertex + "}" * (depth - 1))
+        vertex = "struct V : Vertex { int n; void compute() { n = 1; } };"
+        return write("v.cpp", HEAD + "namespace a {" * (depth - 2) + vertex + "}" * (depth - 2))
 
-    assert len(load_codelets(nested(MAX_SCOPE_DEPTH)).vertices) == 1
+    assert len(load_codelets(nested(MAX_DEPTH)).vertices) == 1
     with pytest.raises(CompileError, match=r"v\.cpp:3:.* at most 200 deep"):
-        load_codelets(nested(MAX_SCOPE_DEPTH + 1))
+        load_codelets(nested(MAX_DEPTH + 1))

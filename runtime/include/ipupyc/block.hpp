@@ -49,40 +49,40 @@ template <ipupyc_form Form, char Code> struct Bound {
 
 namespace detail {
 
-template <class T, class = void> inline constexpr bool is_contiguous = false;
-template <class T>
-inline constexpr bool is_contiguous<
-    T, std::void_t<decltype(std::declval<T &>().size()), decltype(*std::declval<T &>().data())>> =
-    std::is_pointer_v<decltype(std::declval<T &>().data())>;
+template <class Type, class = void> inline constexpr bool is_contiguous = false;
+template <class Type>
+inline constexpr bool is_contiguous<Type, std::void_t<decltype(std::declval<Type &>().size()),
+                                                      decltype(*std::declval<Type &>().data())>> =
+    std::is_pointer_v<decltype(std::declval<Type &>().data())>;
 
 template <class Element> auto array(Element *data, size_t count) {
   constexpr auto form = std::is_const_v<Element> ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
   return Bound<form, element_code<Element>()>{data, count};
 }
 
-template <class T> auto view_field(T &field) {
-  using Kind = FieldTraits<std::remove_const_t<T>>;
+template <class Type> auto view_field(Type &field) {
+  using Kind = FieldTraits<std::remove_const_t<Type>>;
   constexpr char code = element_code<typename Kind::Element>();
   constexpr bool is_input = Kind::direction == Direction::input;
   constexpr bool read_only =
-      is_input || std::is_const_v<T> || std::is_const_v<typename Kind::Element>;
+      is_input || std::is_const_v<Type> || std::is_const_v<typename Kind::Element>;
   constexpr auto flat = read_only ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
   constexpr auto rows = read_only ? IPUPYC_READ_ONLY_ROWS : IPUPYC_ROWS;
   if constexpr (Kind::shape == Shape::scalar)
-    return Bound<is_input ? IPUPYC_NUMBER : flat, code>{&*field, 1};
+    return Bound < is_input ? IPUPYC_NUMBER : flat, code > {&*field, 1};
   else
-    return Bound<Kind::shape == Shape::rows ? rows : flat, code>{field.data(), field.size()};
+    return Bound < Kind::shape == Shape::rows ? rows : flat, code > {field.data(), field.size()};
 }
 
-template <class T> auto view(T &object) {
-  if constexpr (FieldTraits<std::remove_const_t<T>>::is_field)
+template <class Type> auto view(Type &object) {
+  if constexpr (FieldTraits<std::remove_const_t<Type>>::is_field)
     return view_field(object);
-  else if constexpr (std::is_array_v<T>)
+  else if constexpr (std::is_array_v<Type>)
     return array(&object[0], sizeof object / sizeof object[0]);
-  else if constexpr (is_contiguous<T>)
+  else if constexpr (is_contiguous<Type>)
     return array(object.data(), object.size());
   else
-    return Bound<IPUPYC_NUMBER, element_code<T>()>{__builtin_addressof(object), 1};
+    return Bound<IPUPYC_NUMBER, element_code<Type>()>{__builtin_addressof(object), 1};
 }
 
 // A message cannot be computed, so there is one for each type that the elements might really have.
@@ -126,13 +126,13 @@ template <uint64_t Id, class... Bindings> constexpr auto describe() {
 } // namespace detail
 
 // A temporary argument lives until the end of the statement, and so for the whole block.
-template <class Declared = void, class T> auto bind(T &&object) {
+template <class Declared = void, class Type> auto bind(Type &&object) {
   auto binding = detail::view(object);
   static_assert(detail::check<Declared, decltype(binding)>());
   return binding;
 }
 
-template <class Declared = void, class T> auto bind_stdout(T &&object) {
+template <class Declared = void, class Type> auto bind_stdout(Type &&object) {
   auto buffer = ::ipupyc::bind<Declared>(object);
   using Buffer = decltype(buffer);
   static_assert(Buffer::form == IPUPYC_ARRAY && (Buffer::code == 'b' || Buffer::code == 'B'),

@@ -13,16 +13,17 @@
 
 #define IPUPYC_PROBE_MEMBER(probe, name)                                                           \
   struct probe {                                                                                   \
-    template <class V> static constexpr auto ipupyc_pointer() -> decltype(&V::name) {              \
-      return &V::name;                                                                             \
+    template <class Class> static constexpr auto ipupyc_pointer() -> decltype(&Class::name) {      \
+      return &Class::name;                                                                         \
     }                                                                                              \
-    template <class V> static constexpr size_t ipupyc_offset() {                                   \
-      return __builtin_offsetof(V, name);                                                          \
+    template <class Class> static constexpr size_t ipupyc_offset() {                               \
+      return __builtin_offsetof(Class, name);                                                      \
     }                                                                                              \
   };
 
 #define IPUPYC_PROBE_VERTEX(entry, number, ...)                                                    \
-  [[gnu::used]] static constexpr auto entry##_report = ::ipupyc::probe::report<__VA_ARGS__>(number);\
+  [[gnu::used]] static constexpr auto entry##_report =                                             \
+      ::ipupyc::probe::report<__VA_ARGS__>(number);                                                \
   extern "C" [[gnu::visibility("default")]] int32_t entry(void *state, uint32_t, char *message,    \
                                                           size_t message_bytes) {                  \
     return ::ipupyc::probe::enter<__VA_ARGS__>(state, message, message_bytes);                     \
@@ -48,49 +49,54 @@ template <size_t Count> struct ClassReport {
   MemberReport members[Count + 1];
 };
 
-template <class V, class = void> inline constexpr bool has_compute = false;
-template <class V>
-inline constexpr bool has_compute<V, std::void_t<decltype(std::declval<V &>().compute())>> = true;
+template <class Class, class = void> inline constexpr bool has_compute = false;
+template <class Class>
+inline constexpr bool has_compute<Class, std::void_t<decltype(std::declval<Class &>().compute())>> =
+    true;
 
-template <class V> constexpr ClassKind class_kind() {
-  if constexpr (!std::is_base_of_v<AnyVertex, V>)
+template <class Class> constexpr ClassKind class_kind() {
+  if constexpr (!std::is_base_of_v<AnyVertex, Class>)
     return ClassKind::other;
-  else if constexpr (!has_compute<V>)
+  else if constexpr (!has_compute<Class>)
     return ClassKind::without_compute;
   else
-    return std::is_polymorphic_v<V> ? ClassKind::has_virtuals : ClassKind::vertex;
+    return std::is_polymorphic_v<Class> ? ClassKind::has_virtuals : ClassKind::vertex;
 }
 
-template <class V, class = void> inline constexpr bool is_constant = false;
-template <class V> inline constexpr bool is_constant<V, std::enable_if_t<(void(V{}), true)>> = true;
+// Whether the value that a constructor would give a member is known when compiling.
+template <class Class, class Probe, class Type, class = void>
+inline constexpr bool is_constant = false;
+template <class Class, class Probe, class Type>
+inline constexpr bool is_constant<
+    Class, Probe, Type,
+    std::enable_if_t<(Class{}.*Probe::template ipupyc_pointer<Class>() == Type{} || true)>> = true;
 
-template <class V, class Probe, class T, class Owner>
-constexpr MemberReport report_member(T Owner::*) {
+template <class Class, class Probe, class Type, class Owner>
+constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
   MemberReport member = {};
-  if constexpr (!std::is_function_v<T>) {
-    using Kind = FieldTraits<std::remove_cv_t<T>>;
-    member.offset = Probe::template ipupyc_offset<V>();
-    member.size = sizeof(T);
+  if constexpr (!std::is_function_v<Type>) {
+    using Kind = FieldTraits<std::remove_cv_t<Type>>;
+    member.offset = Probe::template ipupyc_offset<Class>();
+    member.size = sizeof(Type);
     if constexpr (Kind::is_field) {
       member.direction = uint64_t(Kind::direction);
       member.shape = uint64_t(Kind::shape);
       member.element = uint64_t(element_code<typename Kind::Element>());
       member.is_text = std::is_same_v<const typename Kind::Element, const char>;
-    } else if constexpr (element_code<T>() != 0) {
+    } else if constexpr (element_code<Type>() != 0) {
       member.direction = uint64_t(Direction::state);
-      member.element = uint64_t(element_code<T>());
-      member.is_text = std::is_same_v<const T, const char>;
-      if constexpr (is_constant<V> && !std::is_volatile_v<T>) {
-        constexpr V fresh{};
-        constexpr T value = fresh.*Probe::template ipupyc_pointer<V>();
+      member.element = uint64_t(element_code<Type>());
+      member.is_text = std::is_same_v<const Type, const char>;
+      if constexpr (is_constant<Class, Probe, Type>) {
+        const Type value = Class{}.*pointer;
         member.has_value = 1;
-        if constexpr (std::is_floating_point_v<T>)
+        if constexpr (std::is_floating_point_v<Type>)
           member.real_value = value;
         else
           member.integer_value = int64_t(value);
       }
     }
-    constexpr bool is_plain = std::is_trivial_v<T>;
+    constexpr bool is_plain = std::is_trivial_v<Type>;
     member.kind = member.element ? MemberKind::field
                   : is_plain     ? MemberKind::plain_data
                                  : MemberKind::unsupported;
@@ -98,20 +104,20 @@ constexpr MemberReport report_member(T Owner::*) {
   return member;
 }
 
-template <class V, class Probe>
+template <class Class, class Probe>
 constexpr auto try_member(int)
-    -> decltype(report_member<V, Probe>(Probe::template ipupyc_pointer<V>())) {
-  return report_member<V, Probe>(Probe::template ipupyc_pointer<V>());
+    -> decltype(report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>())) {
+  return report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>());
 }
 
-template <class V, class Probe> constexpr MemberReport try_member(...) { return {}; }
+template <class Class, class Probe> constexpr MemberReport try_member(...) { return {}; }
 
-template <class V, class... Probes> constexpr auto report(uint64_t number) {
+template <class Class, class... Probes> constexpr auto report(uint64_t number) {
   ClassReport<sizeof...(Probes)> result = {
-      "\177ipupyc:class:1", number, class_kind<V>(), sizeof(V), alignof(V), {}};
-  if constexpr (class_kind<V>() == ClassKind::vertex) {
+      "\177ipupyc:class:1", number, class_kind<Class>(), sizeof(Class), alignof(Class), {}};
+  if constexpr (class_kind<Class>() == ClassKind::vertex) {
     MemberReport *next = result.members;
-    const MemberReport members[] = {try_member<V, Probes>(0)..., {}};
+    const MemberReport members[] = {try_member<Class, Probes>(0)..., {}};
     for (const MemberReport &member : members)
       *next++ = member;
   }
@@ -125,11 +131,11 @@ inline int32_t threw(const char *text, char *message, size_t message_bytes) {
   return IPUPYC_VERTEX_THREW;
 }
 
-template <class V, class...>
+template <class Class, class...>
 int32_t enter([[maybe_unused]] void *state, [[maybe_unused]] char *message,
               [[maybe_unused]] size_t message_bytes) {
-  if constexpr (class_kind<V>() == ClassKind::vertex) {
-    V &vertex = *static_cast<V *>(state);
+  if constexpr (class_kind<Class>() == ClassKind::vertex) {
+    Class &vertex = *static_cast<Class *>(state);
     try {
       if constexpr (std::is_void_v<decltype(vertex.compute())>)
         vertex.compute();

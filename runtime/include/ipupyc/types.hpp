@@ -1,4 +1,6 @@
 // What bindings and reflection both need to know about C++ types.
+//
+// No name in these headers is a single capital, so that a flag such as -DT=float does no harm.
 #ifndef IPUPYC_TYPES_HPP
 #define IPUPYC_TYPES_HPP
 
@@ -12,9 +14,9 @@
 
 namespace ipupyc {
 
-// The code of Python's struct module for T, or 0 if T is not a number that tiles can hold.
-template <class T> constexpr char element_code() {
-  using Plain = std::remove_cv_t<T>;
+// The code of Python's struct module for a type, or 0 if it is not a number that tiles can hold.
+template <class Type> constexpr char element_code() {
+  using Plain = std::remove_cv_t<Type>;
   if constexpr (std::is_enum_v<Plain>) {
     return element_code<std::underlying_type_t<Plain>>();
   } else if constexpr (std::is_same_v<Plain, bool>) {
@@ -36,15 +38,13 @@ enum class Direction { input, output, inout, state };
 enum class Shape { scalar, vector, rows };
 
 // Specialised by <poplar/Vertex.hpp> for the kinds of vertex field, with a FieldKind as the base.
-template <class T> struct FieldTraits {
-  static constexpr bool is_field = false;
-};
+template <class Type> struct FieldTraits { static constexpr bool is_field = false; };
 
-template <Direction D, Shape S, class T> struct FieldKind {
+template <Direction Flow, Shape Form, class Type> struct FieldKind {
   static constexpr bool is_field = true;
-  static constexpr Direction direction = D;
-  static constexpr Shape shape = S;
-  using Element = T;
+  static constexpr Direction direction = Flow;
+  static constexpr Shape shape = Form;
+  using Element = Type;
 };
 
 // The base of every kind of vertex.

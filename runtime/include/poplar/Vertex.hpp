@@ -25,112 +25,116 @@ enum class VectorLayout {
 // construct, by which reflection notices a field buried in a struct or an array.
 namespace detail {
 
-template <class T> class Span {
+template <class Type> class Span {
 public:
-  using value_type = std::remove_const_t<T>;
-  using iterator = T *;
-  using const_iterator = const T *;
+  using value_type = std::remove_const_t<Type>;
+  using iterator = Type *;
+  using const_iterator = const Type *;
 
-  T &operator[](size_t index) const { return data_[index]; }
-  T *data() const { return data_; }
-  T *begin() const { return data_; }
-  T *end() const { return data_ + count_; }
+  Type &operator[](size_t index) const { return data_[index]; }
+  Type *data() const { return data_; }
+  Type *begin() const { return data_; }
+  Type *end() const { return data_ + count_; }
   unsigned size() const { return static_cast<unsigned>(count_); }
   bool empty() const { return count_ == 0; }
 
 private:
-  T *data_ = nullptr;
+  Type *data_ = nullptr;
   size_t count_ = 0;
 };
 
-template <class T> class Scalar {
+template <class Type> class Scalar {
 public:
-  using value_type = std::remove_const_t<T>;
+  using value_type = std::remove_const_t<Type>;
 
   Scalar() = default;
   Scalar(const Scalar &) = default;
 
-  T &operator*() const { return *element_; }
-  T *operator->() const { return element_; }
-  operator T &() const { return *element_; }
+  Type &operator*() const { return *element_; }
+  Type *operator->() const { return element_; }
+  operator Type &() const { return *element_; }
 
   // Assignment stores to the connected element; it never changes the connection.
-  T &operator=(const value_type &value) const { return *element_ = value; }
-  T &operator=(const Scalar &other) const { return *element_ = *other; }
+  Type &operator=(const value_type &value) const { return *element_ = value; }
+  Type &operator=(const Scalar &other) const { return *element_ = *other; }
 
 private:
-  T *element_ = nullptr;
+  Type *element_ = nullptr;
 };
 
 } // namespace detail
 
-template <class T, VectorLayout Layout = VectorLayout::SPAN, unsigned MinAlign = 1,
+template <class Type, VectorLayout Layout = VectorLayout::SPAN, unsigned MinAlign = 1,
           bool Interleaved = false>
-class Vector : public detail::Span<T> {};
+class Vector : public detail::Span<Type> {};
 
 namespace detail {
 
 // How Input<T>, Output<T> and InOut<T> are held.
-template <class T> struct Edge {
+template <class Type> struct Edge {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::scalar;
-  using Element = T;
-  using Readable = Scalar<const T>;
-  using Writable = Scalar<T>;
+  using Element = Type;
+  using Readable = Scalar<const Type>;
+  using Writable = Scalar<Type>;
 };
 
-template <class T, VectorLayout Layout, unsigned MinAlign, bool Interleaved>
-struct Edge<Vector<T, Layout, MinAlign, Interleaved>> {
+template <class Type, VectorLayout Layout, unsigned MinAlign, bool Interleaved>
+struct Edge<Vector<Type, Layout, MinAlign, Interleaved>> {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::vector;
-  using Element = T;
-  using Readable = Span<const T>;
-  using Writable = Span<T>;
+  using Element = Type;
+  using Readable = Span<const Type>;
+  using Writable = Span<Type>;
 };
 
 } // namespace detail
 
-template <class T, unsigned MinAlign = 1, bool Interleaved = false>
-class Input : public detail::Edge<T>::Readable {};
+template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
+class Input : public detail::Edge<Type>::Readable {};
 
-template <class T, unsigned MinAlign = 1, bool Interleaved = false>
-class Output : public detail::Edge<T>::Writable {
+template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
+class Output : public detail::Edge<Type>::Writable {
 public:
-  using detail::Edge<T>::Writable::operator=;
+  using detail::Edge<Type>::Writable::operator=;
 };
 
-template <class T, unsigned MinAlign = 1, bool Interleaved = false>
-class InOut : public detail::Edge<T>::Writable {
+template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
+class InOut : public detail::Edge<Type>::Writable {
 public:
-  using detail::Edge<T>::Writable::operator=;
+  using detail::Edge<Type>::Writable::operator=;
 };
 
 } // namespace poplar
 
 namespace ipupyc {
 
-template <Direction D, class T>
-using EdgeKind =
-    FieldKind<D, poplar::detail::Edge<T>::shape, typename poplar::detail::Edge<T>::Element>;
+template <Direction Flow, class Type>
+using EdgeKind = FieldKind<Flow, poplar::detail::Edge<Type>::shape,
+                           typename poplar::detail::Edge<Type>::Element>;
 
-template <class T, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Input<T, MinAlign, Interleaved>> : EdgeKind<Direction::input, T> {};
+template <class Type, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::Input<Type, MinAlign, Interleaved>> : EdgeKind<Direction::input, Type> {
+};
 
-template <class T, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Output<T, MinAlign, Interleaved>> : EdgeKind<Direction::output, T> {};
+template <class Type, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::Output<Type, MinAlign, Interleaved>>
+    : EdgeKind<Direction::output, Type> {};
 
-template <class T, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::InOut<T, MinAlign, Interleaved>> : EdgeKind<Direction::inout, T> {};
+template <class Type, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::InOut<Type, MinAlign, Interleaved>> : EdgeKind<Direction::inout, Type> {
+};
 
 // A Vector of vector edges has rows. Any other is state, which reflection refuses unless it holds
 // numbers.
-template <class T, class = void> struct VectorKind : FieldKind<Direction::state, Shape::vector, T> {};
+template <class Type, class = void>
+struct VectorKind : FieldKind<Direction::state, Shape::vector, Type> {};
 
-template <class T>
-struct VectorKind<T, std::enable_if_t<FieldTraits<T>::direction != Direction::state &&
-                                      FieldTraits<T>::shape == Shape::vector>>
-    : FieldKind<FieldTraits<T>::direction, Shape::rows, typename FieldTraits<T>::Element> {};
+template <class Type>
+struct VectorKind<Type, std::enable_if_t<FieldTraits<Type>::direction != Direction::state &&
+                                         FieldTraits<Type>::shape == Shape::vector>>
+    : FieldKind<FieldTraits<Type>::direction, Shape::rows, typename FieldTraits<Type>::Element> {};
 
-template <class T, poplar::VectorLayout Layout, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Vector<T, Layout, MinAlign, Interleaved>> : VectorKind<T> {};
+template <class Type, poplar::VectorLayout Layout, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::Vector<Type, Layout, MinAlign, Interleaved>> : VectorKind<Type> {};
 
 } // namespace ipupyc
 
