@@ -56,7 +56,7 @@ def command(sources: tuple[str, ...], output: str, options: BuildOptions) -> Non
     """Compile C++ vertices and their inline Python into a .gp file."""
     from ipupyc.toolchain.codelets import build_archive
 
-    if output.endswith(_SOURCE_SUFFIXES):
+    if output.lower().endswith(_SOURCE_SUFFIXES):
         raise click.UsageError(f"the output would be named like a source: {output}")
     refuse_to_overwrite(sources, output)
     archive, warnings = build_archive(sources, options)

@@ -1,5 +1,14 @@
 """Turns sources into things that a tile array can load, and keeps them in a cache.
 
+    codelets, units, modules, runtime     what the host asks for, each through the cache
+    cache, fingerprint, files             the store, its keys, and the record of what was read
+    build                                 sources to an archive, by way of:
+        translation                       a source with its headers, and their blocks
+        objects, cxx, messages            the C++ compiler, and what it has to say
+        reflection                        vertices and their fields
+        kernels, embedding                each block's entry point, and the user's modules
+    archive, preprocess, preprocessed     the stored formats
+
 Finding something in the cache imports neither llvmlite nor Lark and starts no process: the
 modules that do are imported only where a build begins.
 """

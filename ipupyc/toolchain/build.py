@@ -19,6 +19,8 @@ from ipupyc.toolchain.modules import module_folders
 from ipupyc.toolchain.objects import CompiledObject, ObjectBuilder
 from ipupyc.toolchain.translation import Translation
 
+_NO_VERTICES = "there are no vertices; a template needs a line such as 'template class Name<int>;'"
+
 
 def build(recipe: Recipe) -> tuple[bytes, list[str]]:
     """The archive, and the system's headers that went into it. Fills the recipe's snapshot."""
@@ -60,6 +62,8 @@ def build(recipe: Recipe) -> tuple[bytes, list[str]]:
     texts |= {file.source.path: file.source.text for file in files if file.parts}
     texts |= {printable_path(module.path): module.source for module in modules.values()}
     warnings = list(dict.fromkeys(warning for each in objects for warning in each.warnings))
+    if not vertices:
+        warnings.append(f"{files[0].source.path}: warning: {_NO_VERTICES}")
     sorted_signatures = {kernel_id: sorted(each) for kernel_id, each in signatures.items()}
     product = Product(library, vertices, modules, texts, sorted_signatures, warnings)
     return pack(recipe, product), [path for each in objects for path in each.outside_headers]

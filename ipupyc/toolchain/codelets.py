@@ -68,7 +68,7 @@ def _build_through_cache(recipe: Recipe, origin: str) -> bytes:
     stored = entry.read()
     if stored is not None:
         inputs, _, archive = stored.partition(b"\n")
-        if _are_unchanged(inputs, recipe.snapshot):
+        if _are_unchanged(inputs, recipe):
             return archive
 
     from ipupyc.toolchain.build import build
@@ -81,13 +81,19 @@ def _build_through_cache(recipe: Recipe, origin: str) -> bytes:
 def _describe_inputs(snapshot: Snapshot, headers: list[str]) -> bytes:
     """Users' files go by their content. The system's many headers go by their time and size."""
     files = {path: None if data is None else digest(data) for path, data in snapshot.files.items()}
-    return json.dumps([files, snapshot.folders, {path: _stamp(path) for path in headers}]).encode()
+    stamps = {path: _stamp(path) for path in headers}
+    return json.dumps([files, snapshot.folders, stamps], sort_keys=True).encode()
 
 
-def _are_unchanged(inputs: bytes, snapshot: Snapshot) -> bool:
+def _are_unchanged(inputs: bytes, recipe: Recipe) -> bool:
     files, folders, headers = json.loads(inputs)
-    # The questions are put to a copy, so that those of the last build stay out of the next.
-    now = snapshot if snapshot.sealed else Snapshot(snapshot.working_folder)
+    if recipe.snapshot.sealed:
+        now = recipe.snapshot
+    else:
+        # The last build's questions must stay out of the next one's snapshot. The sources are
+        # shared, though, since one may be a pipe that can be read only once.
+        now = Snapshot(recipe.snapshot.working_folder)
+        now.files = {path: recipe.snapshot.read(path) for path in recipe.sources}
     try:
         for path in files:
             now.read(path)

@@ -13,7 +13,7 @@ from ipupyc.toolchain.units import compile_program
 
 def units_in(path: str, options: BuildOptions) -> list[bytes]:
     """The unit of a Python file, or that of each sound block in a source or an archive."""
-    if path.endswith(".py"):
+    if path.lower().endswith(".py"):
         return [compile_program(path)]
     if is_archive(path):
         recipe, _ = unpack(read_archive(path), path)

@@ -15,7 +15,7 @@ from ipupyc.extract.source import Source
 from ipupyc.extract.writer import binding_at
 from ipupyc.toolchain.cxx import LinkError, failure
 from ipupyc.toolchain.files import read_file
-from ipupyc.toolchain.probe import PROBE_PATH
+from ipupyc.toolchain.reflection.probe import PROBE_PATH
 from ipupyc.toolchain.translation import MIRROR, Translation
 
 _SHOWN_ERRORS = 3

@@ -17,13 +17,13 @@ from ipupyc import paths
 from ipupyc.diagnostics import CompileError, Span
 from ipupyc.extract import writer
 from ipupyc.extract.blocks import Block
-from ipupyc.toolchain.brackets import TokenError
 from ipupyc.toolchain.cxx import Compiler, Outcome
-from ipupyc.toolchain.declarations import Candidate, find_candidates
 from ipupyc.toolchain.description import BuildOptions, VertexType
-from ipupyc.toolchain.expanded import Expansion, read_expansion
 from ipupyc.toolchain.messages import Reporter, missing_header
-from ipupyc.toolchain.probe import PROBE_PATH, read_vertices, write_probe
+from ipupyc.toolchain.reflection.brackets import TokenError
+from ipupyc.toolchain.reflection.declarations import Candidate, find_candidates
+from ipupyc.toolchain.reflection.expanded import Expansion, read_expansion
+from ipupyc.toolchain.reflection.probe import PROBE_PATH, read_vertices, write_probe
 from ipupyc.toolchain.translation import Translation, write_text
 
 _FLAGS = [

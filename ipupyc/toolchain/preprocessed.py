@@ -16,10 +16,10 @@ from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.files import MAX_SOURCE_BYTES
 from ipupyc.toolchain.units import compile_unit
 
-_LITERAL = r'"(?:[^"\\\n]|\\.)*+"'
-_ARGUMENT = rf"(?:{_LITERAL}\s*+)++|\w++"
+_LITERAL = r'"(?:[^"\\\n]++|\\.)*"'
+_ARGUMENT = rf"(?:{_LITERAL}\s*+)+|\w++"
 _FORMAT = re.compile(r"^IPUPYC_FORMAT\((\d{1,9})\)", re.MULTILINE)
-_RECORD = re.compile(rf"^IPUPYC_(BLOCK|MODULE)\(((?:\s*+(?:{_ARGUMENT})\s*+,?)*+)", re.MULTILINE)
+_RECORD = re.compile(rf"^IPUPYC_(BLOCK|MODULE)\(((?:\s*+(?:{_ARGUMENT})\s*+,?)*)", re.MULTILINE)
 
 
 @dataclass

@@ -45,9 +45,9 @@ class Translation:
     """A source and its headers, whichever `#if` branch names them. `files` starts with `main`."""
 
     def __init__(self, path: str, include_paths: tuple[str, ...], snapshot: Snapshot) -> None:
-        if path.endswith(".py"):
+        if path.lower().endswith(".py"):
             raise CompileError(f"{path}: not a C++ source", hint="'ipupyc run' takes it as it is")
-        if path.endswith(".gp"):
+        if path.lower().endswith(".gp"):
             raise CompileError(f"{path}: this is already built", hint="name its sources instead")
         self.include_paths = include_paths
         self.files: list[File] = []

@@ -11,10 +11,10 @@ from ipupyc import bytecode, paths
 from ipupyc.toolchain import compile_program, load_codelets
 
 
-def ipupyc(*arguments):
+def ipupyc(*arguments, **settings):
     environment = os.environ | {"PYTHONPATH": str(paths.PACKAGE.parent)}
     command = [sys.executable, "-m", "ipupyc", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
+    return subprocess.run(command, capture_output=True, text=True, env=environment, **settings)
 
 
 def test_a_failed_build_leaves_the_last_good_output(write_vertex):
@@ -24,6 +24,14 @@ def test_a_failed_build_leaves_the_last_good_output(write_vertex):
     assert result.returncode == 1 and result.stderr.startswith("v.cpp:6:22: error: ")
     assert Path("v.gp").read_bytes() == good and sorted(os.listdir()) == ["v.cpp", "v.gp"]
     assert "V" in load_codelets("v.gp").vertices
+
+
+def test_a_source_can_be_a_pipe(write_vertex):
+    text = Path(write_vertex()).read_text()
+    empty = ipupyc("build", "/dev/stdin", "-o", "v.gp", input="")
+    assert empty.stderr.startswith("/dev/stdin: warning: there are no vertices")
+    assert ipupyc("build", "/dev/stdin", "-o", "v.gp", input=text).stderr == ""
+    assert list(load_codelets("v.gp").vertices) == ["V"]
 
 
 def test_warnings_are_shown_on_every_build(write_vertex):

@@ -7,7 +7,7 @@ import pytest
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain import load_codelets
-from ipupyc.toolchain.brackets import MAX_DEPTH
+from ipupyc.toolchain.reflection.brackets import MAX_DEPTH
 
 HEAD = "#include <poplar/Vertex.hpp>\nusing namespace poplar;\n"
 

@@ -3,7 +3,7 @@
 // The toolchain guesses names from the text, generously, and appends a probe of each to the file;
 // wrong guesses fall away by SFINAE. The answers are constants in the object file, found there by
 // their marker, so that a build runs none of the user's code. Compile with -fno-access-control.
-// ipupyc/toolchain/probe.py reads these structs and enums, and must change with them.
+// ipupyc/toolchain/reflection/probe.py reads these structs and enums, and must change with them.
 #ifndef IPUPYC_PROBE_HPP
 #define IPUPYC_PROBE_HPP
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from ipupyc.toolchain.brackets import TokenError
-from ipupyc.toolchain.declarations import Candidate, Member
 from ipupyc.toolchain.description import Direction, Field, Form, VertexType
+from ipupyc.toolchain.reflection.brackets import TokenError
+from ipupyc.toolchain.reflection.declarations import Candidate, Member
 
 PROBE_PATH = "<vertex entries>"
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from lark import Token, Tree
 
-from ipupyc.toolchain.brackets import (
+from ipupyc.toolchain.reflection.brackets import (
     Item,
     kind_at,
     name_end,
