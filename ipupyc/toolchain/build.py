@@ -45,10 +45,9 @@ def build(recipe: Recipe) -> tuple[bytes, list[str]]:
         (folder / "kernels.o").write_bytes(generate_kernels(list(kernels.values())))
         objects = [job.result() for job in compiling]
         vertices = _merge_vertices(objects)
+        names = [*(each.file_name for each in objects), "kernels.o"]
         try:
-            library = compiler.link(
-                [*(each.file_name for each in objects), "kernels.o"], [], folder
-            )
+            library = compiler.link(names, [], folder)
         except LinkError as error:
             raise link_error(error, translations) from None
 
@@ -64,8 +63,7 @@ def build(recipe: Recipe) -> tuple[bytes, list[str]]:
     warnings = list(dict.fromkeys(warning for each in objects for warning in each.warnings))
     if not vertices:
         warnings.append(f"{files[0].source.path}: warning: {_NO_VERTICES}")
-    sorted_signatures = {kernel_id: sorted(each) for kernel_id, each in signatures.items()}
-    product = Product(library, vertices, modules, texts, sorted_signatures, warnings)
+    product = Product(library, vertices, modules, texts, signatures, warnings)
     return pack(recipe, product), [path for each in objects for path in each.outside_headers]
 
 

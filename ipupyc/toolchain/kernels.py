@@ -34,7 +34,7 @@ def generate_kernels(kernels: list[Kernel]) -> bytes:
     return emit_object(str(module), 1)
 
 
-def read_signatures(code: bytes) -> dict[str, set[str]]:
+def read_signatures(code: bytes) -> dict[str, list[str]]:
     """For each block that an object file calls, its bindings' types in each instantiation.
 
     A signature has two characters for each binding: an `ipupyc_form` digit and an element code.
@@ -43,7 +43,7 @@ def read_signatures(code: bytes) -> dict[str, set[str]]:
     for block, types in _DESCRIPTOR.findall(code):
         kernel_id = f"0x{int.from_bytes(block, sys.byteorder):016x}"
         signatures.setdefault(kernel_id, set()).add(types.decode())
-    return signatures
+    return {kernel_id: sorted(found) for kernel_id, found in signatures.items()}
 
 
 def _add_kernel(module: ir.Module, kernel: Kernel, run_block: ir.Function) -> None:

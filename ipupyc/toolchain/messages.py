@@ -15,7 +15,6 @@ from ipupyc.extract.source import Source
 from ipupyc.extract.writer import binding_at
 from ipupyc.toolchain.cxx import LinkError, failure
 from ipupyc.toolchain.files import read_file
-from ipupyc.toolchain.reflection.probe import PROBE_PATH
 from ipupyc.toolchain.translation import MIRROR, Translation
 
 _SHOWN_ERRORS = 3
@@ -154,7 +153,8 @@ class Reporter:
         return CompileError(f"cannot bind '{binding.cpp_name}': {text}", at, hint=hint)
 
     def _is_authors(self, path: str) -> bool:
-        is_generated = path == PROBE_PATH or path.startswith(("<", f"{MIRROR}/"))
+        """The probe and the command line go by names in angle brackets."""
+        is_generated = path.startswith(("<", f"{MIRROR}/"))
         return path in self._files or not (is_generated or path in self._system_headers)
 
     def _part_at(self, place: _Message) -> Block | Fault | None:

@@ -93,6 +93,13 @@ def test_vertices_and_fields(write, each_compiler):
     assert [field.name for field in fields if field.is_text] == ["e"]
 
 
+def test_namesakes_keep_their_own_defaults(write):
+    vertex = "struct V : Vertex {{ int n{}; void compute() {{}} }};"
+    text = f"{vertex.format('')} namespace a {{ {vertex.format(' = 5')} }}"
+    vertices = load_codelets(write("v.cpp", HEAD + text)).vertices
+    assert [vertices[name].fields[0].default for name in ("V", "a::V")] == [None, 5]
+
+
 def test_an_entry_runs_on_bytes_that_the_host_wrote(write, each_compiler):
     source = """
     #include <stdexcept>

@@ -87,7 +87,9 @@ class _Scope:
 class _Reader:
     def __init__(self) -> None:
         self._classes: dict[str, tuple[list[Item], _Scope]] = {}
-        self._members: defaultdict[str, list[Member]] = defaultdict(list)
+        # By a class's last word: the members of each class so named, by the prefix of its scope;
+        # and the words of its bases, or of what it is an alias of.
+        self._members: defaultdict[str, dict[str, list[Member]]] = defaultdict(dict)
         self._mentions: defaultdict[str, list[Token]] = defaultdict(list)
 
     def candidates(self) -> Iterator[Candidate]:
@@ -96,14 +98,20 @@ class _Reader:
             related = self._related(words_of(items))
             if _VERTEX_BASES.isdisjoint(related):
                 continue
-            members: dict[str, Member] = {}
-            for class_word in related:
-                for member in self._members.get(class_word, ()):
-                    members.setdefault(member.word, member)
             word = own_word(items)
             spelling = scope.class_prefix + spell(items, " ")
-            found = tuple(members.values())
-            yield Candidate(name, spelling, scope.namespaces, word, found, word in bases)
+            members = self._members_of(name, related)
+            yield Candidate(name, spelling, scope.namespaces, word, members, word in bases)
+
+    def _members_of(self, name: str, related: list[Token]) -> tuple[Member, ...]:
+        """Where namesakes declare the same member, the one nearest in scope is believed."""
+        members: dict[str, Member] = {}
+        for word in related:
+            namesakes = self._members.get(word, {})
+            for prefix in sorted(namesakes, key=lambda at: -len(at) if name.startswith(at) else 1):
+                for member in namesakes[prefix]:
+                    members.setdefault(member.word, member)
+        return tuple(members.values())
 
     def _related(self, words: list[Token]) -> list[Token]:
         """The words, then all that their bases and aliases lead to, nearest first."""
@@ -177,7 +185,8 @@ class _Reader:
         elif "typedef" in texts:
             self._mentions[texts[-1]] += words_of(items[:-1])
         elif scope.class_word is not None and _NOT_DATA.isdisjoint(texts[:3]):
-            self._members[scope.class_word] += _declared_members(items)
+            prefix = scope.public_prefix + scope.class_prefix.rpartition(scope.class_word)[0]
+            self._members[scope.class_word].setdefault(prefix, []).extend(_declared_members(items))
 
     def _add_class(self, name: list[Item], scope: _Scope) -> None:
         spelled = spell(name)
