@@ -70,6 +70,7 @@ class Dict(Object):
     length: i32
     used: i32  # Entries, the deleted ones included.
     capacity: i32
+    skipped: i32  # No entry before this one is live. It keeps a dict that is used as a queue quick.
     is_watched: bool
 
     def items(self) -> Iterator[tuple[Value, Value]]:
@@ -162,11 +163,18 @@ class Dict(Object):
         self._forget_watchers()
         while self.used and not self.entries[self.used - 1].is_live:
             self.used -= 1
+        self.skipped = min(self.skipped, self.used)
+
+    def first_live(self) -> int:
+        """The index of the oldest entry, or `used` if there is none."""
+        while self.skipped < self.used and not self.entries[self.skipped].is_live:
+            self.skipped += 1
+        return self.skipped
 
     def clear(self) -> None:
         self._forget_watchers()
         self.entries, self.buckets = cast(Ptr[Embedded[Entry]], None), _NO_BUCKETS
-        self.length = self.used = self.capacity = 0
+        self.length = self.used = self.capacity = self.skipped = 0
 
     @noinline
     def rebuild(self, capacity: int) -> None:

@@ -5,12 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, i32, inline, noinline, unlikely
+from ipupyc.lower.subset import Ptr, i32, inline, noinline, size_of, unlikely
 
-from ..image.types import builtin_type
-from ..memory.heap import move_values, new, new_values
+from ..image.types import builtin_type, shape_of
+from ..memory.heap import (
+    LARGEST_ARENA_BYTES,
+    Values,
+    clear_values,
+    move_values,
+    new,
+    new_values,
+    try_allocate,
+)
+from ..protocols.iteration import iterate, next_item
+from ..protocols.specials import find_special
+from ..protocols.truth import length_of
 from ..values import Object, Value, is_exactly
 from .tuple import Tuple
+
+_NEVER_SHRUNK = 32  # A list keeps this many slots, however short it gets.
 
 
 @builtin_type("list", subclassable=True)
@@ -61,8 +74,44 @@ class List(Object):
         elif is_exactly(iterable, List) or iterable is self:
             self._append_all(cast(List, iterable).items, cast(List, iterable).length)
         else:
-            for item in iterable:
+            iterator = iterate(iterable)
+            if iterable.type.is_builtin and find_special(iterable, "__len__") is not None:
+                self.reserve(self.length + min(length_of(iterable), LARGEST_ARENA_BYTES))
+            while (item := next_item(iterator)) is not None:
                 self.append(item)
+
+    def clear(self) -> None:
+        if self.capacity:
+            self.items, self.length, self.capacity = cast(Ptr[Value], None), 0, 0
+
+    def splice(self, start: int, removed: int, added: int) -> None:
+        """Replace a run of items by a gap for the caller to fill."""
+        length, end = self.length + added - removed, start + removed
+        self.reserve(length)
+        move_values(self.items + start + added, self.items + end, self.length - end)
+        if added < removed:
+            self.truncate(length)
+        else:
+            self.length = length
+
+    def truncate(self, length: int) -> None:
+        clear_values(self.items + length, self.length - length)
+        self.length = length
+        self.release_spare()
+
+    @inline
+    def release_spare(self) -> None:
+        """Give memory back if three quarters of it lie idle."""
+        if unlikely(self.length < self.capacity // 4 and self.capacity > _NEVER_SHRUNK):
+            self._shrink()
+
+    @noinline
+    def _shrink(self) -> None:
+        capacity = self.length * 2 | 1
+        block = try_allocate(shape_of(Values), size_of(Values) + capacity * size_of(Value))
+        if block is not None:
+            move_values(cast(Values, block).items, self.items, self.length)
+            self.items, self.capacity = cast(Values, block).items, capacity
 
     def _append_all(self, items: Ptr[Value], count: int) -> None:
         self.reserve(self.length + count)
