@@ -62,8 +62,8 @@ class Graph:
     def add_variable(self, dtype: DTypeLike, shape: int | Sequence[int], name: str = "") -> Tensor:
         """Add storage, which starts as zeros. Every element must be mapped to a tile."""
         name = name or f"variable{len(self._variables)}"
-        variable = Variable(self, name, element_type(dtype), _shape(shape), self._element_count)
-        size_bytes = variable.size * variable.dtype.itemsize
+        element, lengths = element_type(dtype), _shape(shape)
+        size_bytes = math.prod(lengths) * element.itemsize
         capacity = self.target.num_tiles * self.target.tile_memory
         if size_bytes > capacity:
             raise TileMemoryError(
@@ -71,12 +71,12 @@ class Graph:
                 f"but all tiles together have {format_size(capacity)}"
             )
         try:
-            tensor = whole(variable)
+            variable = Variable(self, name, element, lengths, self._element_count)
         except (MemoryError, ValueError):
             raise TileMemoryError(f"this machine has too little memory for '{name}'") from None
         self._variables.append(variable)
         self._element_count += variable.size
-        return tensor
+        return whole(variable)
 
     def add_compute_set(self, name: str = "") -> ComputeSet:
         return ComputeSet(self, name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ipupyc.graph.tensor import Tensor, is_consecutive, numbers_of
+from ipupyc.graph.tensor import Tensor, first_if_consecutive, numbers_of
 
 Ints = NDArray[np.int64]
 
@@ -47,12 +47,10 @@ def runs_of(tensors: Sequence[Tensor]) -> Runs:
     for owner, tensor in enumerate(tensors):
         if not tensor.size:
             continue
-        numbers = numbers_of(tensor)
-        if is_consecutive(tensor):
-            first = numbers.item(0)
-            simple.append((owner, first, first + numbers.size))
+        if (first := first_if_consecutive(tensor)) is not None:
+            simple.append((owner, first, first + tensor.size))
         else:
-            flat = numbers.reshape(-1)
+            flat = numbers_of(tensor).reshape(-1)
             heads = np.flatnonzero(np.append(True, flat[1:] != flat[:-1] + 1))
             lasts = np.append(heads[1:], flat.size) - 1
             parts.append(

@@ -2,14 +2,14 @@
 
 Every element of a graph has a number, and a variable owns a consecutive range of them. A tensor is
 a NumPy array of such numbers, so NumPy itself defines what indexing and reshaping mean, and taking
-a view moves no data.
+a view moves no data. The numbers are written out only when something reads them: most views are
+consecutive stretches, for which an address in the untouched array says all.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,19 +21,36 @@ if TYPE_CHECKING:
     from ipupyc.graph.graph import Graph
 
 
-@dataclass(frozen=True, eq=False)
 class Variable:
     """Storage for the elements numbered from `first`."""
 
-    graph: Graph
-    name: str
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]
-    first: int
+    def __init__(
+        self, graph: Graph, name: str, dtype: np.dtype[Any], shape: tuple[int, ...], first: int
+    ) -> None:
+        self.graph = graph
+        self.name = name
+        self.dtype = dtype
+        self.shape = shape
+        self.first = first
+        self.size = math.prod(shape)
+        self.numbers = np.empty(shape, np.int32 if first + self.size < 2**31 else np.int64)
+        self.is_numbered = False
+        self._address = self.numbers.ctypes.data
 
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
+    def write_numbers(self) -> None:
+        if not self.is_numbered:
+            numbers = np.arange(self.first, self.first + self.size, dtype=self.numbers.dtype)
+            self.numbers[...] = numbers.reshape(self.shape)
+            self.is_numbered = True
+
+    def first_if_consecutive(self, view: NDArray[Any]) -> int | None:
+        """The first of some numbers, if they are known without reading them to be one run."""
+        if not (self.is_viewed_by(view) and view.flags.c_contiguous):
+            return None
+        return self.first + (view.ctypes.data - self._address) // view.itemsize
+
+    def is_viewed_by(self, array: NDArray[Any]) -> bool:
+        return array.base is self.numbers
 
     def name_elements(self, start: int, stop: int) -> str:
         """Name the elements with these numbers as the user would index them."""
@@ -51,14 +68,11 @@ class Variable:
 class Tensor:
     """A view of a variable's elements. It indexes, reshapes and transposes as a NumPy array."""
 
-    __slots__ = ("_ascending", "_numbers", "_variable")
+    __slots__ = ("_numbers", "_variable")
 
-    def __init__(self, variable: Variable, numbers: NDArray[Any], ascending: bool) -> None:
+    def __init__(self, variable: Variable, numbers: NDArray[Any]) -> None:
         self._variable = variable
         self._numbers = numbers
-        # True while `numbers` shares the memory of the variable's own ascending numbers. Being
-        # contiguous in that memory then proves, without a look at them, that they are consecutive.
-        self._ascending = ascending
 
     @property
     def name(self) -> str:
@@ -82,17 +96,17 @@ class Tensor:
 
     @property
     def T(self) -> Tensor:
-        return self._view(self._numbers.T)
+        return self.transpose()
 
     def transpose(self, *axes: int | Sequence[int]) -> Tensor:
         try:
-            return self._view(self._numbers.transpose(*axes))
+            return self._view(lambda numbers: numbers.transpose(*axes))
         except (ValueError, TypeError) as error:
             raise GraphError(f"cannot transpose {self!r}: {error}") from None
 
     def reshape(self, *shape: int | Sequence[int]) -> Tensor:
         try:
-            return self._view(self._numbers.reshape(*shape))  # type: ignore[arg-type]
+            return self._view(lambda numbers: numbers.reshape(*shape))  # type: ignore[arg-type]
         except (ValueError, TypeError) as error:
             raise GraphError(f"cannot reshape {self!r}: {error}") from None
 
@@ -100,13 +114,13 @@ class Tensor:
         return self.reshape(-1)
 
     def __getitem__(self, key: Any) -> Tensor:
+        key = key if isinstance(key, tuple) else (key,)
+        if not any(part is Ellipsis for part in key):
+            key += (Ellipsis,)  # With one, NumPy gives a view even of a single element.
         try:
-            numbers = self._numbers[key]
+            return self._view(lambda numbers: numbers[key])
         except (IndexError, ValueError, TypeError) as error:
             raise _TensorIndexError(f"cannot index {self!r}: {error}") from None
-        if isinstance(numbers, np.ndarray):
-            return self._view(numbers)
-        return Tensor(self._variable, np.asarray(numbers), ascending=False)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -119,9 +133,12 @@ class Tensor:
     def __repr__(self) -> str:
         return f"<Tensor '{self.name}' {self.dtype}{list(self.shape)}>"
 
-    def _view(self, numbers: NDArray[Any]) -> Tensor:
-        owner = self._numbers if self._numbers.base is None else self._numbers.base
-        return Tensor(self._variable, numbers, self._ascending and numbers.base is owner)
+    def _view(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> Tensor:
+        variable, numbers = self._variable, change(self._numbers)
+        if not variable.is_numbered and not variable.is_viewed_by(numbers):
+            variable.write_numbers()
+            numbers = change(self._numbers)
+        return Tensor(variable, numbers)
 
 
 class _TensorIndexError(GraphError, IndexError):
@@ -130,9 +147,7 @@ class _TensorIndexError(GraphError, IndexError):
 
 def whole(variable: Variable) -> Tensor:
     """The tensor that views all of a variable."""
-    stop = variable.first + variable.size
-    numbers = np.arange(variable.first, stop, dtype=np.int32 if stop < 2**31 else np.int64)
-    return Tensor(variable, numbers.reshape(variable.shape), ascending=True)
+    return Tensor(variable, variable.numbers.view())
 
 
 def variable_of(tensor: Tensor) -> Variable:
@@ -140,9 +155,9 @@ def variable_of(tensor: Tensor) -> Variable:
 
 
 def numbers_of(tensor: Tensor) -> NDArray[Any]:
+    tensor._variable.write_numbers()
     return tensor._numbers
 
 
-def is_consecutive(tensor: Tensor) -> bool:
-    """Whether the elements are known, without a search, to be one run of numbers."""
-    return tensor.size == 1 or (tensor._ascending and tensor._numbers.flags.c_contiguous)
+def first_if_consecutive(tensor: Tensor) -> int | None:
+    return tensor._variable.first_if_consecutive(tensor._numbers)
