@@ -117,6 +117,7 @@ class _Reader:
         stars = code.has_star_args + code.has_star_keywords
         code.parameters = self.strings(code.positional_count + code.keyword_only_count + stars)
         code.free_count = self.number()
+        code.variable_count = self.number()
         code.register_count = self.number()
         code.constants = [self.constant(0) for _ in range(self.number())]
         code.sites = self.strings(self.number())
@@ -166,7 +167,8 @@ def _check(code: Code, code_count: int) -> None:
     instructions = read_instructions(code.instructions)
     _require(len(instructions) > 0 and instructions[-1][1] in STOPS, "a code runs off its end")
     registers = code.register_count
-    _require(len(code.parameters) + code.free_count <= registers, "a frame is too small")
+    given = len(code.parameters) + code.free_count
+    _require(given <= code.variable_count <= registers, "a frame is too small")
     starts = {instruction[0] for instruction in instructions}
     limits = {
         "Register": registers,

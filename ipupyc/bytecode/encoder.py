@@ -85,6 +85,7 @@ class _Writer:
         for parameter in code.parameters:
             self.string(parameter)
         self.number(code.free_count)
+        self.number(code.variable_count)
         self.number(code.register_count)
         self.number(len(code.constants))
         for constant in code.constants:

@@ -53,6 +53,7 @@ class Code:
         self.has_star_keywords = False
         self.parameters: list[str] = []
         self.free_count = 0
+        self.variable_count = 0  # the registers from here up are temporaries
         self.register_count = 0
         self.constants: list[object] = []
         self.sites: list[str] = []

@@ -26,7 +26,6 @@ _CANNOT_RAISE = {
     "return_value",
     "store_cell",
     "unbind",
-    "unbind_run",
 }
 
 

@@ -241,6 +241,7 @@ class CodeGenerator(Exceptions):
         code.parameters = scope.parameters
         code.positional_count = len(scope.parameters)
         code.free_count = len(scope.free)
+        code.variable_count = self.top
         if scope.free:
             self.emit("load_closure", len(scope.parameters), len(scope.free))
         for variable in scope.own.values():

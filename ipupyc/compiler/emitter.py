@@ -13,7 +13,7 @@ from __future__ import annotations
 import ast
 
 from ipupyc.bytecode.format import Code
-from ipupyc.bytecode.instructions import NUMBERS, fits_narrow
+from ipupyc.bytecode.instructions import fits_narrow
 from ipupyc.compiler.folding import NOT_CONSTANT, Folder
 from ipupyc.compiler.ir import Catcher, Instruction, Label
 from ipupyc.compiler.scopes import CLASS, Scope, Variable
@@ -121,14 +121,6 @@ class Emitter:
     def scratch(self, result: int) -> int:
         """A register for work on the way to result: result itself, unless it is a variable's."""
         return self.push() if result in self.variable_registers else result
-
-    def release_temporaries(self) -> None:
-        """Empty the free temporaries, so that the collector can have what they last held."""
-        if "unbind_run" not in NUMBERS:
-            for register in range(self.top, self.register_count):
-                self.emit("unbind", register)
-        elif self.register_count > self.top:
-            self.emit("unbind_run", self.top, self.register_count - self.top)
 
     # Expressions and statements
 

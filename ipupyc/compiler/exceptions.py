@@ -65,7 +65,6 @@ class Exceptions(Statements):
         self.emit("jump", to=end)
 
         self.begin_handling(node, catcher)
-        self.release_temporaries()  # after a MemoryError, they may hold most of the tile's memory
         if isinstance(node, ast.Try):
             self.except_clauses(node.handlers, catcher.register, end)
         else:

@@ -45,19 +45,6 @@ class Statements(Patterns):
         if not isinstance(node.value, ast.Constant):
             self.operand(node.value)
 
-    def compile_Assign(self, node: ast.Assign) -> None:
-        super().compile_Assign(node)
-        # `name = None` is how a program lets go of something big. In a loop, speed matters more.
-        is_none = self.folder.value_of(node.value) is None
-        if is_none and isinstance(node.targets[0], ast.Name) and not self.in_loop():
-            self.release_temporaries()
-
-    def compile_Delete(self, node: ast.Delete) -> None:
-        for target in node.targets:
-            self.delete(target)
-        if not self.in_loop() or any(isinstance(target, ast.Name) for target in node.targets):
-            self.release_temporaries()
-
     def compile_Assert(self, node: ast.Assert) -> None:
         holds = Label()
         self.branch(node.test, True, holds)
@@ -139,9 +126,6 @@ class Statements(Patterns):
         self.enter_block(node).loop_labels = (test, end)
         self.statements(node.body)
         self.exit_block()
-
-    def in_loop(self) -> bool:
-        return any(block.loop_labels for block in self.blocks)
 
     # Entering and leaving blocks
 

@@ -121,6 +121,10 @@ class Targets(Calls):
             self.emit("unpack_star", first, count, source, star)
         return first
 
+    def compile_Delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            self.delete(target)
+
     def delete(self, target: ast.expr) -> None:
         top, self.line = self.top, target.lineno
         if isinstance(target, ast.Name):

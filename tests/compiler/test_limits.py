@@ -47,7 +47,7 @@ def test_long_code_needs_few_registers(kind):
 def test_thousands_of_locals_and_far_jumps():
     body = repeated("  v# = a + #.5\n", 3000) + repeated("  a += v#\n", 3000)
     code = verify(compile_module(f"def f(a):\n while a:\n{body}", "wide.py")).codes[1]
-    assert (code.register_count, len(code.constants)) == (3001, 3000)
+    assert (code.variable_count, code.register_count, len(code.constants)) == (3001, 3001, 3000)
     assert len(code.instructions) > 1 << 16
 
 

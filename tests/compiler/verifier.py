@@ -64,7 +64,7 @@ def verify_code(unit, code):
             arrive(index_at[operands[-1]], filled | writes)
             writes = 0
         if name not in STOPS:
-            arrive(index + 1, filled & ~writes if name.startswith("unbind") else filled | writes)
+            arrive(index + 1, filled & ~writes if name == "unbind" else filled | writes)
     assert len(filled_before) == len(listing), f"{code.qualified_name} has dead code"
 
 
