@@ -1,1 +1,1 @@
-"""What Python sees of str, bytes and bytearray. The methods that all three have are written once."""
+"""What Python sees of str, bytes and bytearray. What all three have is written once."""

@@ -131,9 +131,9 @@ def decimal_value(character: int) -> int:
 
 
 def simple_case(character: int, case: int) -> int:
-    """A character in another case, or the first of those that it becomes."""
+    """A character in another case, or else itself if it would become several."""
     mapping = _record_of(character).mappings[case]
-    return character + mapping if mapping < _EXPANDS else _EXPANSIONS[mapping - _EXPANDS]
+    return character + mapping if mapping < _EXPANDS else character
 
 
 def add_in_case(writer: Writer, character: int, case: int) -> None:
