@@ -1,0 +1,92 @@
+"""Lets one algorithm serve every int: operands are spread into digits, and results are settled."""
+
+from __future__ import annotations
+
+from typing import Annotated, cast
+
+from ipupyc.lower.subset import Inline, Ptr, Struct, i64, inline, local, size_of, u32, u64
+
+from ...memory.heap import checked_size, new
+from ...values import SMALL_LIMIT, Value, is_exactly, small_int
+from ..int import DIGIT_BITS, Int
+from .digits import Digits, copy_digits
+
+
+class Room(Struct):
+    """Stack space for an Int of two digits, which Python must never see."""
+
+    words: Annotated[Ptr[u64], Inline(3)]
+
+
+@inline
+def spread(number: Value, room: Room) -> Int:
+    """Any int as an Int. A small one is laid out in the room, so pass `local(Room)`."""
+    if not number.is_small:
+        return cast(Int, number)
+    made, magnitude = cast(Int, room), u64(abs(number.small))
+    made.digits[0], made.digits[1] = u32(magnitude), u32(magnitude >> DIGIT_BITS)
+    made.length = 2 if made.digits[1] else 1 if magnitude else 0
+    made.is_negative = number.small < 0
+    return made
+
+
+@inline
+def digits_of(number: Int) -> Digits:
+    return Digits(number.digits, number.length)
+
+
+@inline
+def new_big(length: i64, is_negative: bool) -> Int:
+    """Cleared digits for the caller to fill and then `settle`."""
+    made = new(Int, checked_size(length, size_of(u32)))
+    made.length, made.is_negative = length, is_negative
+    return made
+
+
+def settle(result: Int) -> Value:
+    """Drop a new Int's leading zeros, and make it small if it fits."""
+    digits = digits_of(result).trimmed()
+    result.length = digits.length
+    if digits.length <= 2:
+        magnitude = digits.at(1) << DIGIT_BITS | digits.at(0)
+        if magnitude < u64(SMALL_LIMIT) + result.is_negative:
+            return small_int(-i64(magnitude) if result.is_negative else i64(magnitude))
+    return result
+
+
+def int_from_digits(digits: Digits, is_negative: bool) -> Value:
+    made = new_big(digits.length, is_negative)
+    copy_digits(made.digits, digits)
+    return settle(made)
+
+
+def exact_int(number: Value) -> Value:
+    """The plain int that a bool, or an instance of another subclass, stands for."""
+    if number.is_small or is_exactly(number, Int):
+        return number
+    big = cast(Int, number)
+    if big.length <= 1 and not big.is_negative:
+        return small_int(i64(digits_of(big).at(0)))
+    return int_from_digits(digits_of(big), big.is_negative)
+
+
+@inline
+def machine_of(number: Value) -> tuple[i64, bool]:
+    """An int's value, and whether it fits. If not, the nearest value that does."""
+    if number.is_small:
+        return number.small, True
+    return cast(Int, number).to_machine()
+
+
+@inline
+def low_bits(number: Value) -> u64:
+    """The last 64 bits of an int's two's complement."""
+    if number.is_small:
+        return u64(number.small)
+    big = cast(Int, number)
+    magnitude = digits_of(big).at(1) << DIGIT_BITS | digits_of(big).at(0)
+    return -magnitude if big.is_negative else magnitude
+
+
+def bit_length_of(number: Value) -> i64:
+    return digits_of(spread(number, local(Room))).bit_length()
