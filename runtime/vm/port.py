@@ -1,8 +1,11 @@
 """All that the VM asks of the machine beneath it, apart from the mathematics in `libm`."""
 
+from enum import IntEnum
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, atomic_exchange, atomic_store, extern, i32, i64, u8
+from ipupyc.lower.subset import Ptr, atomic_exchange, atomic_store, extern, i32, i64, stack, u8
+
+NANOSECONDS_PER_SECOND = 10**9
 
 _READ_WRITE = 0x3
 _PRIVATE_ANONYMOUS_UNRESERVED = 0x4022
@@ -61,3 +64,32 @@ def lock(flag: Ptr[i32]) -> None:
 
 def unlock(flag: Ptr[i32]) -> None:
     atomic_store(flag, 0)
+
+
+class Clock(IntEnum):
+    CALENDAR = 0
+    STEADY = 1
+    PROCESSOR = 2
+
+
+@extern("clock_gettime")
+def _read_clock(clock: i32, moment: Ptr[int]) -> i32:
+    """Write whole seconds, and then nanoseconds."""
+
+
+@extern("nanosleep")
+def _sleep(length: Ptr[int], remaining: Ptr[int] | None) -> i32:
+    """Wait for whole seconds, and then nanoseconds."""
+
+
+def clock_nanoseconds(clock: Clock) -> i64:
+    moment = stack(int, 2)
+    _read_clock(clock, moment)
+    return i64(moment[0]) * NANOSECONDS_PER_SECOND + moment[1]
+
+
+def pause(nanoseconds: i64) -> None:
+    """For less than a second. It may end early."""
+    length = stack(int, 2)
+    length[0], length[1] = 0, int(nanoseconds)
+    _sleep(length, None)

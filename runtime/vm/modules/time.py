@@ -1,0 +1,47 @@
+"""The `time` module's clocks. They are the machine's, and so the same for every tile."""
+
+from __future__ import annotations
+
+from ipupyc.lower.subset import i64
+
+from ..image.natives import BuiltinModule, function
+from ..objects.float import is_float, real_of
+from ..objects.int import integer_of
+from ..objects.numbers.real_conversion import is_nan
+from ..port import NANOSECONDS_PER_SECOND, Clock, clock_nanoseconds, pause
+from ..tile import poll
+from ..values import Value
+
+_POLL_NANOSECONDS = 20_000_000
+
+time = BuiltinModule("time")
+
+
+def _declare(clock: Clock, *names: str) -> None:
+    @function(time, *names)
+    def seconds() -> float:
+        return clock_nanoseconds(clock) / NANOSECONDS_PER_SECOND
+
+    @function(time, *(f"{name}_ns" for name in names))
+    def nanoseconds() -> i64:
+        return clock_nanoseconds(clock)
+
+
+_declare(Clock.CALENDAR, "time")
+_declare(Clock.STEADY, "monotonic", "perf_counter")
+_declare(Clock.PROCESSOR, "process_time")
+
+
+@function(time)
+def sleep(seconds: Value, /) -> None:
+    length = real_of(seconds if is_float(seconds) else integer_of(seconds)) * NANOSECONDS_PER_SECOND
+    if is_nan(length):
+        raise ValueError("Invalid value NaN (not a number)")
+    if abs(length) >= 2.0**63:
+        raise OverflowError("timestamp too large to convert to C _PyTime_t")
+    if length < 0:
+        raise ValueError("sleep length must be non-negative")
+    start = clock_nanoseconds(Clock.STEADY)
+    while (left := length - (clock_nanoseconds(Clock.STEADY) - start)) > 0:
+        pause(min(i64(left) + 1, _POLL_NANOSECONDS))
+        poll()
