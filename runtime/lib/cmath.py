@@ -176,7 +176,10 @@ def acos(z: complex, /) -> complex:
     x, y = _parts(z)
     if _is_far(x, y):
         size = _log_of_large(x, y) + 2 * _LOG_2
-        return complex(pi / 2 if x == 0 else _math.atan2(abs(y), x), -size if y > 0 or (y == 0 and _signed(1, y) > 0) else size)
+        return complex(
+            pi / 2 if x == 0 else _math.atan2(abs(y), x),
+            -size if y > 0 or (y == 0 and _signed(1, y) > 0) else size,
+        )
     (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
     return complex(2 * _math.atan2(a, c), _math.asinh(c * b - d * a))
 
@@ -193,7 +196,9 @@ def asinh(z: complex, /) -> complex:
     x, y = _parts(z)
     if _is_far(x, y):
         size = _log_of_large(x, y) + 2 * _LOG_2
-        return complex(size if x != x else _signed(size, x), y if y == 0 else _math.atan2(y, abs(x)))
+        return complex(
+            size if x != x else _signed(size, x), y if y == 0 else _math.atan2(y, abs(x))
+        )
     (a, b), (c, d) = _root(1 + y, -x), _root(1 - y, x)
     return complex(_math.asinh(a * d - c * b), _math.atan2(y, a * c - b * d))
 

@@ -79,7 +79,7 @@ class Random(_random.Random):
         elif isinstance(a, (str, bytes, bytearray)):
             if version != 2:
                 raise NotImplementedError("tiles seed from text only as version 2 does")
-            from _seed_digest import digest
+            from _seed_digest import digest  # type: ignore[import-not-found]
 
             data = a.encode() if isinstance(a, str) else bytes(a)
             a = int.from_bytes(data + digest(data))
@@ -171,7 +171,8 @@ class Random(_random.Random):
             while len(drawn) < count:
                 drawn[self._randbelow(size)] = None
             return list(drawn)
-        places, moved = [], {}  # type: list[int], dict[int, int]
+        places: list[int] = []
+        moved: dict[int, int] = {}
         for last in range(size - 1, size - 1 - count, -1):
             place = self._randbelow(last + 1)
             places.append(moved.get(place, place))

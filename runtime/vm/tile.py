@@ -73,6 +73,7 @@ class Tile(Struct):
     stack_base: Ptr[u8]  # The collector scans the native stack from here down.
     stack_limit: Ptr[u8]  # Going below this is a RecursionError.
     recursion_limit: int
+    extra_int_digits: int  # How far the limit on an int as text is from its default.
     native_depth: int
     interrupted: bool  # Set from any thread.
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.

@@ -52,7 +52,8 @@ CASES = {
     "int formats": ((ints, specs("|d|b|o|x|X|n|e")), "format(a, b)"),
     "float text": (
         (floats, st.integers(-20, 30)),
-        "a; float(f'{a:.{abs(b)}e}'); round(a, b); a.hex(); float.fromhex(a.hex()); a == a and hash(a)",
+        "a; float(f'{a:.{abs(b)}e}'); round(a, b); a.hex(); float.fromhex(a.hex()); "
+        "a == a and hash(a)",
     ),
     "float formats": (
         (floats, specs("||e|E|f|F|g|G|n|%")),
@@ -65,7 +66,8 @@ CASES = {
     ),
     "math": (
         (floats, floats, floats),
-        "math.hypot(a, b, c); math.fsum([a, b, c, -a]); math.pow(a, b); math.frexp(a); math.ulp(a); "
+        "math.hypot(a, b, c); math.fsum([a, b, c, -a]); math.pow(a, b); math.frexp(a); "
+        "math.ulp(a); "
         "math.ldexp(a, -1060); math.gamma(a); math.lgamma(a); struct.pack('>ef', a, a)",
     ),
     "complex": (

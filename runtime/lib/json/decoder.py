@@ -63,7 +63,8 @@ def _read_escape(text: str, at: int) -> tuple[str, int]:
 
 def scanstring(text: str, start: int, strict: bool = True) -> tuple[str, int]:
     """Read from just after an opening quote."""
-    pieces, at, quote = [], start, -1
+    pieces: list[str] = []
+    at, quote = start, -1
     while True:
         if quote < at and (quote := text.find('"', at)) < 0:
             quote = len(text)

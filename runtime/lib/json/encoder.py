@@ -94,7 +94,7 @@ class JSONEncoder:
         return None
 
     def _text(self, value: Any, margin: str, enclosing: set[int]) -> str:
-        """The margin is what begins a line at this depth. A level of nesting costs only one call."""
+        """The margin begins each line at this depth. A level of nesting costs only one call."""
         if (text := self._scalar(value)) is not None:
             return text
         if self.check_circular and id(value) in enclosing:

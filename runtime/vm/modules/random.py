@@ -10,10 +10,10 @@ from ..image.natives import BuiltinModule, constructor, function, method
 from ..image.types import builtin_type
 from ..memory.heap import new_as
 from ..objects.builtin import Keywords, Rest
-from ..objects.int import DIGIT_BITS, index_of, integer_of, is_int, make_unsigned
+from ..objects.int import DIGIT_BITS, index_of, is_int, make_unsigned
 from ..objects.numbers.arithmetic import int_sign
 from ..objects.numbers.big import Room, digits_of, low_bits, new_big, settle, spread
-from ..objects.numbers.digits import Digits, copy_digits
+from ..objects.numbers.digits import Digits
 from ..objects.tuple import Tuple, new_tuple
 from ..objects.type import Type
 from ..protocols.hashing import hash_of

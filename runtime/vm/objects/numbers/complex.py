@@ -18,7 +18,7 @@ from ...values import Object, Value, is_exactly, small_int
 from ..format_spec import FormatSpec, parse_spec, unknown_kind
 from ..int import is_int
 from ..singletons import NONE, NOT_IMPLEMENTED, make_bool
-from ..str import Str
+from ..str import Str, text
 from ..type import Type
 from ..writer import Writer
 from .float_methods import float_of, float_operand, is_int_or_float, is_real
@@ -275,7 +275,7 @@ def _shown(number: Complex, spec: FormatSpec) -> Str:
         add_formatted_float(writer, number.real, spec, marks_whole=False)
         spec.sign = ord("+")
     add_formatted_float(writer, number.imaginary, spec, marks_whole=False)
-    writer.add_latin_1(b"j)", 1 + is_bracketed)
+    writer.add(text("j)" if is_bracketed else "j"))
     return writer.finish()
 
 

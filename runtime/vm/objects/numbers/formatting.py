@@ -10,7 +10,7 @@ from ...tile import poll
 from ...values import Value
 from ..format_spec import NO_PRECISION, FormatSpec, parse_spec, unknown_kind
 from ..int import DIGIT_BITS
-from ..str import Str
+from ..str import Str, text
 from ..writer import Writer
 from .arithmetic import int_sign
 from .big import Room, digits_of, machine_of, spread
@@ -192,7 +192,7 @@ def add_formatted_float(
         whole = _add_magnitude(body, number, decimal, spec, marks_whole and spec.kind == 0)
         is_negative &= decimal.count != 0 or not spec.drops_negative_zero
     else:
-        body.add_latin_1(b"nan" if is_nan(number) else b"inf", 3)
+        body.add(text("nan" if is_nan(number) else "inf"))
     if spec.kind == ord("%"):
         body.add_character(ord("%"))
     _add_number(writer, spec, is_negative, 10, body, whole)
@@ -225,7 +225,7 @@ def _add_magnitude(
         writer.add_character(ord("."))
         _add_digits(writer, decimal, point, point + places)
     if has_exponent:
-        writer.add_latin_1(b"e+" if decimal.point > 0 else b"e-", 2)
+        writer.add(text("e+" if decimal.point > 0 else "e-"))
         writer.add_unsigned(u64(abs(decimal.point - 1)), 10, 2)
     return max(point, 1)
 

@@ -1,4 +1,4 @@
-"""A number's hash is its value modulo a prime, so that equal numbers hash alike whatever their type."""
+"""A number's hash is its value modulo a prime, so that equal numbers of any types hash alike."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .big import Room, spread
 from .real_conversion import is_finite, is_nan, split_float
 
 _BITS = 61
-MODULUS = 2**_BITS - 1
+MODULUS: int = 2**_BITS - 1
 INFINITY_HASH = 314159
 IMAGINARY_FACTOR = 1000003
 
