@@ -1,0 +1,57 @@
+"""How a tile array, or any other host, starts interpreters and runs code on them.
+
+Before each run, set the tile's `stack_base` and `stack_limit`, and make it the ambient one.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, address, u8, using
+
+from .image.types import type_of
+from .importing import begin_module
+from .memory.heap import lay_out_arena
+from .objects.code import Unit
+from .objects.dict import Dict, new_dict
+from .objects.exception import new_exception
+from .objects.function import new_function, new_linkage
+from .objects.str import text
+from .protocols.calling import call
+from .tile import Services, Tile
+from .values import small_int
+
+_RECURSION_LIMIT = 1000
+
+
+def create_tile(memory: Ptr[u8], size_bytes: int, id: int, count: int, services: Services) -> Tile | None:
+    """Start an interpreter in cleared memory, aligned to 8 bytes. None if that is too small."""
+    made = lay_out_arena(memory, size_bytes)
+    if made is None:
+        return None
+    made.id, made.count, made.services = id, count, services
+    made.boxed_id, made.boxed_count = small_int(id), small_int(count)
+    made.recursion_limit, made.frame = _RECURSION_LIMIT, made.root_frame
+    made.root_frame.top = cast(Ptr[u8], address(made.first_segment))
+    with using(made):
+        try:
+            made.spare_memory_error = new_exception(type_of(MemoryError), None)
+        except BaseException:
+            return None
+    return made
+
+
+def run_unit(unit: Unit, globals: Dict) -> None:
+    call(new_function(unit.codes[0], new_linkage(unit, globals)))
+
+
+def block_globals(unit: Unit) -> Dict:
+    """Fresh globals for one run of a block, with room for every name that its top level uses."""
+    made = new_dict(1 + unit.bound_names.length + unit.codes[0].site_count)
+    made.set(text("__name__"), text("__main__"))
+    return made
+
+
+def run_program(unit: Unit) -> None:
+    """Run a unit as the module `__main__`."""
+    run_unit(unit, begin_module(text("__main__"), unit, is_package=False).attributes)

@@ -1,0 +1,138 @@
+"""The interpreter loop: each opcode's step decodes, calls its handler, and jumps to the next step.
+
+The tile, the frame and the program counter never leave their machine registers. The last step gives
+True, or False with an exception in flight.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NoReturn, cast
+
+from ipupyc.lower.subset import (
+    Pending,
+    Ptr,
+    Threaded,
+    address,
+    compact,
+    inline,
+    later,
+    load_unaligned,
+    size_of,
+    stack,
+    table,
+    tail_call,
+    threaded,
+    u8,
+    unlikely,
+    volatile_load,
+)
+
+from ..objects.exception import ExceptionObject, add_traceback, take_exception
+from ..tile import check_native_stack, poll, tile
+from ..values import Value
+from .frames import Frame
+from .opcodes import Opcode, all_opcodes, final_opcode, number_of, opcode
+
+Step = Threaded[Callable[[Frame, Ptr[u8]], bool]]
+
+_STEPS: Ptr[Step] = table(Step, later(lambda _: _steps(is_wide=False)), "steps")
+_WIDE_STEPS: Ptr[Step] = table(Step, later(lambda _: _steps(is_wide=True)), "wide steps")
+_LEAVE: Ptr[u8] = table(u8, later(lambda _: [number_of("leave")]), "leave")
+
+
+@opcode
+def wide(frame: Frame) -> None:
+    """Give the next instruction 32-bit operands."""
+
+
+@final_opcode
+def leave(frame: Frame) -> None:
+    """Return to native code. Only a boundary frame executes this."""
+
+
+@threaded
+def _wide_step(frame: Frame, pc: Ptr[u8]) -> bool:
+    return tail_call(_WIDE_STEPS[pc[1]](frame, pc))
+
+
+@threaded
+def _leave_step(frame: Frame, pc: Ptr[u8]) -> bool:
+    return True
+
+
+def _steps(is_wide: bool) -> list[object]:
+    special = {"wide": _wide_step, "leave": _leave_step}
+    return [special.get(each.name) or _make_step(each, is_wide) for each in all_opcodes()]
+
+
+def _make_step(instruction: Opcode, is_wide: bool) -> object:
+    handler, outcome = instruction.handler, instruction.signature.return_annotation
+    places, size = instruction.layout(is_wide)
+
+    @threaded
+    def step(frame: Frame, pc: Ptr[u8]) -> bool:
+        frame.pc = following = pc + size
+        try:
+            if outcome is None or outcome is NoReturn:
+                handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places])
+            else:
+                result = handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places])
+        except Pending:
+            return tail_call(_unwind(frame, following))
+        if outcome is Frame:
+            frame, following = result, result.pc
+        elif outcome is bool and result:
+            target = following + load_unaligned(places[-1][0], pc + places[-1][1])
+            if unlikely(volatile_load(address(tile.interrupted))):
+                return tail_call(_interrupted(frame, target))
+            return tail_call(_STEPS[target[0]](frame, target))
+        return tail_call(_STEPS[following[0]](frame, following))
+
+    step.__qualname__ = f"{'wide_' * is_wide}step_{instruction.name}"
+    return compact(step) if is_wide else step
+
+
+@threaded
+def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
+    try:
+        poll()
+    except Pending:
+        return tail_call(_unwind(frame, pc))
+    return tail_call(_STEPS[pc[0]](frame, pc))
+
+
+@threaded
+def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
+    """Go on at the innermost handler for the exception in flight, or leave at a boundary."""
+    while (code := frame.code) is not None:
+        if not tile.is_raising_again:
+            add_traceback(cast(ExceptionObject, tile.raised), frame)
+        tile.is_raising_again = False
+        target, register = code.find_catch(frame.offset)
+        if target >= 0:
+            frame[register] = take_exception()
+            return tail_call(_interrupted(frame, code.instructions + target))
+        tile.frame = frame = cast(Frame, frame.caller)
+    return False
+
+
+@inline
+def run_frame(frame: Frame, is_throwing: bool = False) -> Value:
+    """Run the current frame until it returns or yields, starting with a raise if so told."""
+    boundary, result = cast(Frame, stack(u8, size_of(Frame))), stack(Value, 1)
+    caller = cast(Frame, frame.caller)
+    boundary.caller, boundary.code, boundary.pc = caller, None, _LEAVE
+    frame.caller, frame.result = boundary, result
+    try:
+        check_native_stack()
+    except Pending:
+        is_throwing = True
+    first: Step = _STEPS[frame.pc[0]]
+    if unlikely(is_throwing):
+        first = _unwind
+    has_finished = first(frame, frame.pc)
+    tile.frame = caller
+    if not has_finished:
+        raise Pending
+    return result[0]

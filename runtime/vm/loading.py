@@ -1,0 +1,193 @@
+"""Turns the bytes of a unit (docs/bytecode.md) into objects that all tiles share.
+
+They are made once, by a tile of their own whose heap is never collected. Their strings are interned
+and hashed there, so no other tile ever writes to them.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.bytecode import format
+from ipupyc.lower.subset import (
+    Ptr,
+    Struct,
+    address,
+    i32,
+    later,
+    load_unaligned,
+    local,
+    size_of,
+    table,
+    u8,
+    using,
+    variable,
+)
+
+from .embedding import create_tile
+from .image.objects import STRINGS
+from .memory.heap import LARGEST_ARENA_BYTES, new, new_bytes, new_values
+from .objects.bytes import bytes_from
+from .objects.code import Code, Reader, Unit
+from .objects.dict import Dict, new_dict
+from .objects.numbers.bytes_conversion import int_from_signed_bytes
+from .objects.numbers.complex import make_complex
+from .objects.singletons import ELLIPSIS, FALSE, NONE, TRUE
+from .objects.str import Str
+from .objects.tuple import Tuple, new_tuple
+from .objects.writer import str_from_utf8
+from .port import compare_bytes, copy_bytes, lock, reserve_memory, unlock
+from .tile import Services, Tile
+from .values import Value, foreign_float, make_float, small_int
+
+_IMAGE_STRINGS: Ptr[Str | None] = table(Str, later(lambda _: [*STRINGS, None], last=True))
+_FIXED_CONSTANTS: Ptr[Value] = table(Value, [NONE, FALSE, TRUE, ELLIPSIS])
+
+
+class Shared(Struct):
+    lock: i32
+    tile: Tile | None
+    interned: Dict | None
+
+
+_SHARED = variable(Shared)
+
+
+def load_unit(data: Ptr[u8], size_bytes: int) -> Unit | None:
+    """Load a unit for the life of the process. None if it is of another format, or too large.
+
+    This needs no tile, and any thread may call it. The bytes must be whole, and are copied.
+    """
+    magic_bytes = len(format.MAGIC)
+    if size_bytes <= magic_bytes or compare_bytes(data, format.MAGIC, magic_bytes):
+        return None
+    lock(address(_SHARED.lock))
+    unit: Unit | None = None
+    if (loader := _loading_tile()) is not None and data[magic_bytes] == format.VERSION:
+        with using(loader):
+            try:
+                reader = local(UnitReader)
+                reader.position = copy_bytes(new_bytes(size_bytes), data, size_bytes) + magic_bytes + 1
+                unit = reader.unit()
+            except BaseException:
+                unit = None
+    unlock(address(_SHARED.lock))
+    return unit
+
+
+def _loading_tile() -> Tile | None:
+    if _SHARED.tile is None and (memory := reserve_memory(LARGEST_ARENA_BYTES)) is not None:
+        _SHARED.tile = create_tile(memory, LARGEST_ARENA_BYTES, 0, 1, cast(Services, None))
+        cast(Tile, _SHARED.tile).heap.is_permanent = True
+    return _SHARED.tile
+
+
+def _interned() -> Dict:
+    if _SHARED.interned is None:
+        count = 0
+        while _IMAGE_STRINGS[count] is not None:
+            count += 1
+        _SHARED.interned = new_dict(2 * count)
+        for index in range(count):
+            string = cast(Str, _IMAGE_STRINGS[index])
+            _SHARED.interned.add(string, string.hash(), string)
+    return _SHARED.interned
+
+
+class UnitReader(Reader):
+    strings: Ptr[Str]
+
+    def text(self) -> Str:
+        size = self.number()
+        string = str_from_utf8(self.skip(size), size)
+        if (known := _interned().get_name(string)) is not None:
+            return cast(Str, known)
+        _interned().add(string, string.hash(), string)
+        return string
+
+    def string(self) -> Str:
+        return self.strings[self.number()]
+
+    def names(self, count: int) -> Tuple:
+        made = new_tuple(count)
+        for index in range(count):
+            made.items[index] = self.string()
+        return made
+
+    def blob(self) -> Ptr[u8]:
+        start = self.position
+        self.skip(self.number())
+        return start
+
+    def double(self) -> float:
+        return load_unaligned(float, self.skip(8))
+
+    def unit(self) -> Unit:
+        path, count = self.text(), self.number()
+        self.strings = cast(Ptr[Str], new_values(count))
+        for index in range(count):
+            self.strings[index] = self.text()
+        bound_names, count = self.names(self.number()), self.number()
+        made = new(Unit, count * size_of(int))
+        made.path, made.bound_names, made.code_count = path, bound_names, count
+        for index in range(count):
+            code = made.codes[index] = self.code()
+            code.unit, code.index = made, index
+        return made
+
+    def code(self) -> Code:
+        head, flags = local(Code), self.number()
+        head.flavour = flags & format.KIND_MASK
+        head.has_star_args = flags & format.HAS_STAR_ARGS != 0
+        head.has_star_keywords = flags & format.HAS_STAR_KEYWORDS != 0
+        head.name, head.qualifier, head.first_line = self.string(), self.string(), self.number()
+        if flags & format.HAS_DOCSTRING:
+            head.docstring = self.string()
+        head.named_count = head.positional_count = self.number()
+        if flags & format.HAS_RARE_COUNTS:
+            head.positional_only_count = self.number()
+            head.named_count += self.number()
+        head.parameters = self.names(head.named_count + head.has_star_args + head.has_star_keywords)
+        head.free_count, head.variable_count = self.number(), self.number()
+        head.register_count, count = self.number(), self.number()
+
+        # Only now is the size known, since the constants lie in the code itself.
+        made = new(Code, count * size_of(Value))
+        head.shape = made.shape
+        copy_bytes(cast(Ptr[u8], made), cast(Ptr[u8], head), size_of(Code))
+        for index in range(count):
+            made.constants[index] = self.constant()
+        made.site_count = self.number()
+        made.site_names = cast(Ptr[Str], new_values(made.site_count))
+        for index in range(made.site_count):
+            made.site_names[index] = self.string()
+        made.instructions = self.skip(self.number())
+        made.catch_ranges, made.handling_ranges, made.lines = self.blob(), self.blob(), self.blob()
+        return made
+
+    def constant(self) -> Value:
+        head = self.number()
+        tag = head >> 1
+        if head & 1:
+            return self.strings[tag]
+        if tag >= format.TAG_ZERO:
+            return small_int(tag - format.TAG_ZERO)
+        if tag <= format.TAG_ELLIPSIS:
+            return _FIXED_CONSTANTS[tag]
+        if tag == format.TAG_FLOAT:
+            return foreign_float(self.double())
+        if tag == format.TAG_COMPLEX:
+            return make_complex(self.double(), self.double())
+        number = self.number()
+        if tag == format.TAG_WHOLE_FLOAT:
+            return make_float(number)
+        if tag == format.TAG_INT:
+            return int_from_signed_bytes(self.skip(number), number)
+        if tag == format.TAG_BYTES:
+            data = bytes_from(self.skip(number), number)
+            data.hash()
+            return data
+        items = new_tuple(number)
+        for index in range(number):
+            items.items[index] = self.constant()
+        return items
