@@ -145,7 +145,10 @@ def _count_bits(function: Any, body: Calls, term: Term) -> Term:
 
 @_lowers(typing.cast, subset.view)
 def _cast(_: Any, body: Calls, annotation: Term, term: Term) -> Term:
-    wanted = body.resolve(annotation)
+    if isinstance(annotation, Constant) and isinstance(annotation.value, str):
+        wanted = body.annotation(ast.parse(annotation.value, mode="eval").body)
+    else:
+        wanted = body.resolve(annotation)
     if term == Constant(None):
         return body.coerce(term, wanted)
     return body.reinterpret(body.operand(term), wanted)

@@ -16,9 +16,13 @@ from .arithmetic import known
 from .body import Exit, Guard, Label, Scope
 from .calls import Calls
 from .operands import Constant, Generator, Group, Method, Operand, Place, Term
-from .types import NEVER, VOID, Integer, SubsetError
+from .types import NEVER, VOID, Aggregate, Integer, SubsetError
 
 _Consumer = Callable[[Term], None]
+
+
+def _is_tuple(term: Term) -> bool:
+    return isinstance(term, Operand) and isinstance(term.type, Aggregate) and not term.type.cls
 
 
 class Statements(Calls):
@@ -204,7 +208,7 @@ class Statements(Calls):
             case _:
                 source = self.evaluate(node.iter)
                 self._forget_assigned(node)
-                if isinstance(source, Group) or known(source):
+                if isinstance(source, Group) or known(source) or _is_tuple(source):
                     for item in self.unpack(source):
                         with self.aliased(node.target, item):
                             self._turn(node, end)

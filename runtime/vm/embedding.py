@@ -24,7 +24,9 @@ from .values import small_int
 _RECURSION_LIMIT = 1000
 
 
-def create_tile(memory: Ptr[u8], size_bytes: int, id: int, count: int, services: Services) -> Tile | None:
+def create_tile(
+    memory: Ptr[u8], size_bytes: int, id: int, count: int, services: Services
+) -> Tile | None:
     """Start an interpreter in cleared memory, aligned to 8 bytes. None if that is too small."""
     made = lay_out_arena(memory, size_bytes)
     if made is None:

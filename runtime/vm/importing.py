@@ -22,10 +22,10 @@ from .objects.singletons import NONE
 from .objects.str import Str, text
 from .objects.type import Type
 from .protocols.attributes import find_attribute, get_attribute, set_attribute
+from .protocols.calling import invoke
 from .protocols.truth import is_true
 from .tile import FoundModule, nested, tile
 from .values import Value, small_int
-from .protocols.calling import invoke
 
 
 class Definition(Struct):
@@ -52,7 +52,11 @@ def import_module(name: Str) -> Value:
     """The module with a full dotted name."""
     known = loaded_modules().get_name(name)
     if known is NONE:
-        _fail(type_of(ModuleNotFoundError), name, text(f"import of {name} halted; None in sys.modules"))
+        _fail(
+            type_of(ModuleNotFoundError),
+            name,
+            text(f"import of {name} halted; None in sys.modules"),
+        )
     if known is not None:
         return known
     with nested(b"while importing a module"):
@@ -152,7 +156,9 @@ def _absolute_name(name: Str, globals: Value, level: int) -> Str:
 
 
 @function(builtins, "__import__")
-def import_(name: Str, globals: Value = NONE, locals: Value = NONE, fromlist: Value = NONE, level: int = 0) -> Value:
+def import_(
+    name: Str, globals: Value = NONE, locals: Value = NONE, fromlist: Value = NONE, level: int = 0
+) -> Value:
     if level < 0:
         raise ValueError("level must be >= 0")
     if level == 0 and name.length == 0:
@@ -206,7 +212,11 @@ def import_member(module: Value, name: Str) -> Value:
         return found
     path = find_attribute(module, text("__file__"))
     place = text("unknown location") if path is None else path
-    _fail(type_of(ImportError), module_name, text(f"cannot import name {name!r} from {module_name!r} ({place})"))
+    _fail(
+        type_of(ImportError),
+        module_name,
+        text(f"cannot import name {name!r} from {module_name!r} ({place})"),
+    )
 
 
 def import_all_names(module: Value, globals: Dict) -> None:

@@ -67,7 +67,9 @@ def load_unit(data: Ptr[u8], size_bytes: int) -> Unit | None:
         with using(loader):
             try:
                 reader = local(UnitReader)
-                reader.position = copy_bytes(new_bytes(size_bytes), data, size_bytes) + magic_bytes + 1
+                reader.position = (
+                    copy_bytes(new_bytes(size_bytes), data, size_bytes) + magic_bytes + 1
+                )
                 unit = reader.unit()
             except BaseException:
                 unit = None

@@ -35,9 +35,9 @@ STDOUT, STDERR = 1, 2
 class FoundModule(Struct):
     """The answer to `Services.find_module`."""
 
-    unit: Unit | None  # None if the module cannot be had.
+    unit: Unit | None  # None if the module cannot be had, or is a package that is only a folder.
     is_package: bool
-    reason: Str | None  # Why not, unless it simply does not exist.
+    reason: Str | None  # The message of an ImportError, for a module that exists but is unusable.
 
 
 class Services(Struct):
@@ -64,7 +64,9 @@ class Tile(Struct):
     modules: Dict | None  # sys.modules, made on first use.
     builtins: Dict | None  # A private copy of the image's, made if the program asks for it.
     being_shown: List | None  # The containers whose repr is being worked out.
-    stdout: Value | None  # What the program has put in place of sys.stdout.
+    sys: Dict | None  # That module's namespace, once it is imported.
+    boxed_id: Value  # What `__tileid` and `__numtiles` find.
+    boxed_count: Value
 
     id: int
     count: int
@@ -75,6 +77,8 @@ class Tile(Struct):
     recursion_limit: int
     extra_int_digits: int  # How far the limit on an int as text is from its default.
     native_depth: int
+    cache_misses: int
+    class_count: int
     interrupted: bool  # Set from any thread.
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.

@@ -18,13 +18,14 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, NoReturn, TypeVar, Union, cast, get_args, get_origin
 
-from ipupyc.lower.subset import Const, Ptr, compact, i64, inline, u32, view
+from ipupyc.lower.subset import Const, Ptr, compact, i64, inline, later, u32, view
 
 from ..objects.builtin import Accessor, Binding, Builtin, Deferred, Keywords, Rest, wrong_argument
+from ..objects.dict import Dict
 from ..objects.float import real_of
 from ..objects.int import index_of, make_int, wide_index_of
 from ..objects.singletons import NONE, make_bool
@@ -32,7 +33,7 @@ from ..objects.tuple import Tuple
 from ..objects.type import Type, check_constructible
 from ..protocols.truth import is_true
 from ..values import Object, Value, make_float
-from .objects import image_object, image_value
+from .objects import image_dict, image_object, image_value
 from .types import MEMBERS, NEXT_FUNCTIONS, declaration_of, struct_of, type_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -56,6 +57,11 @@ class BuiltinModule:
         self.members: dict[str, object] = {"__name__": name}
         self.initialise: object = None
         self.ALL[name] = self
+
+    @cached_property
+    def image(self) -> Dict:
+        """The members as a dict of the image."""
+        return image_dict(self.members, self.name)
 
     def add(self, **members: object) -> None:
         """Add constants and types, in any form that `image_value` takes."""
@@ -141,12 +147,18 @@ def _deferred(module: str, name: str) -> Deferred:
 
 @cache
 def _accessor(function: Callable[..., Any], owner: type, name: str) -> Accessor:
-    assign = _setters.get((owner, name))
+    return accessor(owner, name, function, _setters.get((owner, name)))
+
+
+def accessor(
+    owner: type, name: str, read: Callable[..., Any], write: Callable[..., Any] | None
+) -> Accessor:
+    """A computed attribute that is in no built-in type's dict."""
     return image_object(
         Accessor,
         name,
-        getter=_builtin(function, owner, name, "METHOD"),
-        setter=assign and _builtin(assign, owner, name, "METHOD"),
+        getter=later(lambda _: _builtin(read, owner, name, "METHOD")),
+        setter=later(lambda _: write and _builtin(write, owner, name, "METHOD")),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 from ipupyc.lower.subset import Embedded, Retyped, Static, hook, later, retyped, static, table, u32
@@ -48,17 +49,24 @@ def image_str(text: str) -> Str:
 
 
 def image_dict(items: Mapping[str, object], label: str) -> Dict:
-    entries, buckets = [], [0] * max(len(items), 1)
-    for number, (key, value) in enumerate(items.items(), 1):
-        hashed = string_hash(key)
-        bucket = (hashed * BUCKET_MULTIPLIER & 0xFFFF_FFFF) * len(items) >> 32
-        entries.append(
-            {"key": key, "value": image_value(value), "hash": hashed, "next": buckets[bucket]}
-        )
-        buckets[bucket] = number
-    sizes = dict.fromkeys(["length", "used", "capacity"], len(items))
+    """A dict of whatever the mapping holds once every module is loaded."""
+
+    @cache
+    def fields() -> dict[str, object]:
+        entries, buckets = [], [0] * max(len(items), 1)
+        for number, (key, value) in enumerate(items.items(), 1):
+            hashed = string_hash(key)
+            bucket = (hashed * BUCKET_MULTIPLIER & 0xFFFF_FFFF) * len(items) >> 32
+            link, buckets[bucket] = buckets[bucket], number
+            entries.append({"key": key, "value": image_value(value), "hash": hashed, "next": link})
+        return {"entries": table(Embedded[Entry], entries), "buckets": table(u32, buckets)}
+
     return image_object(
-        Dict, label, entries=table(Embedded[Entry], entries), buckets=table(u32, buckets), **sizes
+        Dict,
+        label,
+        entries=later(lambda _: fields()["entries"]),
+        buckets=later(lambda _: fields()["buckets"]),
+        **dict.fromkeys(["length", "used", "capacity"], later(lambda _: len(items))),
     )
 
 

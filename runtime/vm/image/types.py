@@ -97,6 +97,8 @@ def type_of(cls: type) -> Type:
 
 
 def declaration_of(cls: type) -> _Declaration:
+    if cls is ExceptionObject:
+        return declaration_of(BaseException)
     if issubclass(cls, BaseException):
         return _Declaration(cls.__name__, None if cls is BaseException else cls.__base__, True)
     if cls not in _declarations:
@@ -127,7 +129,8 @@ def _attributes_offset(types: Types, cls: type) -> int:
 @cache
 def _type_object(cls: type) -> Type:
     module, _, name = declaration_of(cls).name.rpartition(".")
-    class_attribute(cls, "__doc__", cls.__doc__ and cls.__doc__.partition("\n")[0])
+    doc = None if issubclass(cls, BaseException) else cls.__doc__
+    MEMBERS[cls].setdefault("__doc__", doc and doc.partition("\n")[0])
     fields: dict[str, Callable[[Types], object]] = {
         "owner": lambda _: type_of(cls),
         "fresh": lambda _: type_of(cls),

@@ -19,7 +19,11 @@ from .frames import Frame, push_frame
 
 
 def push_call(
-    function: Function, receiver: Value | None, arguments: Ptr[Value], count: int, names: Tuple | None
+    function: Function,
+    receiver: Value | None,
+    arguments: Ptr[Value],
+    count: int,
+    names: Tuple | None,
 ) -> Frame:
     """Make the frame for a call the current one, with its parameters filled in."""
     if unlikely(not function.is_ready):
@@ -67,7 +71,9 @@ def _bind_keywords(frame: Frame, keywords: Keywords) -> None:
         if index >= 0 and frame.peek(index) is None:
             frame[index] = value
         elif index >= 0:
-            raise TypeError(f"{function.qualified_name}() got multiple values for argument '{name}'")
+            raise TypeError(
+                f"{function.qualified_name}() got multiple values for argument '{name}'"
+            )
         elif spare is not None:
             spare.set(name, value)
         else:

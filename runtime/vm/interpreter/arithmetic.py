@@ -154,15 +154,18 @@ def _calculate(
     return operate(operator, left, right, in_place)
 
 
-def _declare(
-    name: str, on_ints: OnInts | None, on_floats: OnFloats | None, in_place: bool
-) -> None:
+def _declare(name: str, on_ints: OnInts | None, on_floats: OnFloats | None, in_place: bool) -> None:
     operator = getattr(operators, name.upper())
-    full_name, doc = "inplace_" * in_place + name, name.replace("_", " ").capitalize() + " in place" * in_place
+    full_name, doc = (
+        "inplace_" * in_place + name,
+        name.replace("_", " ").capitalize() + " in place" * in_place,
+    )
 
     @declare(full_name, f"{doc}.")
     def with_register(frame: Frame, result: Target, left: Register, right: Register) -> None:
-        frame[result] = _calculate(operator, on_ints, on_floats, in_place, frame[left], frame[right])
+        frame[result] = _calculate(
+            operator, on_ints, on_floats, in_place, frame[left], frame[right]
+        )
 
     def with_constant(frame: Frame, result: Target, left: Register, right: Constant) -> None:
         second = frame.constant(right)

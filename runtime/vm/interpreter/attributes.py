@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, address, inline, likely, local, noinline, offset_of, size_of, u8
+from ipupyc.lower.subset import (
+    Ptr,
+    address,
+    inline,
+    likely,
+    local,
+    noinline,
+    offset_of,
+    size_of,
+    u8,
+)
 
 from ..objects.builtin import Deferred
 from ..objects.descriptors import Member, Property
@@ -54,7 +64,9 @@ def get_attribute(frame: Frame, result: Target, owner: Register, site: Site) -> 
 
 
 @opcode
-def load_method(frame: Frame, method: Target, receiver: Target, owner: Register, site: Site) -> None:
+def load_method(
+    frame: Frame, method: Target, receiver: Target, owner: Register, site: Site
+) -> None:
     """Load an attribute to call it. The receiver is left empty unless it must be passed."""
     value = frame[owner]
     cache = _site_for(frame, site, value, Access.GET)
@@ -72,7 +84,10 @@ def set_attribute(frame: Frame, owner: Register, site: Site, value: Register) ->
     if cache is not None and likely(cache.mode == Mode.SLOT):
         _slot(target, cache)[0] = frame[value]
     elif cache is not None and cache.mode == Mode.NEW_SLOT:
-        _slot(target, cache)[0], cast(Object, target).shape = frame[value], cast(Shape, cache.target)
+        _slot(target, cache)[0], cast(Object, target).shape = (
+            frame[value],
+            cast(Shape, cache.target),
+        )
     else:
         _set_otherwise(frame, site, target, frame[value], cache)
 
@@ -143,7 +158,9 @@ def _learn_holder(frame: Frame, index: int, owner: Value) -> bool:
     place: Ptr[Value] | None = None
     if is_exactly(owner, Module):
         namespace = cast(Module, owner).attributes
-        if (entry := namespace.find_name(name)) is not None and not isinstance(entry.value, Deferred):
+        if (entry := namespace.find_name(name)) is not None and not isinstance(
+            entry.value, Deferred
+        ):
             place, namespace.is_watched = address(entry.value), True
     elif is_exactly(owner, Type):
         rely_on(cast(Type, owner))
@@ -203,9 +220,15 @@ def _locate_slot(shape: Shape, slot: int, found: caches.Site) -> Mode:
 
 
 @noinline
-def _get_from_super(frame: Frame, index: int, callee: Value, start: Value | None, instance: Value) -> Value:
+def _get_from_super(
+    frame: Frame, index: int, callee: Value, start: Value | None, instance: Value
+) -> Value:
     name, proxy = frame.site_name(index), implicit_super(callee, start, instance)
-    if callee is Super.TYPE and instance.is_object and cast(Super, proxy).type_searched is instance.type:
+    if (
+        callee is Super.TYPE
+        and instance.is_object
+        and cast(Super, proxy).type_searched is instance.type
+    ):
         position = cast(Super, proxy).position()
         place = instance.type.locate(name, position + 1)
         if place is not None and is_plain_method(place[0]):

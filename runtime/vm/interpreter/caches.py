@@ -154,7 +154,10 @@ def _share(found: Site, name: Str) -> None:
     shared = tile.shared_sites
     if shared is None:
         tile.cache_misses += 1
-        if tile.cache_misses == _MISSES_BEFORE_SHARING and tile.heap.granules >= _GRANULES_FOR_SHARING:
+        if (
+            tile.cache_misses == _MISSES_BEFORE_SHARING
+            and tile.heap.granules >= _GRANULES_FOR_SHARING
+        ):
             block = try_allocate(shape_of(RawBytes), size_of(RawBytes) + _shared_bytes())
             if block is not None:
                 tile.shared_sites = cast(Ptr[Embedded[SharedSite]], cast(RawBytes, block).first)

@@ -31,7 +31,9 @@ def _call(frame: Frame, result: int, callee: Value, arguments: Arguments) -> Fra
     if likely(is_exactly(callee, Function)):
         function = cast(Function, callee)
         has_room = frame.room >= function.frame_bytes + SLACK_BYTES
-        if likely(function.arity == len(arguments) and has_room and frame.depth < tile.recursion_limit):
+        if likely(
+            function.arity == len(arguments) and has_room and frame.depth < tile.recursion_limit
+        ):
             inner = frame.begin(function, frame.top, frame.room)
             inner.result = frame.registers + result
             _lay_out(arguments, inner.registers)
@@ -88,14 +90,22 @@ def call_2(frame: Frame, result: Target, callee: Register, a: Register, b: Regis
 
 
 @opcode
-def call_3(frame: Frame, result: Target, callee: Register, a: Register, b: Register, c: Register) -> Frame:
+def call_3(
+    frame: Frame, result: Target, callee: Register, a: Register, b: Register, c: Register
+) -> Frame:
     """Call with three arguments."""
     return _call(frame, result, frame[callee], (frame[a], frame[b], frame[c]))
 
 
 @opcode
 def call_4(
-    frame: Frame, result: Target, callee: Register, a: Register, b: Register, c: Register, d: Register
+    frame: Frame,
+    result: Target,
+    callee: Register,
+    a: Register,
+    b: Register,
+    c: Register,
+    d: Register,
 ) -> Frame:
     """Call with four arguments."""
     return _call(frame, result, frame[callee], (frame[a], frame[b], frame[c], frame[d]))
@@ -110,7 +120,9 @@ def call_method_0(frame: Frame, result: Target, method: Register, receiver: Regi
 
 
 @opcode
-def call_method_1(frame: Frame, result: Target, method: Register, receiver: Register, a: Register) -> Frame:
+def call_method_1(
+    frame: Frame, result: Target, method: Register, receiver: Register, a: Register
+) -> Frame:
     """Call what `load_method` found, with one argument."""
     if frame.peek(receiver) is None:
         return call_1(frame, result, method, a)
@@ -129,7 +141,13 @@ def call_method_2(
 
 @opcode
 def call_method_3(
-    frame: Frame, result: Target, method: Register, receiver: Register, a: Register, b: Register, c: Register
+    frame: Frame,
+    result: Target,
+    method: Register,
+    receiver: Register,
+    a: Register,
+    b: Register,
+    c: Register,
 ) -> Frame:
     """Call what `load_method` found, with three arguments."""
     if frame.peek(receiver) is None:

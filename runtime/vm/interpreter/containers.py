@@ -92,13 +92,17 @@ def delete_item(frame: Frame, container: Register, key: Register) -> None:
 
 
 @opcode
-def get_slice(frame: Frame, result: Target, container: Register, start: Register, stop: Register) -> None:
+def get_slice(
+    frame: Frame, result: Target, container: Register, start: Register, stop: Register
+) -> None:
     """Subscript with a slice that has no step."""
     frame[result] = protocol.get_item(frame[container], make_slice(frame[start], frame[stop], NONE))
 
 
 @opcode
-def build_slice(frame: Frame, result: Target, start: Register, stop: Register, step: Register) -> None:
+def build_slice(
+    frame: Frame, result: Target, start: Register, stop: Register, step: Register
+) -> None:
     """Make a slice."""
     frame[result] = make_slice(frame[start], frame[stop], frame[step])
 
@@ -200,7 +204,10 @@ def _merge(target: Dict, mapping: Value, callee: Value | None) -> None:
 
 @cold
 def describe_callee(callee: Value) -> Str:
-    name, module = find_attribute(callee, text("__qualname__")), find_attribute(callee, text("__module__"))
+    name, module = (
+        find_attribute(callee, text("__qualname__")),
+        find_attribute(callee, text("__module__")),
+    )
     if name is None:
         return str_of(callee)
     if isinstance(module, Str) and not module.equals(text("builtins")):
@@ -214,7 +221,13 @@ def describe_callee(callee: Value) -> Str:
 @noinline
 def _format(value: Value, spec: Str, conversion: int) -> Str:
     if conversion:
-        value = str_of(value) if conversion == 1 else repr_of(value) if conversion == 2 else ascii_of(value)
+        value = (
+            str_of(value)
+            if conversion == 1
+            else repr_of(value)
+            if conversion == 2
+            else ascii_of(value)
+        )
     return format_of(value, spec)
 
 

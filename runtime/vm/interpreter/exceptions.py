@@ -53,7 +53,9 @@ def reraise(frame: Frame, exception: Register) -> NoReturn:
 
 
 @opcode
-def jump_unless_matches(frame: Frame, exception: Register, classes: Register, target: Label) -> bool:
+def jump_unless_matches(
+    frame: Frame, exception: Register, classes: Register, target: Label
+) -> bool:
     """Jump unless an `except` clause catches the exception."""
     return not _matches(frame[exception], frame[classes])
 
@@ -75,7 +77,9 @@ def _catchable(candidate: Value) -> Type:
 
 
 @opcode
-def enter_with(frame: Frame, result: Target, exit: Target, manager: Register, asynchronous: Count) -> None:
+def enter_with(
+    frame: Frame, result: Target, exit: Target, manager: Register, asynchronous: Count
+) -> None:
     """Look up a context manager's two methods, and call the first."""
     frame[result], frame[exit] = _enter(frame[manager], asynchronous != 0)
 
@@ -83,11 +87,16 @@ def enter_with(frame: Frame, result: Target, exit: Target, manager: Register, as
 @noinline
 def _enter(manager: Value, is_asynchronous: bool) -> tuple[Value, Value]:
     type, exit_name = manager.type, text("__aexit__" if is_asynchronous else "__exit__")
-    enter, exit = type.lookup(text("__aenter__" if is_asynchronous else "__enter__")), type.lookup(exit_name)
+    enter, exit = (
+        type.lookup(text("__aenter__" if is_asynchronous else "__enter__")),
+        type.lookup(exit_name),
+    )
     if enter is None or exit is None:
         kind = "asynchronous " if is_asynchronous else ""
         missed = "" if enter is None else f" (missed {exit_name} method)"
-        raise TypeError(f"'{type.name}' object does not support the {kind}context manager protocol{missed}")
+        raise TypeError(
+            f"'{type.name}' object does not support the {kind}context manager protocol{missed}"
+        )
     bound_exit = bind(exit, manager, type)
     return call_special(enter, manager), bound_exit
 

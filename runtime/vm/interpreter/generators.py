@@ -63,7 +63,9 @@ def get_async_iterator(frame: Frame, result: Target, iterable: Register) -> None
     source = frame[iterable]
     special = find_special(source, "__aiter__")
     if special is None:
-        raise TypeError(f"'async for' requires an object with __aiter__ method, got {source.type.name}")
+        raise TypeError(
+            f"'async for' requires an object with __aiter__ method, got {source.type.name}"
+        )
     iterator = call_special(special, source)
     if find_special(iterator, "__anext__") is None:
         raise TypeError(
@@ -79,5 +81,7 @@ def get_async_next(frame: Frame, result: Target, iterator: Register) -> None:
     source = frame[iterator]
     special = find_special(source, "__anext__")
     if special is None:
-        raise TypeError(f"'async for' requires an iterator with __anext__ method, got {source.type.name}")
+        raise TypeError(
+            f"'async for' requires an iterator with __anext__ method, got {source.type.name}"
+        )
     frame[result] = call_special(special, source)

@@ -8,9 +8,13 @@ from .opcodes import Constant, Count, Register, Target, opcode
 
 
 @opcode
-def import_name(frame: Frame, result: Target, name: Constant, from_list: Constant, level: Count) -> None:
+def import_name(
+    frame: Frame, result: Target, name: Constant, from_list: Constant, level: Count
+) -> None:
     """Import a module. With no from-list, the result is its top-level package."""
-    frame[result] = import_statement(frame.name(name), frame.globals, frame.constant(from_list), level)
+    frame[result] = import_statement(
+        frame.name(name), frame.globals, frame.constant(from_list), level
+    )
 
 
 @opcode

@@ -81,7 +81,9 @@ class Search(Struct):
 
     def bits(self, first: int, count: int) -> u64:
         found = u64(0)
-        for bit in range(max(first - self.first_register, 0), min(first + count - self.first_register, 64)):
+        for bit in range(
+            max(first - self.first_register, 0), min(first + count - self.first_register, 64)
+        ):
             found |= u64(1) << bit
         return found
 
@@ -96,7 +98,13 @@ class Search(Struct):
         roles = shape.roles
         while (role := roles[0]) != _END:
             size = 4 if is_wide else 2 if role == _LABEL else 1
-            operand = load_unaligned(i32, pc) if is_wide else pc[0] if size == 1 else load_unaligned(i16, pc)
+            operand = (
+                load_unaligned(i32, pc)
+                if is_wide
+                else pc[0]
+                if size == 1
+                else load_unaligned(i16, pc)
+            )
             pc += size
             roles += 1
             if role in (_RUN_READ, _RUN_WRITTEN):

@@ -14,8 +14,8 @@ from ..objects.code import Code
 from ..objects.function import Cell
 from ..objects.singletons import NONE
 from ..objects.str import Str, text
-from ..protocols.attributes import get_attribute
 from ..protocols import items
+from ..protocols.attributes import get_attribute
 from ..tile import tile
 from ..values import Value, small_int
 from .caches import writable_site

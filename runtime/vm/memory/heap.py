@@ -9,6 +9,7 @@ raise and handle the MemoryError.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TypeVar, cast
 
 from ipupyc.lower.subset import (
@@ -161,6 +162,13 @@ def end_of(thing: Object) -> Ptr[u8]:
     end = heap.base + block_end((cast(Ptr[u8], thing) - heap.base) // GRANULE_BYTES) * GRANULE_BYTES
     # The rest of the current hole counts as used, but has no start of its own.
     return heap.cursor if cast(Ptr[u8], thing) < heap.cursor < end else end
+
+
+def objects_in_arena() -> Iterator[Object]:
+    """Every block, the dead ones not yet collected included. The loop's body may allocate."""
+    for granule in range(tile.heap.frontier):
+        if group_of(granule).starts & bit_of(granule):
+            yield cast(Object, tile.heap.base + granule * GRANULE_BYTES)
 
 
 def allocate(shape: Shape, size_bytes: int) -> Object:

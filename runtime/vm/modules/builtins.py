@@ -102,7 +102,9 @@ def current_locals() -> Dict:
     """Only the top level gets here: in a function, the compiler expands a direct call itself."""
     frame = calling_frame()
     if frame.function.code.index != 0:
-        raise NotImplementedError("in a function, a tile has locals() only when called by that name")
+        raise NotImplementedError(
+            "in a function, a tile has locals() only when called by that name"
+        )
     return frame.globals
 
 

@@ -86,7 +86,13 @@ def _separator(value: Value, name: bytes, default: Str) -> Str:
 
 @function(builtins, "print")
 def print_values(
-    values: Rest, /, *, sep: Value = NONE, end: Value = NONE, file: Value = NONE, flush: bool = False
+    values: Rest,
+    /,
+    *,
+    sep: Value = NONE,
+    end: Value = NONE,
+    file: Value = NONE,
+    flush: bool = False,
 ) -> None:
     if file is NONE:
         chosen = STDOUT_STREAM if tile.sys is None else tile.sys.get_name(text("stdout"))

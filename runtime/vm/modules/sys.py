@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NoReturn, cast
+from typing import NoReturn
 
 from ipupyc.lower.subset import uint
 from ipupyc.version import __version__
@@ -11,12 +11,12 @@ from ..image.natives import BuiltinModule, function, written_in_python
 from ..image.types import type_of
 from ..importing import loaded_modules
 from ..interpreter.frames import python_frames
-from ..objects.dict import Dict, new_dict
+from ..objects.dict import Dict
 from ..objects.exception import being_handled, new_exception
 from ..objects.int import make_int
 from ..objects.list import new_list
 from ..objects.singletons import NONE, or_none
-from ..objects.str import Str, text
+from ..objects.str import text
 from ..objects.traceback import FrameView, view_frame
 from ..objects.tuple import Tuple, make_tuple
 from ..tile import tile
@@ -27,9 +27,13 @@ from .printing import STDERR_STREAM, STDOUT_STREAM
 sys = BuiltinModule("sys")
 sys.add(byteorder="little", maxunicode=0x10FFFF, platform="ipupyc", hexversion=0x030B00F0)
 sys.add(version=f"3.11.0 (ipupyc {__version__})")
-sys.add(stdout=STDOUT_STREAM, __stdout__=STDOUT_STREAM, stderr=STDERR_STREAM, __stderr__=STDERR_STREAM)
+sys.add(
+    stdout=STDOUT_STREAM, __stdout__=STDOUT_STREAM, stderr=STDERR_STREAM, __stderr__=STDERR_STREAM
+)
 sys.add(builtin_module_names=lambda: tuple(sorted(BuiltinModule.ALL)))
-written_in_python(sys, "_sys", "version_info", "implementation", "float_info", "int_info", "hash_info")
+written_in_python(
+    sys, "_sys", "version_info", "implementation", "float_info", "int_info", "hash_info"
+)
 written_in_python(sys, "_sys", "flags", "getdefaultencoding", "intern")
 
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import later, local, retyped
+from ipupyc.lower.subset import local
 
 from ..image.natives import accessor, class_method, constructor, function, method
+from ..image.types import type_of
 from ..interpreter.frames import python_frames
-from ..memory.heap import move_values, new, new_as, new_values
+from ..memory.heap import new, new_as, new_values
 from ..modules.builtins import builtins
 from ..protocols.attributes import find_attribute, get_attribute
 from ..protocols.calling import call, invoke
 from ..protocols.items import set_item
 from ..protocols.specials import call_special, find_special, special_of
-from ..image.types import type_of
 from ..tile import tile
-from ..values import Value, is_exactly, small_int
+from ..values import Value, is_exactly
 from .builtin import Keywords, Rest
 from .descriptors import ClassMethod, Member, StaticMethod, wrap
 from .dict import Dict, new_dict
@@ -28,7 +28,7 @@ from .shape import MOST_SLOTS, new_shape
 from .singletons import NONE
 from .str import Str, text
 from .super import make_super
-from .tuple import Tuple, make_tuple, new_tuple, tuple_from, tuple_of
+from .tuple import Tuple, make_tuple, tuple_from, tuple_of
 from .type import Type
 from .writer import Writer
 
@@ -119,12 +119,19 @@ def type_new(metaclass: Type, arguments: Rest, /, *, keywords: Keywords) -> Valu
     if bases.length == 0:
         bases = make_tuple(Instance.TYPE)
     winner = _most_derived_metaclass(metaclass, cast(Tuple, bases))
-    if winner is not metaclass and special_of(winner, "__new__") is not special_of(Type.TYPE, "__new__"):
-        return invoke(get_attribute(winner, text("__new__")), winner, arguments.items, 3, keywords.names)
+    if winner is not metaclass and special_of(winner, "__new__") is not special_of(
+        Type.TYPE, "__new__"
+    ):
+        return invoke(
+            get_attribute(winner, text("__new__")), winner, arguments.items, 3, keywords.names
+        )
 
     made = new_as(Type, winner)
     made.owner, made.fresh, made.name, made.qualified_name = made, made, name, name
-    made.bases, made.dict = tuple_from(cast(Tuple, bases).items, cast(Tuple, bases).length), namespace.copy()
+    made.bases, made.dict = (
+        tuple_from(cast(Tuple, bases).items, cast(Tuple, bases).length),
+        namespace.copy(),
+    )
     made.is_subclassable = True
     _inherit_layout(made, _layout_base(made.bases))
     made.mro = _linearise(made)
@@ -143,7 +150,11 @@ def type_new(metaclass: Type, arguments: Rest, /, *, keywords: Keywords) -> Valu
 
 def _layout_owner(type: Type) -> Type:
     """The nearest class, from this one up, that changed what its instances hold."""
-    while (base := type.base) is not None and base.kind == type.kind and base.member_count == type.member_count:
+    while (
+        (base := type.base) is not None
+        and base.kind == type.kind
+        and base.member_count == type.member_count
+    ):
         type = base
     return type
 
@@ -166,7 +177,11 @@ def _layout_base(bases: Tuple) -> Type:
 
 def _inherit_layout(made: Type, base: Type) -> None:
     made.base, made.kind, made.attributes_offset = base, base.kind, base.attributes_offset
-    made.member_count, made.wanted_slots, made.has_dict = base.member_count, base.wanted_slots, base.has_dict
+    made.member_count, made.wanted_slots, made.has_dict = (
+        base.member_count,
+        base.wanted_slots,
+        base.has_dict,
+    )
 
 
 def _add_slots(made: Type) -> None:
@@ -214,12 +229,18 @@ def _is_underscore(name: Str, index: int) -> bool:
 
 def _mangle(class_name: Str, name: Str) -> Str:
     is_private = _is_underscore(name, 0) and _is_underscore(name, 1)
-    if not is_private or (_is_underscore(name, name.length - 1) and _is_underscore(name, name.length - 2)):
+    if not is_private or (
+        _is_underscore(name, name.length - 1) and _is_underscore(name, name.length - 2)
+    ):
         return name
     start = 0
     while _is_underscore(class_name, start):
         start += 1
-    return name if start == class_name.length else text(f"_{class_name.slice(start, class_name.length)}{name}")
+    return (
+        name
+        if start == class_name.length
+        else text(f"_{class_name.slice(start, class_name.length)}{name}")
+    )
 
 
 # The method resolution order
@@ -264,7 +285,9 @@ def _next_in_order(sequences: List) -> Type | None:
     names = local(Writer)
     for name, _ in blocked.items():
         names.add(text(f", {name}" if names.length else f"{name}"))
-    raise TypeError(f"Cannot create a consistent method resolution\norder (MRO) for bases {names.finish()}")
+    raise TypeError(
+        f"Cannot create a consistent method resolution\norder (MRO) for bases {names.finish()}"
+    )
 
 
 def _is_in_a_tail(candidate: Type, sequences: List) -> bool:

@@ -34,7 +34,11 @@ def instantiate(type: Type, arguments: Ptr[Value], count: int, names: Tuple | No
     make, initialise = special_of(type, "__new__"), special_of(type, "__init__")
     does_nothing = special_of(Instance.TYPE, "__init__")
     made: Value
-    if make is special_of(Instance.TYPE, "__new__") and initialise is not does_nothing and type.is_plain:
+    if (
+        make is special_of(Instance.TYPE, "__new__")
+        and initialise is not does_nothing
+        and type.is_plain
+    ):
         made = new_instance(type)
     else:
         made = invoke(bind(cast(Value, make), None, type), type, arguments, count, names)
@@ -269,7 +273,9 @@ def check_against(value: Value, classes: Value, wants_subclass: bool) -> bool:
                 if check_against(value, each, wants_subclass):
                     return True
             return False
-        check = classes.type.lookup(text("__subclasscheck__" if wants_subclass else "__instancecheck__"))
+        check = classes.type.lookup(
+            text("__subclasscheck__" if wants_subclass else "__instancecheck__")
+        )
         if check is not None:
             return is_true(call_special(check, classes, value))
     if wants_subclass:

@@ -85,7 +85,12 @@ class Code(Object):
         """Where an exception at this offset is handled (or -1), and the register that takes it."""
         table = local(Reader).open(self.catch_ranges)
         while table.position < table.end:
-            start, end, target, register = table.number(), table.number(), table.number(), table.number()
+            start, end, target, register = (
+                table.number(),
+                table.number(),
+                table.number(),
+                table.number(),
+            )
             if start <= offset < end:
                 return target, register
         return -1, -1

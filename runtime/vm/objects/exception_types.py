@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import builtins as host_builtins
-from typing import cast
 
 from ..image.natives import constructor, getter, method, setter, written_in_python
-from ..image.types import builtin_type, class_attribute
-from ..memory.heap import new, new_as
+from ..image.types import class_attribute
+from ..memory.heap import new_as
 from ..modules.builtins import builtins
 from ..protocols.showing import repr_of, str_of
-from ..values import Object, Value
+from ..values import Value
 from .builtin import Keywords, Rest
 from .classes import type_name
-from .code import Code
-from .dict import Dict
 from .exception import ExceptionObject, Traceback
-from .function import Function
 from .instance import declare_dict, own_attribute, set_own_attribute
 from .singletons import NONE, or_none
 from .str import Str, text
@@ -53,7 +49,9 @@ _declare_details(AttributeError, "name obj", "__init__")
 _declare_details(NameError, "name", "__init__")
 _declare_details(ImportError, "name path msg", "__init__")
 _declare_details(OSError, "errno strerror filename filename2", "__new__", "__init__", "__str__")
-_declare_details(SyntaxError, "msg filename lineno offset text end_lineno end_offset", "__init__", "__str__")
+_declare_details(
+    SyntaxError, "msg filename lineno offset text end_lineno end_offset", "__init__", "__str__"
+)
 _declare_details(UnicodeDecodeError, _UNICODE_DETAILS, "__init__", "__str__")
 _declare_details(UnicodeEncodeError, _UNICODE_DETAILS, "__init__", "__str__")
 _declare_details(UnicodeTranslateError, _UNICODE_DETAILS, "__init__", "__str__")

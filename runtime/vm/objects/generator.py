@@ -15,42 +15,32 @@ from ipupyc.lower.subset import (
     inline,
     offset_of,
     size_of,
-    stack,
     u8,
     unlikely,
 )
 
-from ..image.natives import getter, method, written_in_python
 from ..image.types import builtin_type, type_of
 from ..interpreter.frames import Frame
 from ..interpreter.loop import run_frame
-from ..memory.heap import allocate, clear_values, new
+from ..memory.heap import allocate, clear_values
 from ..port import copy_bytes
 from ..protocols.attributes import find_attribute
 from ..protocols.calling import call, call_method
-from ..protocols.hashing import identity_of
-from ..protocols.iteration import iterator_itself
 from ..protocols.specials import call_special, find_special
 from ..tile import check_native_stack, tile
 from ..values import Object, Value
 from .code import Code
 from .exception import (
     ExceptionObject,
-    Traceback,
-    as_exception,
-    is_exception_class,
     is_raising,
-    new_exception,
     raise_from,
     resume_raising,
     take_exception,
 )
 from .exception_types import stop_value
-from .singletons import NONE, make_bool, or_none
+from .singletons import NONE
 from .str import text
-from .traceback import view_frame
-from .tuple import Tuple, make_tuple
-from .type import Type, is_instance
+from .type import is_instance
 
 
 class State(IntEnum):
@@ -77,7 +67,9 @@ class Resumable(Object):
             return b"generator"
         return b"coroutine" if isinstance(self, Coroutine) else b"async generator"
 
-    def resume(self, sent: Value, error: ExceptionObject | None, returned: Ptr[Value]) -> Value | None:
+    def resume(
+        self, sent: Value, error: ExceptionObject | None, returned: Ptr[Value]
+    ) -> Value | None:
         """Run to the next yield and give its value; or to the end, and give None."""
         if unlikely(self.state != State.SUSPENDED) and not self._can_start(sent, error):
             returned[0] = NONE
@@ -85,7 +77,12 @@ class Resumable(Object):
         frame, caller = self.frame, tile.frame
         if caller.depth >= tile.recursion_limit:
             raise RecursionError("maximum recursion depth exceeded")
-        frame.caller, frame.top, frame.room, frame.depth = caller, caller.top, caller.room, caller.depth + 1
+        frame.caller, frame.top, frame.room, frame.depth = (
+            caller,
+            caller.top,
+            caller.room,
+            caller.depth + 1,
+        )
         tile.frame, self.state = frame, State.RUNNING
         if (delegate := self.delegate) is not None:
             try:
@@ -139,10 +136,14 @@ class Resumable(Object):
         self._finish()
         if is_raising(type_of(StopIteration)):
             error = take_exception()
-            raise_from(type_of(RuntimeError), text(f"{self.kind_name!s} raised StopIteration"), error)
+            raise_from(
+                type_of(RuntimeError), text(f"{self.kind_name!s} raised StopIteration"), error
+            )
         if isinstance(self, AsyncGenerator) and is_raising(type_of(StopAsyncIteration)):
             error = take_exception()
-            raise_from(type_of(RuntimeError), text("async generator raised StopAsyncIteration"), error)
+            raise_from(
+                type_of(RuntimeError), text("async generator raised StopAsyncIteration"), error
+            )
         raise Pending
 
 
@@ -205,13 +206,19 @@ def send_to(iterator: Value, sent: Value, returned: Ptr[Value]) -> Value | None:
     if sent is NONE and (step := iterator.type.next) is not None:
         return step(iterator)
     try:
-        return call_method(iterator, text("__next__")) if sent is NONE else call_method(iterator, text("send"), sent)
+        return (
+            call_method(iterator, text("__next__"))
+            if sent is NONE
+            else call_method(iterator, text("send"), sent)
+        )
     except StopIteration as stop:
         returned[0] = stop_value(cast(ExceptionObject, stop))
         return None
 
 
-def _pass_on(delegate: Value, sent: Value, error: ExceptionObject | None, returned: Ptr[Value]) -> Value | None:
+def _pass_on(
+    delegate: Value, sent: Value, error: ExceptionObject | None, returned: Ptr[Value]
+) -> Value | None:
     if error is None:
         return send_to(delegate, sent, returned)
     check_native_stack()
@@ -231,7 +238,9 @@ def _pass_on(delegate: Value, sent: Value, error: ExceptionObject | None, return
 
 def awaited(value: Value) -> Value:
     """The iterator that `await value` delegates to."""
-    if isinstance(value, Coroutine) or (isinstance(value, Generator) and value.frame.function.is_awaitable):
+    if isinstance(value, Coroutine) or (
+        isinstance(value, Generator) and value.frame.function.is_awaitable
+    ):
         return value
     special = find_special(value, "__await__")
     if special is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ipupyc.lower.subset import stack
 
 from ..image.natives import getter, method, written_in_python
-from ..image.types import MEMBERS, NEXT_FUNCTIONS, type_of
+from ..image.types import NEXT_FUNCTIONS, type_of
 from ..memory.heap import new
 from ..protocols.calling import call, call_spread
 from ..protocols.hashing import identity_of
@@ -68,7 +68,9 @@ def send(self: Value, value: Value, /) -> Value:
 @method(Generator)
 @method(Coroutine)
 @method(CoroutineIterator)
-def throw(self: Value, kind: Value, value: Value = NONE, traceback: Traceback | None = None, /) -> Value:
+def throw(
+    self: Value, kind: Value, value: Value = NONE, traceback: Traceback | None = None, /
+) -> Value:
     if isinstance(kind, Type) and is_exception_class(kind):
         if isinstance(value, Tuple):
             kind = call_spread(kind, value, None)
@@ -130,7 +132,9 @@ def resumable_code(self: Resumable, /) -> Code:
 
 
 def resumable_frame(self: Resumable, /) -> Value:
-    return NONE if self.state == State.FINISHED else view_frame(self.frame.function, self.frame.offset)
+    return (
+        NONE if self.state == State.FINISHED else view_frame(self.frame.function, self.frame.offset)
+    )
 
 
 def is_running(self: Resumable, /) -> bool:

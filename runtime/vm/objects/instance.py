@@ -44,7 +44,9 @@ class Instance(Object):
 
     def slot(self, index: int) -> Ptr[Value]:
         inline_slots = self.shape.inline_slots
-        return self.slots + index if index < inline_slots else self.overflow + (index - inline_slots)
+        return (
+            self.slots + index if index < inline_slots else self.overflow + (index - inline_slots)
+        )
 
     def add(self, name: Str, value: Value) -> None:
         old = self.shape
@@ -63,7 +65,10 @@ class Instance(Object):
 
     def move_to_dict(self) -> None:
         shape = self.shape
-        made, dictionary = new_dict(shape.slot_count - shape.owner.member_count), dictionary_shape(shape.owner)
+        made, dictionary = (
+            new_dict(shape.slot_count - shape.owner.member_count),
+            dictionary_shape(shape.owner),
+        )
         self._move_slots(shape, made)
         self.shape, self.overflow = dictionary, cast(Ptr[Value], made)
 
@@ -178,7 +183,9 @@ def object_init(self: Value, arguments: Rest, /, *, keywords: Keywords) -> None:
         overrides_init = find_special(self, "__init__") is not special_of(Instance.TYPE, "__init__")
         if overrides_init or find_special(self, "__new__") is special_of(Instance.TYPE, "__new__"):
             name = Instance.TYPE.name if overrides_init else self.type.name
-            raise TypeError(f"{name}.__init__() takes exactly one argument (the instance to initialize)")
+            raise TypeError(
+                f"{name}.__init__() takes exactly one argument (the instance to initialize)"
+            )
 
 
 @method(Instance, "__getattribute__")
@@ -257,14 +264,18 @@ def object_class(self: Value, /) -> Type:
 def set_object_class(self: Value, wanted: Type, /) -> None:
     own = self.type
     if own.is_builtin or wanted.is_builtin:
-        raise TypeError("__class__ assignment only supported for mutable types or ModuleType subclasses")
+        raise TypeError(
+            "__class__ assignment only supported for mutable types or ModuleType subclasses"
+        )
     if (
         own.kind != wanted.kind
         or own.member_count != wanted.member_count
         or own.has_dict != wanted.has_dict
         or own.has_trailer != wanted.has_trailer
     ):
-        raise TypeError(f"__class__ assignment: '{wanted.name}' object layout differs from '{own.name}'")
+        raise TypeError(
+            f"__class__ assignment: '{wanted.name}' object layout differs from '{own.name}'"
+        )
     shape = dictionary_shape(wanted) if isinstance(self, Instance) else wanted
     if isinstance(self, Instance) and own.has_dict:
         own_dict(self)

@@ -29,7 +29,11 @@ class MappingProxy(Object):
 
     def expendable(self) -> Value:
         """What may be handed to another object's methods, which could change it."""
-        return call_method(self.mapping, text("copy")) if is_exactly(self.mapping, Dict) else self.mapping
+        return (
+            call_method(self.mapping, text("copy"))
+            if is_exactly(self.mapping, Dict)
+            else self.mapping
+        )
 
 
 def make_mapping_proxy(mapping: Value) -> MappingProxy:

@@ -65,4 +65,8 @@ def module_attribute(self: Module, name: Str, /) -> Value:
 @method(Module, "__repr__")
 def module_repr(self: Module, /) -> str:
     path = self.attributes.get_name(text("__file__"))
-    return f"<module {self.name!r} (built-in)>" if path is None else f"<module {self.name!r} from {path!r}>"
+    return (
+        f"<module {self.name!r} (built-in)>"
+        if path is None
+        else f"<module {self.name!r} from {path!r}>"
+    )

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, address, inline, u8
+from ipupyc.lower.subset import Ptr, address, i32, inline, u8
 
 from ..image.types import builtin_type
 from ..interpreter.caches import lookup_cached
 from ..values import Value
 from .dict import Dict
-from .list import List
+from .instance import Instance
 from .shape import Shape
 from .str import Str
 from .tuple import Tuple
@@ -34,7 +34,7 @@ class Type(Shape):
     )  # A built-in `__next__`, which skips StopIteration.
     fresh: Shape  # What a new instance starts with.
     dictionary_shape: Shape | None
-    subclasses: List | None
+    serial: i32  # Counts a tile's classes from 1, in the order in which they were finished.
     attributes_offset: u8  # Where a built-in type's objects keep their `attributes` dict, or 0.
     member_count: u8  # The slots that `__slots__` takes, in this class and its bases.
     wanted_slots: u8  # The most that an instance has needed.
@@ -47,6 +47,12 @@ class Type(Shape):
     @inline
     def is_builtin(self) -> bool:
         return self.specials is not None
+
+    @property
+    @inline
+    def is_plain(self) -> bool:
+        """Whether `object.__new__` would make an instance without complaint."""
+        return self.kind == Instance.TYPE.kind and not self.is_abstract
 
     def is_subtype(self, other: Type) -> bool:
         for ancestor in self.mro:

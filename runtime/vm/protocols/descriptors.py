@@ -27,11 +27,17 @@ def is_plain_method(found: Value) -> bool:
 def is_descriptor(found: Value) -> bool:
     if isinstance(found, Builtin):
         return found.binding != Binding.FUNCTION
-    return isinstance(found, Deferred) or find_special(found, "__get__") is not None or _can_assign(found)
+    return (
+        isinstance(found, Deferred)
+        or find_special(found, "__get__") is not None
+        or _can_assign(found)
+    )
 
 
 def _can_assign(found: Value) -> bool:
-    return find_special(found, "__set__") is not None or find_special(found, "__delete__") is not None
+    return (
+        find_special(found, "__set__") is not None or find_special(found, "__delete__") is not None
+    )
 
 
 def is_data_descriptor(found: Value) -> bool:

@@ -6,13 +6,14 @@ from typing import cast
 
 from ipupyc.lower.subset import noinline
 
+from ..objects.classes import generic_alias
 from ..objects.dict import Dict
 from ..objects.singletons import NONE
 from ..objects.str import text
 from ..objects.type import Type
 from ..values import Value, is_exactly
 from .attributes import find_attribute
-from .calling import call, call_library
+from .calling import call
 from .comparing import same_or_equal
 from .iteration import is_iterable
 from .specials import call_special, find_special
@@ -31,7 +32,7 @@ def get_item(container: Value, key: Value) -> Value:
     if not isinstance(container, Type):
         raise TypeError(f"'{container.type.name}' object is not subscriptable")
     if container is Type.TYPE:
-        return call_library(text("types"), text("GenericAlias"), container, key)
+        return generic_alias(container, key)
     subscript = find_attribute(container, text("__class_getitem__"))
     if subscript is None or subscript is NONE:
         raise TypeError(f"type '{container.name}' is not subscriptable")
