@@ -26,13 +26,17 @@ _program_numbers = itertools.count()
 
 
 class _Imports(dict[str, Any]):
-    """A module's builtins, where Python looks last, extended with its relative imports."""
+    """A module's builtins, where Python looks last, extended with what is not yet bound."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: Source) -> None:
         super().__init__(vars(builtins))
+        self.source = source
         self.waiting: dict[str, Callable[[], Any]] = {}
 
     def __missing__(self, name: str) -> Any:
+        if name not in self.waiting:
+            self.source.run(until=name)
+            return vars(self.source.module)[name]
         self[name] = self.waiting[name]()
         return self[name]
 
@@ -44,7 +48,7 @@ class Source:
         self.name = name
         self.path = path
         self.lines = path.read_text(encoding="utf-8").split("\n")
-        self.imports = _Imports()
+        self.imports = _Imports(self)
         self.module = ModuleType(f"{package}.{name}")
         vars(self.module).update(__builtins__=self.imports, __file__=str(path))
         self.statements: deque[ast.stmt] = deque()

@@ -59,7 +59,7 @@ def load_unit(data: Ptr[u8], size_bytes: int) -> Unit | None:
     This needs no tile, and any thread may call it. The bytes must be whole, and are copied.
     """
     magic_bytes = len(format.MAGIC)
-    if size_bytes <= magic_bytes or compare_bytes(data, format.MAGIC, magic_bytes):
+    if size_bytes <= magic_bytes or compare_bytes(data, cast(Ptr[u8], format.MAGIC), magic_bytes):
         return None
     lock(address(_SHARED.lock))
     unit: Unit | None = None

@@ -22,7 +22,7 @@ from functools import cache, cached_property, partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, NoReturn, TypeVar, Union, cast, get_args, get_origin
 
-from ipupyc.lower.subset import Const, Ptr, compact, i64, inline, later, u32, view
+from ipupyc.lower.subset import Const, Ptr, i64, inline, later, u32, view
 
 from ..objects.builtin import Accessor, Binding, Builtin, Deferred, Keywords, Rest, wrong_argument
 from ..objects.dict import Dict
@@ -192,11 +192,7 @@ class _Parameter:
 
 @cache
 def _written_signature(function: Callable[..., Any]) -> inspect.Signature:
-    """The signature that Python sees. The function's own becomes one that takes all by position."""
-    signature = inspect.signature(function, eval_str=True)
-    plain = [p.replace(kind=_Kind.POSITIONAL_OR_KEYWORD) for p in signature.parameters.values()]
-    cast(Any, function).__signature__ = inspect.Signature(plain, __validate_parameters__=False)
-    return signature
+    return inspect.signature(function, eval_str=True)
 
 
 def _parameters(function: Callable[..., Any], name: str, is_method: bool) -> list[_Parameter]:
@@ -263,18 +259,29 @@ def _entry(
         BaseException if constructs is struct_of(Exception) else constructs
     )
 
+    positional = [each for each in parameters if not each.is_keyword_only]
+    named = parameters[len(positional) :]
+
+    @inline
+    def call(arguments: Ptr[Value], count: int, options: Ptr[Value | None]) -> Any:
+        return function(
+            *[_argument(each, arguments, count, options) for each in positional],
+            **{each.name: _argument(each, arguments, count, options) for each in named},
+        )
+
     def entry(arguments: Ptr[Value], count: int, options: Ptr[Value | None]) -> Value:
         if constructs:
             check_constructible(cast(Type, constructed), arguments[0])
         if gives_nothing:
-            function(*[_argument(each, arguments, count, options) for each in parameters])
+            call(arguments, count, options)
             return NONE
-        given = function(*[_argument(each, arguments, count, options) for each in parameters])
+        given = call(arguments, count, options)
         if may_be_exhausted and given is None:
             raise StopIteration
         return cast(Value, box(given) if box else given)
 
-    return compact(entry)
+    entry.__qualname__ = f"entry.{function.__name__}"
+    return entry
 
 
 @inline

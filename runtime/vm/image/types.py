@@ -64,7 +64,8 @@ class TypeOfClass:
 
 
 def _family(cls: type) -> list[type]:
-    return [cls, *(member for child in cls.__subclasses__() for member in _family(child))]
+    children: list[type] = cls.__subclasses__()
+    return [cls, *(member for child in children for member in _family(child))]
 
 
 @cache

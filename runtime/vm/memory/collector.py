@@ -68,20 +68,20 @@ class Marker(Struct):
     @inline
     def mark(self, word: uint) -> None:
         """Keep the block that a word points into, if it does."""
-        offset = word - cast(uint, tile.heap.base)
-        if offset < uint(tile.heap.frontier * GRANULE_BYTES):
-            granule = int(offset // GRANULE_BYTES)
-            group = group_of(granule)
-            if group.used & ~group.marks & bit_of(granule):
-                self._mark_block(block_start(granule))
+        if (granule := _unmarked_granule(word)) >= 0:
+            self._mark_with_shapes(granule)
 
-    def _mark_block(self, start: int) -> None:
-        for group, bits in spans(start, block_end(start)):
-            group.marks |= bits
-        shape = _object_at(start).shape
-        self.mark(cast(uint, shape))
-        if FIELD_MAPS[shape.kind].is_leaf and not shape.has_trailer:
-            return
+    def _mark_with_shapes(self, granule: int) -> None:
+        while granule >= 0:
+            start = block_start(granule)
+            for group, bits in spans(start, block_end(start)):
+                group.marks |= bits
+            shape = _object_at(start).shape
+            if shape.has_trailer or not FIELD_MAPS[shape.kind].is_leaf:
+                self._push(start)
+            granule = _unmarked_granule(cast(uint, shape))
+
+    def _push(self, start: int) -> None:
         if self.depth < _STACK_ENTRIES:
             self.blocks[self.depth] = start
             self.depth += 1
@@ -123,6 +123,16 @@ class Marker(Struct):
                 self._scan(start)
             else:
                 self.lowest_flagged += 1
+
+
+@inline
+def _unmarked_granule(word: uint) -> int:
+    """The granule that a word points into, if that is in a block not yet marked; else -1."""
+    offset = word - cast(uint, tile.heap.base)
+    if offset >= uint(tile.heap.frontier * GRANULE_BYTES):
+        return -1
+    granule = int(offset // GRANULE_BYTES)
+    return granule if group_of(granule).used & ~group_of(granule).marks & bit_of(granule) else -1
 
 
 @inline

@@ -20,8 +20,8 @@ from ..protocols.hashing import hash_of, identity_of
 from ..protocols.showing import repr_of
 from ..values import Value
 
-builtins = BuiltinModule("builtins")
-ORIGINAL_BUILTINS = builtins.image
+builtins: BuiltinModule = BuiltinModule("builtins")
+ORIGINAL_BUILTINS: Dict = builtins.image
 
 builtins.add(object=Instance, type=Type, super=Super, property=Property)
 builtins.add(classmethod=ClassMethod, staticmethod=StaticMethod)

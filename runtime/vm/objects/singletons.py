@@ -27,11 +27,11 @@ class EllipsisObject(Object):
     pass
 
 
-NONE = retyped(Value, image_object(NoneObject, "None"))
-NOT_IMPLEMENTED = retyped(Value, image_object(NotImplementedObject, "NotImplemented"))
-ELLIPSIS = retyped(Value, image_object(EllipsisObject, "Ellipsis"))
-FALSE = retyped(Value, image_object(Bool, "False", length=0, digits=[0]))
-TRUE = retyped(Value, image_object(Bool, "True", length=1, digits=[1]))
+NONE: Value = retyped(Value, image_object(NoneObject, "None"))
+NOT_IMPLEMENTED: Value = retyped(Value, image_object(NotImplementedObject, "NotImplemented"))
+ELLIPSIS: Value = retyped(Value, image_object(EllipsisObject, "Ellipsis"))
+FALSE: Value = retyped(Value, image_object(Bool, "False", length=0, digits=[0]))
+TRUE: Value = retyped(Value, image_object(Bool, "True", length=1, digits=[1]))
 
 
 @inline

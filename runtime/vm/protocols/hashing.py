@@ -44,5 +44,5 @@ def identity_of(value: Value) -> i64:
         return i64(value.bits)
     start = cast(Ptr[u8], value)
     if is_in_arena(cast(Object, value)):
-        return start - tile.heap.base + GRANULE_BYTES
-    return i64(LARGEST_ARENA_BYTES) * 4 + (start - cast(Ptr[u8], NONE))
+        return i64(start - tile.heap.base) + GRANULE_BYTES
+    return i64(start - cast(Ptr[u8], NONE)) + 4 * LARGEST_ARENA_BYTES
