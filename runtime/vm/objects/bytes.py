@@ -25,14 +25,8 @@ class Bytes(Object):
         return self.known_hash
 
 
-def new_blank_bytes(length: int) -> Bytes:
-    """Zeros, for the caller to overwrite before Python can see them."""
+def bytes_from(data: Ptr[u8], length: int) -> Bytes:
     made = new(Bytes, checked_size(length, 1))
     made.length = length
-    return made
-
-
-def bytes_from(data: Ptr[u8], length: int) -> Bytes:
-    made = new_blank_bytes(length)
     copy_bytes(made.data, data, length)
     return made
