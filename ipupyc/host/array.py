@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ctypes
 import math
-import os
 import time
 import weakref
 from collections.abc import Sequence
@@ -38,12 +37,12 @@ class TileArray:
         target: Target,
         threads: int | None = None,
         gc_stress: bool = False,
-        arguments: Sequence[str] = (),
+        arguments: Sequence[str] = ("",),
     ) -> None:
         check_capacity(target)
         threads = thread_count(threads, target)
         self._native = native = runtime()
-        packed = b"".join(os.fsencode(argument) + b"\0" for argument in arguments)
+        packed = b"".join(argument.encode(errors="surrogatepass") + b"\0" for argument in arguments)
         self._handle = native.ipupyc_array_create(
             target.num_tiles, target.tile_memory, threads, gc_stress, packed, len(packed)
         )

@@ -31,8 +31,9 @@ class Raised(NamedTuple):
     """One exception. `link` is the sentence that joins it to the next, later one."""
 
     type_name: str
-    message: str
-    frames: tuple[Frame, ...]
+    message: str = ""
+    frames: tuple[Frame, ...] = ()
+    notes: tuple[str, ...] = ()
     link: str = ""
 
     @property
@@ -102,6 +103,7 @@ def _traceback(failure: Failure, read_line: LineReader) -> Iterator[str]:
             yield "Traceback (most recent call last):"
             yield from _frames(raised.frames, read_line)
         yield raised.summary
+        yield from raised.notes
         if raised.link:
             yield f"\n{raised.link}\n"
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from ipupyc.diagnostics import CompileError, TileError
 from ipupyc.host import failures
@@ -75,8 +77,9 @@ class Monitor:
                 accounts[-1].append(record)
         for head, *details in accounts:
             vertex = self._vertex_names[head.number] if head.number >= 0 else None
-            outcome = self.failed if head.kind == RecordKind.FAILED else self.stopped
-            outcome.append(Failure(head.tile, vertex, _read_chain(details)))
+            was_stopped = head.kind == RecordKind.STOPPED
+            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped))
+            (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
 
     def failure(self, note: str = "") -> TileError:
@@ -97,27 +100,29 @@ class Monitor:
         return lambda path, line: "".join(lines_of(path)[line - 1 : line])
 
 
-def _read_chain(records: list[Record]) -> tuple[Raised, ...]:
-    """Tiles report the latest exception first, and each one's frames from the outermost."""
-    heads: list[Record] = []
-    messages: list[str] = []
-    frames: list[list[Frame]] = []
-    for record in records:
-        if record.kind == RecordKind.EXCEPTION:
-            heads.append(record)
-            messages.append("")
-            frames.append([])
-        elif record.kind == RecordKind.MESSAGE:
-            messages[-1] = _text(record)
+def _read_chain(records: list[Record], is_innermost_first: bool) -> tuple[Raised, ...]:
+    """Tiles report the latest exception first, and a traceback shows it last."""
+    chain: list[Raised] = []
+    for kind, _, number, text in records:
+        if kind == RecordKind.EXCEPTION:
+            chain.append(Raised(_decode(text), link=_SENTENCES[Link(number)]))
+        elif kind == RecordKind.MESSAGE:
+            chain[-1] = chain[-1]._replace(message=_decode(text))
+        elif kind == RecordKind.NOTE:
+            chain[-1] = chain[-1]._replace(notes=(*chain[-1].notes, _decode(text)))
         else:
-            path, _, function = _text(record).partition("\0")
-            frames[-1].append(Frame(path, record.number, function))
-    chain = [
-        Raised(_text(head), message, tuple(trail), _SENTENCES[Link(head.number)])
-        for head, message, trail in zip(heads, messages, frames, strict=True)
-    ]
+            frames = _read_frames(text)
+            chain[-1] = chain[-1]._replace(frames=frames[::-1] if is_innermost_first else frames)
     return tuple(reversed(chain))
 
 
-def _text(record: Record) -> str:
-    return record.text.decode(errors="backslashreplace")
+@lru_cache(maxsize=16)  # Thousands of tiles often report the same deep traceback.
+def _read_frames(text: bytes) -> tuple[Frame, ...]:
+    return tuple(
+        Frame(_decode(path), int.from_bytes(line, sys.byteorder), _decode(function))
+        for line, path, function in re.findall(rb"(?s)(.{8})(.*?)\0(.*?)\0", text)
+    )
+
+
+def _decode(text: bytes) -> str:
+    return text.decode(errors="backslashreplace")

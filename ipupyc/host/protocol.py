@@ -48,8 +48,9 @@ class RecordKind(IntEnum):
     STOPPED = 4
     EXCEPTION = 5
     MESSAGE = 6
-    FRAME = 7
-    END_OF_SUPERSTEP = 8
+    NOTE = 7
+    FRAMES = 8
+    END_OF_SUPERSTEP = 9
 
 
 class Link(IntEnum):

@@ -3,6 +3,7 @@
 from ipupyc.lower.subset import Embedded, Ptr, address, atomic_add, atomic_store, export, u8
 
 from .exchange import make_moves
+from .interpreters import interrupt_running_tiles
 from .lifetime import create, destroy
 from .protocol import Move, Step
 from .state import Array
@@ -94,3 +95,4 @@ def ipupyc_array_has_failed(array: Array) -> int:
 def ipupyc_array_stop(array: Array) -> None:
     """Ask the run to end. The host repeats this, since a tile that is just starting may miss it."""
     atomic_add(address(array.stop_requests), 1)
+    interrupt_running_tiles(array)

@@ -15,6 +15,7 @@ from ipupyc.lower.subset import (
     u8,
 )
 
+from ..vm.port import copy_bytes
 from . import port
 from .protocol import RecordHeader
 
@@ -33,7 +34,7 @@ class Buffer(Struct):
         if self.length + size_bytes > self.capacity:
             self.capacity = max(self.length + size_bytes, 2 * self.capacity, _LEAST_CAPACITY)
             self.data = port.resize(self.data, self.capacity)
-        port.copy(self.data + self.length, data, size_bytes)
+        copy_bytes(self.data + self.length, data, size_bytes)
         self.length += size_bytes
 
     def begin_record(self, kind: int, tile: int, number: int = 0) -> None:
@@ -45,11 +46,12 @@ class Buffer(Struct):
     def extend_record(self, text: Ptr[u8], size_bytes: int) -> None:
         """Add to the text of the record that was begun last."""
         self.append(text, size_bytes)
+        self.end_record()
+
+    def end_record(self) -> None:
+        """Make all that has been appended since the last record began its text."""
         place = self.data + self.last_record + offset_of(RecordHeader, "text_bytes")
         store_unaligned(int, place, self.length - self.last_record - size_of(RecordHeader))
-
-    def extend_record_to_nul(self, text: Ptr[u8]) -> None:
-        self.extend_record(text, port.length_of(text))
 
     def ends_in_record(self, kind: int) -> bool:
         return self.length > 0 and load_unaligned(int, self.data + self.last_record) == kind

@@ -4,6 +4,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Ptr, address, atomic_exchange, atomic_load, callback, u8
 
+from .catalogue import unit_for
 from .exchange import exchange
 from .protocol import Call, Move, Step, StepKind
 from .state import Array
@@ -57,7 +58,7 @@ def _compute(array: Array, calls: Ptr[Embedded[Call]], count: int) -> None:
 
 
 def _run_program(array: Array, step: Step) -> None:
-    array.program = step
+    array.program = unit_for(step.items, step.count)
     for tile in range(array.tile_count):
         array.slots[tile].calls_left = 0
         activate(array.slots[tile])

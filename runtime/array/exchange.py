@@ -4,7 +4,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Ptr, Struct, callback, local, u8
 
-from . import port
+from ..vm.port import copy_bytes
 from .protocol import Move
 from .state import Array
 
@@ -37,7 +37,7 @@ def make_moves(moves: Ptr[Embedded[Move]], count: int, source_base: int, target_
     for index in range(count):
         move = moves[index]
         target = cast(Ptr[u8], target_base + move.target)
-        port.copy(target, cast(Ptr[u8], source_base + move.source), move.size_bytes)
+        copy_bytes(target, cast(Ptr[u8], source_base + move.source), move.size_bytes)
 
 
 def _is_worth_sharing(moves: Ptr[Embedded[Move]], count: int) -> bool:

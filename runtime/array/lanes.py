@@ -10,6 +10,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Ptr, Struct, address, atomic_store, u8, u32, variable
 
+from ..vm.port import copy_bytes
 from . import port
 from .state import Lane, Slot
 from .waiting import Lock
@@ -64,7 +65,7 @@ def suspend(slot: Slot) -> None:
 
 def _resume(slot: Slot, lane: Lane) -> None:
     slot.is_suspended = False
-    port.copy(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
+    copy_bytes(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
     _move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
     port.switch_stack(address(lane.scheduler_stack), slot.stack_pointer)
 

@@ -54,6 +54,7 @@ def destroy(array: Array) -> None:
         for buffer in (slot.saved_stack, slot.stdout, slot.stderr, slot.account):
             buffer.release()
     array.mailbox.release()
+    array.modules.release()
     array.arguments.release()
     if cast(int, array.memory):
         port.unmap(array.memory, array.tile_count * array.stride)

@@ -1,4 +1,4 @@
-"""What the tile array needs of Linux, its C library and the processor."""
+"""What the tile array needs of Linux, its C library and the processor, beyond what the VM does."""
 
 import platform
 from collections.abc import Callable
@@ -21,10 +21,12 @@ from ipupyc.lower.subset import (
     uint,
 )
 
+from ..vm.port import fill_bytes, reserve_memory, terminated_length
+
 Routine = Foreign[Callable[[Ptr[u8]], Ptr[u8]]]
 
-_READ_AND_WRITE = 3
-_PRIVATE_ANONYMOUS_NORESERVE = 0x2 | 0x20 | 0x4000
+_LARGEST_PAGE_BYTES = 64 * 1024
+_DONT_NEED = 4
 _NO_HUGE_PAGES = 15
 _FUTEX_CALL = 98 if platform.machine() == "aarch64" else 202
 _FUTEX_WAIT_PRIVATE = 128
@@ -32,11 +34,6 @@ _FUTEX_WAKE_PRIVATE = 129
 _THREAD_STACK_BYTES = 8 * 2**20
 
 # Memory
-
-
-@extern("mmap")
-def _mmap(at: uint, size: int, access: i32, flags: i32, file: i32, offset: i64) -> int:
-    """Gives -1 on failure."""
 
 
 @extern("munmap")
@@ -64,21 +61,6 @@ def free(memory: Ptr[u8] | None) -> None:
     """Give back what `resize` gave."""
 
 
-@extern("memcpy")
-def copy(target: Ptr[u8], source: Ptr[u8], size_bytes: int) -> Ptr[u8]:
-    """The two stretches may not overlap."""
-
-
-@extern("memcmp")
-def compare(left: Ptr[u8], right: Ptr[u8], size_bytes: int) -> i32:
-    """Gives 0 for equal bytes."""
-
-
-@extern("strlen")
-def length_of(text: Ptr[u8]) -> int:
-    """The bytes before the first NUL."""
-
-
 @extern("write")
 def _write(file: i32, data: Ptr[u8], size: int) -> int:
     """Gives the bytes written."""
@@ -91,11 +73,20 @@ def _exit(status: i32) -> NoReturn:
 
 def map_zeros(size_bytes: int) -> Ptr[u8] | None:
     """Memory that costs nothing until it is touched, and then only a small page at a time."""
-    start = _mmap(0, size_bytes, _READ_AND_WRITE, _PRIVATE_ANONYMOUS_NORESERVE, -1, 0)
-    if start == -1:
-        return None
-    _madvise(cast(Ptr[u8], start), size_bytes, _NO_HUGE_PAGES)
-    return cast(Ptr[u8], start)
+    memory = reserve_memory(size_bytes)
+    if memory is not None:
+        _madvise(memory, size_bytes, _NO_HUGE_PAGES)
+    return memory
+
+
+def clear(memory: Ptr[u8], size_bytes: int) -> None:
+    """Zero a part of what `map_zeros` gave, without touching the whole pages in it."""
+    head = min(-cast(int, memory) % _LARGEST_PAGE_BYTES, size_bytes)
+    tail = (size_bytes - head) % _LARGEST_PAGE_BYTES
+    if _madvise(memory + head, size_bytes - head - tail, _DONT_NEED) != 0:
+        head = size_bytes
+    fill_bytes(memory, 0, head)
+    fill_bytes(memory + (size_bytes - tail), 0, tail)
 
 
 def forbid(memory: Ptr[u8], size_bytes: int) -> bool:
@@ -107,14 +98,14 @@ def resize(memory: Ptr[u8] | None, size_bytes: int) -> Ptr[u8]:
     """The array's own bookkeeping is small, and has no way to go on without its memory."""
     moved = _realloc(memory, size_bytes)
     if moved is None:
-        fatal(b"ipupyc: the host is out of memory\n")
+        complain(b"ipupyc: the host is out of memory\n")
+        _exit(1)
     return moved
 
 
 @cold
-def fatal(message: bytes) -> NoReturn:
-    _write(2, cast(Ptr[u8], message), length_of(cast(Ptr[u8], message)))
-    _exit(1)
+def complain(message: bytes) -> None:
+    _write(2, cast(Ptr[u8], message), terminated_length(cast(Ptr[u8], message)))
 
 
 # Threads

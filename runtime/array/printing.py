@@ -6,7 +6,7 @@ can, so endless printing takes no more memory than a little does.
 
 from ipupyc.lower.subset import Ptr, Struct, u8
 
-from . import port
+from ..vm.port import copy_bytes
 from .lanes import suspend
 from .protocol import RecordKind
 from .state import Slot
@@ -40,7 +40,7 @@ class Capture(Struct):
         else:
             size_bytes = _start_of_character(text, self.room_bytes)
             self.room_bytes = 0
-        port.copy(self.end, text, size_bytes)
+        copy_bytes(self.end, text, size_bytes)
         self.end += size_bytes
         self.end[0] = 0
 

@@ -63,8 +63,11 @@ class RecordKind(IntEnum):
     STOPPED = 4  # The same, for a tile that the host interrupted.
     EXCEPTION = 5  # The number is a Link, and the text names the type.
     MESSAGE = 6
-    FRAME = 7  # The number is the line, and the text is the file, a NUL, and the function.
-    END_OF_SUPERSTEP = 8
+    NOTE = 7
+    # For each frame: its line as a word, and its file and function, each ended by a NUL. The
+    # outermost comes first for a tile that failed, and last for one that was stopped.
+    FRAMES = 8
+    END_OF_SUPERSTEP = 9
 
 
 class Link(IntEnum):

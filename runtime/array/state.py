@@ -13,10 +13,14 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, u8, uint
 
+from ..vm.objects.code import Unit
+from ..vm.tile import Tile
 from .buffers import Buffer
+from .catalogue import Catalogue
 from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
+from .printing import Capture
 from .protocol import Call, Step
 from .waiting import Signal
 
@@ -29,6 +33,8 @@ class Slot(Struct):
     lane: Lane
     next_in_lane: Slot | None
     reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
+    interpreter: Tile | None  # Made when the tile first runs Python.
+    capture: Capture | None  # The running block's `stdout=` buffer.
 
     # The vertices that it has yet to finish. With none, its work is the array's whole program.
     call: Ptr[Embedded[Call]]
@@ -80,6 +86,7 @@ class Array(Struct):
 
     pool: Embedded[Pool]
     mailbox: Embedded[Mailbox]
+    modules: Embedded[Catalogue]
 
     # The thread that runs control programs, and what the host has asked of it.
     controller: uint
@@ -89,7 +96,7 @@ class Array(Struct):
     is_closing: int
 
     # The present run.
-    program: Step
+    program: Unit | None
     prints_directly: bool
     stop_requests: int
     failure_count: int

@@ -9,6 +9,7 @@ from typing import cast
 from ipupyc.lower.subset import Ptr, callback, u8
 
 from .buffers import Buffer
+from .interpreters import discard_interpreter
 from .lanes import run_on_lane
 from .protocol import RecordKind
 from .state import Array, Slot
@@ -101,3 +102,4 @@ def _discard(slot: Slot) -> None:
         slot.is_suspended = False
         slot.saved_exceptions.caught = None
         slot.saved_exceptions.uncaught_count = 0
+        discard_interpreter(slot)

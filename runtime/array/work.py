@@ -4,7 +4,18 @@ from typing import cast
 
 from ipupyc.lower.subset import Ptr, callback, stack, u8
 
+from ..vm.embedding import run_program
+from ..vm.modules.printing import STDERR_STREAM, write
+from ..vm.objects.code import Unit
+from ..vm.objects.int import clamped_index_of, is_int
+from ..vm.objects.singletons import NONE
+from ..vm.objects.str import text
+from ..vm.protocols.attributes import get_attribute
+from ..vm.protocols.showing import str_of
+from ..vm.values import Value
 from .failures import report_native_failure
+from .interpreters import run_python
+from .protocol import RecordKind
 from .state import Slot
 
 # The values of ipupyc_vertex_status in ipupyc/abi.h.
@@ -17,7 +28,10 @@ _MESSAGE_BYTES = 1024
 @callback
 def do_work(argument: Ptr[u8]) -> Ptr[u8]:
     slot = cast(Slot, argument)
-    _run_vertices(slot)
+    if slot.calls_left:
+        _run_vertices(slot)
+    else:
+        run_python(slot, _run_program, cast(Ptr[u8], slot.array.program))
     return argument
 
 
@@ -27,8 +41,30 @@ def _run_vertices(slot: Slot) -> None:
         call = slot.call[0]
         status = call.entry(call.state, 0, message, _MESSAGE_BYTES)
         if status == _RETURNED_FALSE:
-            report_native_failure(slot, b"compute() returned false", cast(Ptr[u8], b""))
+            report_native_failure(slot, b"compute() returned false", b"")
         elif status == _THREW:
-            report_native_failure(slot, b"uncaught C++ exception", message)
+            report_native_failure(slot, b"uncaught C++ exception", cast(bytes, message))
         slot.call += 1
         slot.calls_left -= 1
+
+
+def _run_program(slot: Slot, unit: Ptr[u8]) -> None:
+    if cast(int, unit) == 0:
+        raise SystemError("the code of this program cannot be loaded")
+    try:
+        run_program(cast(Unit, unit))
+    except SystemExit as request:
+        if status := _exit_status(get_attribute(cast(Value, request), text("code"))):
+            slot.account.begin_record(RecordKind.EXIT, slot.id, status)
+
+
+def _exit_status(code: Value) -> int:
+    """What a process's status would be. As in CPython, a code that is no number is printed."""
+    if code is NONE:
+        return 0
+    if is_int(code):
+        number, fits = clamped_index_of(code)
+        return int(number & 0xFF) if fits else 0xFF
+    write(STDERR_STREAM, str_of(code))
+    write(STDERR_STREAM, text("\n"))
+    return 1

@@ -1,0 +1,147 @@
+"""Each tile's interpreter: starting it, entering it, serving it, and throwing it away."""
+
+from collections.abc import Callable
+from typing import cast
+
+from ipupyc.lower.subset import (
+    Ptr,
+    address,
+    atomic_load,
+    atomic_store,
+    local,
+    noinline,
+    stack_pointer,
+    static,
+    u8,
+    using,
+    volatile_store,
+)
+
+from ..vm.embedding import create_tile
+from ..vm.image.types import type_of
+from ..vm.objects.exception import new_exception
+from ..vm.objects.instance import set_own_attribute
+from ..vm.objects.list import List, new_list
+from ..vm.objects.str import Str, text
+from ..vm.objects.writer import str_from_utf8
+from ..vm.port import terminated_length
+from ..vm.tile import STDOUT, FoundModule, Services, Tile, tile
+from . import port
+from .buffers import Buffer
+from .catalogue import module_for
+from .failures import append_text, report_exception, report_native_failure, report_stop
+from .lanes import STACK_BYTES, suspend
+from .printing import print_to_host
+from .protocol import ModuleKind, RecordKind
+from .state import Array, Slot
+
+# Left below the interpreter's limit, for what it calls between checks and for signal handlers.
+_STACK_MARGIN_BYTES = 256 * 1024
+
+Task = Callable[[Slot, Ptr[u8]], None]
+
+
+def run_python(slot: Slot, task: Task, argument: Ptr[u8]) -> None:
+    """Run task(slot, argument) in the tile's interpreter. An exception fails the tile."""
+    interpreter = _interpreter_of(slot)
+    if interpreter is None:
+        message = b"tensors and vertices leave too little of this tile's memory for Python"
+        report_native_failure(slot, b"MemoryError", message)
+        return
+    interpreter.stack_base = stack_pointer()
+    interpreter.stack_limit = slot.lane.top - (STACK_BYTES - _STACK_MARGIN_BYTES)
+    with using(interpreter):
+        _run_below_stack_base(slot, task, argument)
+
+
+def interrupt_running_tiles(array: Array) -> None:
+    """For the host's thread. A tile's memory stays mapped, so a late flag does no harm."""
+    for index in range(array.lane_count):
+        if (slot := atomic_load(address(array.lanes[index].running))) is not None:
+            if (interpreter := atomic_load(address(slot.interpreter))) is not None:
+                volatile_store(address(interpreter.interrupted), True)
+
+
+def discard_interpreter(slot: Slot) -> None:
+    """For a tile that was cut off in mid-run. Its next block starts a new interpreter."""
+    atomic_store(address(slot.interpreter), None)
+    slot.capture = None
+    port.clear(slot.memory + slot.reserved_bytes, slot.array.tile_bytes - slot.reserved_bytes)
+
+
+@noinline
+def _run_below_stack_base(slot: Slot, task: Task, argument: Ptr[u8]) -> None:
+    try:
+        task(slot, argument)
+    except BaseException as error:
+        report_exception(slot, error)
+
+
+def _interpreter_of(slot: Slot) -> Tile | None:
+    if slot.interpreter is None:
+        array, start = slot.array, slot.memory + slot.reserved_bytes
+        size = array.tile_bytes - slot.reserved_bytes
+        if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
+            made.embedder = cast(Ptr[u8], slot)
+            made.stress = array.is_stressed
+            atomic_store(address(slot.interpreter), made)
+    return slot.interpreter
+
+
+# Services
+
+
+def _write(stream: int, data: Ptr[u8], size_bytes: int) -> None:
+    slot = cast(Slot, tile.embedder)
+    if stream != STDOUT:
+        print_to_host(slot, RecordKind.STDERR, data, size_bytes)
+    elif slot.capture is None:
+        print_to_host(slot, RecordKind.STDOUT, data, size_bytes)
+    else:
+        slot.capture.write(data, size_bytes)
+
+
+def _find_module(name: Str, found: FoundModule) -> None:
+    array, encoded = cast(Slot, tile.embedder).array, local(Buffer)
+    append_text(encoded, name)
+    entry = module_for(array.modules, array.mailbox, encoded.data, encoded.length)
+    encoded.release()
+    if entry.kind == ModuleKind.MISSING:
+        reason = str_from_utf8(entry.reason.data, entry.reason.length)
+        error = new_exception(type_of(ModuleNotFoundError), reason)
+        set_own_attribute(error, text("name"), name)
+        set_own_attribute(error, text("msg"), reason)
+        raise error
+    if entry.kind == ModuleKind.UNUSABLE:
+        found.reason = str_from_utf8(entry.reason.data, entry.reason.length)
+    elif entry.unit is None:
+        found.reason = text(f"the code of module {name!r} cannot be loaded")
+    found.unit, found.is_package = entry.unit, entry.kind == ModuleKind.PACKAGE
+
+
+def _arguments() -> List:
+    packed, result = cast(Slot, tile.embedder).array.arguments, new_list()
+    offset = 0
+    while offset < packed.length:
+        size = terminated_length(packed.data + offset)
+        result.append(str_from_utf8(packed.data + offset, size))
+        offset += size + 1
+    return result
+
+
+def _on_interrupt() -> None:
+    """Leave the tile for good. Raising an exception would let the program catch it and go on."""
+    slot = cast(Slot, tile.embedder)
+    volatile_store(address(tile.interrupted), False)
+    if slot.array.is_stopping:
+        report_stop(slot)
+        suspend(slot)
+
+
+_SERVICES = static(
+    Services,
+    write=_write,
+    find_module=_find_module,
+    arguments=_arguments,
+    on_interrupt=_on_interrupt,
+)

@@ -1,0 +1,82 @@
+"""Every sample runs, and gives what an independent calculation does."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = ROOT / "samples"
+
+
+def python(*arguments):
+    command = [sys.executable, *arguments]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def run_as_its_comment_says(name):
+    command = re.search(r"^//   (ipupyc run .*)", (SAMPLES / name).read_text(), re.MULTILINE)
+    return python("-m", *shlex.split(command[1]))
+
+
+def test_window_or():
+    assert run_as_its_comment_says("window_or.cpp") == "output = [7, 14, 28, 24, 16]\n"
+
+
+@pytest.mark.parametrize("vertex", ["WindowOr", "WindowOrInCpp"])
+def test_window_or_and_its_twin_on_every_tile(vertex, tmp_path):
+    values = np.random.default_rng(0).integers(-(2**31), 2**31, (1472, 12), dtype="int32")
+    np.save(tmp_path / "in.npy", values)
+    python(
+        *("-m", "ipupyc", "run", "samples/window_or.cpp", "--vertex", vertex, "-f", "width=3"),
+        *("-f", f"input={tmp_path / 'in.npy'}", "--save", f"output={tmp_path / 'out.npy'}"),
+    )
+    padded = np.pad(values, ((0, 0), (0, 2)))
+    expected = padded[:, :-2] | padded[:, 1:-1] | padded[:, 2:]
+    np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), expected, strict=True)
+
+
+def test_summary():
+    assert run_as_its_comment_says("summary.cpp").splitlines() == [
+        "centred = [0.0, -2.5, 2.5, 1.0, 2.5, -3.5]",
+        "report:",
+        "tile 0: mean 11.50, median 11.50, spread 2.50",
+        "tile 1: mean 20.50, median 21.50, spread 3.50",
+    ]
+
+
+def test_heat_rod(capsys):
+    sample = runpy.run_path(str(SAMPLES / "heat_rod" / "main.py"), run_name="__main__")
+    assert capsys.readouterr().out.startswith("cell  0 100.00 ###")
+    rod = np.random.default_rng(0).random(66, "float32")
+    result = sample["simulate"](rod)
+    for _ in range(sample["STEPS"]):
+        wide = rod.astype("float64")
+        rod[1:-1] = wide[1:-1] + sample["RATE"] * (wide[:-2] - 2 * wide[1:-1] + wide[2:])
+    np.testing.assert_array_equal(result, rod)
+
+
+def test_ray_tracer_matches_cpython_on_every_tile(capsys):
+    sample = runpy.run_path(str(SAMPLES / "ray_tracer" / "main.py"), run_name="__main__")
+    camera = runpy.run_path(str(SAMPLES / "ray_tracer" / "scene.py"))["Camera"](64, 46)
+    expected = [
+        [[camera.pixel(column, 2 * row + half) for half in range(2)] for column in range(64)]
+        for row in range(23)
+    ]
+    assert sample["picture"].tolist() == expected
+    assert len(set(sample["counts"])) > 50
+    assert f"1,472 tiles traced {camera.rays:,} rays" in capsys.readouterr().out
+
+
+def test_the_example_in_the_graph_manual():
+    code = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "graphs.md").read_text(), re.DOTALL)[
+        1
+    ]
+    assert python("-c", code) == code.rpartition("# ")[2]
