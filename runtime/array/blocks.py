@@ -22,6 +22,7 @@ from ipupyc.lower.subset import (
 from ..vm.embedding import block_globals, run_unit
 from ..vm.objects.code import Unit
 from ..vm.objects.elements import TypedArray, borrow_array, load_element
+from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.list import List, new_list
 from ..vm.objects.tuple import new_tuple
 from ..vm.values import Value
@@ -97,7 +98,8 @@ def _run_block(slot: Slot, argument: Ptr[u8]) -> None:
             globals.set(unit.bound_names.items[index], _bind(block.bindings[index], borrowed))
         run_unit(unit, globals)
     except BaseException as error:
-        report_exception(slot, error)  # Its message may show the arrays, so they must still work.
+        # Its message may show the arrays, so it is reported before they are released.
+        report_exception(slot, cast(ExceptionObject, error))
     for index in range(borrowed.length):
         cast(TypedArray, borrowed.items[index]).release()
 

@@ -26,11 +26,11 @@ _LONGEST_CHAIN = 64
 _LONGEST_TEXT = 10_000
 
 
-def report_exception(slot: Slot, exception: BaseException) -> None:
+def report_exception(slot: Slot, exception: ExceptionObject) -> None:
     """Report an uncaught exception, and then those that led to it."""
     _begin_account(slot, RecordKind.FAILED)
     seen = stack(ExceptionObject, _LONGEST_CHAIN)
-    error: ExceptionObject | None = cast(ExceptionObject, exception)
+    error: ExceptionObject | None = exception
     link: int = Link.NONE
     for count in range(_LONGEST_CHAIN):
         if error is None or _is_among(error, seen, count):

@@ -7,7 +7,6 @@ from ipupyc.lower.subset import (
     Ptr,
     address,
     atomic_load,
-    atomic_store,
     local,
     noinline,
     stack_pointer,
@@ -19,7 +18,7 @@ from ipupyc.lower.subset import (
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
-from ..vm.objects.exception import new_exception
+from ..vm.objects.exception import ExceptionObject, new_exception
 from ..vm.objects.instance import set_own_attribute
 from ..vm.objects.list import List, new_list
 from ..vm.objects.str import Str, text
@@ -64,7 +63,7 @@ def interrupt_running_tiles(array: Array) -> None:
 
 def discard_interpreter(slot: Slot) -> None:
     """For a tile that was cut off in mid-run. Its next block starts a new interpreter."""
-    atomic_store(address(slot.interpreter), None)
+    slot.interpreter = None
     slot.capture = None
     port.clear(slot.memory + slot.reserved_bytes, slot.array.tile_bytes - slot.reserved_bytes)
 
@@ -74,7 +73,7 @@ def _run_below_stack_base(slot: Slot, task: Task, argument: Ptr[u8]) -> None:
     try:
         task(slot, argument)
     except BaseException as error:
-        report_exception(slot, error)
+        report_exception(slot, cast(ExceptionObject, error))
 
 
 def _interpreter_of(slot: Slot) -> Tile | None:
@@ -84,7 +83,7 @@ def _interpreter_of(slot: Slot) -> Tile | None:
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
             made.stress = array.is_stressed
-            atomic_store(address(slot.interpreter), made)
+            slot.interpreter = made
     return slot.interpreter
 
 
