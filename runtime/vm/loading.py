@@ -30,6 +30,8 @@ from .memory.heap import LARGEST_ARENA_BYTES, new, new_bytes, new_values
 from .objects.bytes import bytes_from
 from .objects.code import Code, Reader, Unit
 from .objects.dict import Dict, new_dict
+from .objects.numbers.bytes_conversion import int_from_signed_bytes
+from .objects.numbers.complex import make_complex
 from .objects.singletons import ELLIPSIS, FALSE, NONE, TRUE
 from .objects.str import Str
 from .objects.tuple import Tuple, new_tuple
@@ -177,12 +179,12 @@ class UnitReader(Reader):
         if tag == format.TAG_FLOAT:
             return foreign_float(self.double())
         if tag == format.TAG_COMPLEX:
-            raise NotImplementedError
+            return make_complex(self.double(), self.double())
         number = self.number()
         if tag == format.TAG_WHOLE_FLOAT:
             return make_float(number)
         if tag == format.TAG_INT:
-            raise NotImplementedError
+            return int_from_signed_bytes(self.skip(number), number)
         if tag == format.TAG_BYTES:
             data = bytes_from(self.skip(number), number)
             data.hash()
