@@ -14,6 +14,10 @@ from pathlib import Path
 
 from ipupyc import paths
 from ipupyc.toolchain.cache import digest
+from ipupyc.version import __version__
+
+# The packages that the runtime's sources may import, besides `version`.
+RUNTIME_BUILT_WITH = ("lower", "bytecode")
 
 _CPU_FACTS = ("vendor_id", "model name", "flags", "CPU implementer", "CPU part", "Features")
 
@@ -27,9 +31,12 @@ def of_bytecode() -> str:
 
 @cache
 def of_runtime() -> str:
-    """Changes when the runtime library could."""
-    folders = (paths.PACKAGE / "lower", paths.RUNTIME / "vm", paths.RUNTIME / "array")
-    return digest(_of_machine(), *map(_of_folder, folders))
+    """Changes when the runtime library could. The host's Python computes some of its tables."""
+    folders = [paths.PACKAGE / name for name in RUNTIME_BUILT_WITH]
+    folders += [paths.RUNTIME / "vm", paths.RUNTIME / "array"]
+    return digest(
+        __version__, sys.implementation.cache_tag, _of_machine(), *map(_of_folder, folders)
+    )
 
 
 @cache

@@ -1,6 +1,7 @@
 """Building the runtime library, with a very small runtime in place of the real one."""
 
 import ctypes
+import re
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,13 @@ def test_only_the_runtimes_own_sources_rebuild_it(write, library, capfd):
     assert library() == first and capfd.readouterr().err == ""
     write("runtime/vm/answer.py", PROGRAM.format(42))
     assert ctypes.CDLL(str(library())).answer() == 42
+
+
+def test_the_fingerprint_covers_what_the_runtime_imports():
+    files = [file for name in ("vm", "array") for file in (paths.RUNTIME / name).rglob("*.py")]
+    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    imported = set(re.findall(r"^(?:from|import) ipupyc(?:\.| import )(\w+)", text, re.MULTILINE))
+    assert {"lower"} <= imported <= {"version", *fingerprint.RUNTIME_BUILT_WITH}
 
 
 def test_a_mistake_in_the_runtime_is_shown_as_it_is(write, library):
