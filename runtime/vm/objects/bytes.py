@@ -25,8 +25,14 @@ class Bytes(Object):
         return self.known_hash
 
 
-def bytes_from(data: Ptr[u8], length: int) -> Bytes:
+def new_blank_bytes(length: int) -> Bytes:
+    """Zeros, for the caller to overwrite before Python can see them."""
     made = new(Bytes, checked_size(length, 1))
     made.length = length
+    return made
+
+
+def bytes_from(data: Ptr[u8], length: int) -> Bytes:
+    made = new_blank_bytes(length)
     copy_bytes(made.data, data, length)
     return made
