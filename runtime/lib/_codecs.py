@@ -1,191 +1,71 @@
-"""The registry of codecs and of error handlers, and the conversions beneath the host's `encodings`.
+"""What the host's `codecs` and `encodings` are built on."""
 
-`str.encode` and `bytes.decode` come here only for what they cannot do themselves.
-"""
+# mypy: allow-untyped-decorators
 
 from __future__ import annotations
+
+import _codec_registry as _registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_searchers: list[Callable[[str], Any]] = []
-_found: dict[str, Any] = {}
+register, unregister, lookup = _registry.register, _registry.unregister, _registry.lookup
+encode, decode = _registry.encode, _registry.decode
+register_error, lookup_error = _registry.register_error, _registry.lookup_error
 
-# Codecs
+_UNDEFINED = "character maps to <undefined>"
 
-
-def register(search_function: Callable[[str], Any], /) -> None:
-    if not callable(search_function):
-        raise TypeError("argument must be callable")
-    import encodings  # noqa: F401  It registers its own, which must come first.
-
-    _searchers.append(search_function)
+# `encodings` puts these functions in classes, and counts on them not to become methods there.
+_unbound: Any = staticmethod
 
 
-def unregister(search_function: Callable[[str], Any], /) -> None:
-    if search_function in _searchers:
-        _searchers.remove(search_function)
-        _found.clear()
+def _encoded(
+    text: str, encoding: str, errors: str | None, reason: str, convert: Callable[[int], Any]
+) -> tuple[bytes, int]:
+    """Encode with a function from a character to its bytes, or to None if it has none."""
+    made, at = bytearray(), 0
+    while at < len(text):
+        if (data := convert(ord(text[at]))) is not None:
+            made += data
+            at += 1
+            continue
+        stop = at + 1
+        while encoding == "charmap" and stop < len(text) and convert(ord(text[stop])) is None:
+            stop += 1
+        error = UnicodeEncodeError(encoding, text, at, stop, reason)
+        replacement, at = _registry.recover(error, errors)
+        pieces = [replacement] if isinstance(replacement, bytes) else map(convert, map(ord, replacement))
+        for data in pieces:
+            if data is None:
+                raise error
+            made += data
+    return bytes(made), len(text)
 
 
-def lookup(encoding: str, /) -> Any:
-    import encodings  # noqa: F401  It registers the standard codecs.
+def _decoded(
+    source: Any, encoding: str, errors: str | None, read: Callable[[bytes, int], Any], at: int = 0
+) -> tuple[str, int]:
+    """Decode with a function that reads at a position.
 
-    name = encoding.lower().replace("-", "_").replace(" ", "_")
-    for search in () if name in _found else _searchers:
-        if (codec := search(name)) is not None:
-            if not isinstance(codec, tuple) or len(codec) != 4:
-                raise TypeError("codec search functions must return 4-tuples")
-            _found[name] = codec
-            break
-    if name not in _found:
-        raise LookupError(f"unknown encoding: {encoding}")
-    return _found[name]
-
-
-def encode(obj: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
-    return lookup(encoding)[0](obj, errors)[0]
-
-
-def decode(obj: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
-    return lookup(encoding)[1](obj, errors)[0]
+    It gives (text, size), or (None, size, reason) for a fault, or None to wait for more data.
+    """
+    data, pieces = bytes(memoryview(source)), []
+    while at < len(data) and (found := read(data, at)) is not None:
+        text, stop = found[0], at + found[1]
+        if text is None:
+            error = UnicodeDecodeError(encoding, data, at, stop, found[2])
+            text, stop = _registry.recover(error, errors)
+        pieces.append(text)
+        at = stop
+    return "".join(pieces), at
 
 
-def _convert_text(source: Any, encoding: str, errors: str) -> Any:
-    """Serves `str.encode` and `bytes.decode`."""
-    verb, wanted = ("encode", bytes) if isinstance(source, str) else ("decode", str)
-    advice = f"use codecs.{verb}() to"
-    if not getattr(lookup(encoding), "_is_text_encoding", True):
-        raise LookupError(f"'{encoding}' is not a text encoding; {advice} handle arbitrary codecs")
-    result = (encode if wanted is bytes else decode)(source, encoding, errors)
-    if not isinstance(result, wanted):
-        complaint = f"{verb}r returned '{type(result).__name__}' instead of '{wanted.__name__}'"
-        raise TypeError(f"'{encoding}' {complaint}; {advice} {verb} to arbitrary types")
-    return result
+# The encodings that are native
 
 
-# Errors
-
-
-def _faulty(error: Any, *kinds: type) -> Any:
-    if not isinstance(error, kinds or (UnicodeEncodeError, UnicodeDecodeError)):
-        raise TypeError(f"don't know how to handle {type(error).__name__} in error callback")
-    return error.object[error.start : error.end]  # type: ignore[attr-defined]
-
-
-def _strict(error: Any) -> Any:
-    raise error
-
-
-def _ignore(error: Any) -> tuple[str, int]:
-    _faulty(error)
-    return "", error.end
-
-
-def _replace(error: Any) -> tuple[str, int]:
-    faulty = _faulty(error)
-    return "?" * len(faulty) if isinstance(faulty, str) else "\ufffd", error.end
-
-
-def _escaped(number: int) -> str:
-    if number < 0x100:
-        return f"\\x{number:02x}"
-    return f"\\u{number:04x}" if number < 0x10000 else f"\\U{number:08x}"
-
-
-def _backslashreplace(error: Any) -> tuple[str, int]:
-    faulty = _faulty(error)
-    return "".join(map(_escaped, map(ord, faulty) if isinstance(faulty, str) else faulty)), error.end
-
-
-def _xmlcharrefreplace(error: Any) -> tuple[str, int]:
-    return "".join([f"&#{ord(each)};" for each in _faulty(error, UnicodeEncodeError)]), error.end
-
-
-def _surrogateescape(error: Any) -> tuple[str | bytes, int]:
-    faulty = _faulty(error)
-    if isinstance(faulty, str):
-        if all("\udc80" <= each <= "\udcff" for each in faulty):
-            return bytes([ord(each) - 0xDC00 for each in faulty]), error.end
-    elif count := next((at for at, byte in enumerate(faulty) if byte < 0x80), len(faulty)):
-        return "".join([chr(0xDC00 + byte) for byte in faulty[:count]]), error.start + count
-    raise error
-
-
-def _surrogate_bytes(number: int, encoding: str) -> bytes:
-    if encoding == "utf-8":
-        return bytes([0xED, 0x80 | number >> 6 & 0x3F, 0x80 | number & 0x3F])
-    return number.to_bytes(int(encoding[4:6]) // 8, "big" if encoding[-2:] == "be" else "little")
-
-
-def _surrogatepass(error: Any) -> tuple[str | bytes, int]:
-    faulty, encoding = _faulty(error), error.encoding
-    if not encoding.startswith(("utf-8", "utf-16", "utf-32")):
-        raise error
-    if isinstance(faulty, str):
-        return b"".join([_surrogate_bytes(ord(each), encoding) for each in faulty]), error.end
-    data = error.object[error.start : error.start + len(_surrogate_bytes(0, encoding))]
-    number = int.from_bytes(data, "big" if encoding[-2:] in ("be", "-8") else "little")
-    if encoding == "utf-8":
-        number = 0xD000 | number >> 2 & 0xFC0 | number & 0x3F
-    if not 0xD800 <= number <= 0xDFFF or _surrogate_bytes(number, encoding) != data:
-        raise error
-    return chr(number), error.start + len(data)
-
-
-def _namereplace(error: Any) -> Any:
-    raise LookupError("a tile has no table of character names; use 'backslashreplace'")
-
-
-_handlers: dict[str, Callable[[Any], Any]] = {
-    handler.__name__[1:]: handler
-    for handler in (
-        _strict,
-        _ignore,
-        _replace,
-        _backslashreplace,
-        _xmlcharrefreplace,
-        _namereplace,
-        _surrogateescape,
-        _surrogatepass,
-    )
-}
-
-
-def register_error(errors: str, handler: Callable[[Any], Any], /) -> None:
-    if not callable(handler):
-        raise TypeError("handler must be callable")
-    _handlers[errors] = handler
-
-
-def lookup_error(name: str, /) -> Callable[[Any], Any]:
-    if name not in _handlers:
-        raise LookupError(f"unknown error handler name '{name}'")
-    return _handlers[name]
-
-
-def _recover(error: Any, errors: str | None) -> tuple[Any, int]:
-    """What a handler puts in place of a faulty stretch, and a valid position to go on from."""
-    is_encoding, length = isinstance(error, UnicodeEncodeError), len(error.object)
-    answer = lookup_error(errors or "strict")(error)
-    if not (
-        isinstance(answer, tuple)
-        and len(answer) == 2
-        and isinstance(answer[0], (str, bytes) if is_encoding else str)
-    ):
-        verb, kinds = ("encoding", "str/bytes") if is_encoding else ("decoding", "str")
-        raise TypeError(f"{verb} error handler must return ({kinds}, int) tuple")
-    position = answer[1] + length if answer[1] < 0 else answer[1]
-    if not 0 <= position <= length:
-        raise IndexError(f"position {position} from error handler out of bounds")
-    return answer[0], position
-
-
-# Conversions. Those that few programs need are loaded when first used.
-
-
+@_unbound
 def utf_8_encode(text: str, errors: str | None = None, /) -> tuple[bytes, int]:
     return str.encode(text, "utf-8", errors or "strict"), len(text)
 
@@ -202,23 +82,198 @@ def _unfinished_utf_8(data: bytes) -> int:
     return 0
 
 
+@_unbound
 def utf_8_decode(data: Any, errors: str | None = None, final: bool = False, /) -> tuple[str, int]:
     data = bytes(memoryview(data))
     length = len(data) if final else len(data) - _unfinished_utf_8(data)
     return data[:length].decode("utf-8", errors or "strict"), length
 
 
+@_unbound
 def ascii_encode(text: str, errors: str | None = None, /) -> tuple[bytes, int]:
     return str.encode(text, "ascii", errors or "strict"), len(text)
 
 
+@_unbound
 def ascii_decode(data: Any, errors: str | None = None, /) -> tuple[str, int]:
     return str(data, "ascii", errors or "strict"), len(data)
 
 
+@_unbound
 def latin_1_encode(text: str, errors: str | None = None, /) -> tuple[bytes, int]:
     return str.encode(text, "latin-1", errors or "strict"), len(text)
 
 
+@_unbound
 def latin_1_decode(data: Any, errors: str | None = None, /) -> tuple[str, int]:
     return str(data, "latin-1"), len(data)
+
+
+# UTF-16 and UTF-32. An order is negative for little-endian, and 0 to go by a byte order mark.
+
+
+def _wide_encode(text: str, errors: str | None, order: int, size: int) -> tuple[bytes, int]:
+    def convert(number: int) -> bytes | None:
+        if 0xD800 <= number <= 0xDFFF:
+            return None
+        units = [number]
+        if size == 2 and number > 0xFFFF:
+            units = [0xD7C0 + (number >> 10), 0xDC00 | number & 0x3FF]
+        return b"".join([unit.to_bytes(size, "big" if order > 0 else "little") for unit in units])
+
+    encoding = f"utf-{8 * size}" + ("-be" if order > 0 else "-le" if order else "")
+    data, length = _encoded(text, encoding, errors, "surrogates not allowed", convert)
+    return data if order else 0xFEFF.to_bytes(size, "little") + data, length
+
+
+def _wide_decode(
+    source: Any, errors: str | None, order: int, final: bool, size: int
+) -> tuple[str, int, int]:
+    def unit(data: bytes, at: int) -> int:
+        return int.from_bytes(data[at : at + size], "big" if order > 0 else "little")
+
+    def read(data: bytes, at: int) -> Any:
+        left, first = len(data) - at, unit(data, at)
+        if left < size:
+            return (None, left, "truncated data") if final else None
+        if first > 0x10FFFF:
+            return None, size, "code point not in range(0x110000)"
+        if not 0xD800 <= first <= 0xDFFF:
+            return chr(first), size
+        if size == 4:
+            return None, size, "code point in surrogate code point range(0xd800, 0xe000)"
+        if first >= 0xDC00:
+            return None, size, "illegal encoding"
+        if left < 4:
+            return (None, left, "unexpected end of data") if final else None
+        if not 0xDC00 <= (second := unit(data, at + 2)) <= 0xDFFF:
+            return None, size, "illegal UTF-16 surrogate"
+        return chr(first - 0xD7C0 << 10 | second & 0x3FF), 4
+
+    start, mark = 0, 0xFEFF.to_bytes(size, "little")
+    if not order and (opening := bytes(source[:size])) in (mark, mark[::-1]):
+        start, order = size, -1 if opening == mark else 1
+    encoding = f"utf-{8 * size}-{'be' if order > 0 else 'le'}"
+    return *_decoded(source, encoding, errors, read, start), order
+
+
+def _wide_codec(size: int, order: int) -> tuple[Any, Any]:
+    def encode(text: str, errors: str | None = None, byteorder: int = order, /) -> Any:
+        return _wide_encode(text, errors, byteorder, size)
+
+    def decode(data: Any, errors: str | None = None, final: bool = False, /) -> Any:
+        return _wide_decode(data, errors, order, final, size)[:2]
+
+    return _unbound(encode), _unbound(decode)
+
+
+utf_16_encode, utf_16_decode = _wide_codec(2, 0)
+utf_16_le_encode, utf_16_le_decode = _wide_codec(2, -1)
+utf_16_be_encode, utf_16_be_decode = _wide_codec(2, 1)
+utf_32_encode, utf_32_decode = _wide_codec(4, 0)
+utf_32_le_encode, utf_32_le_decode = _wide_codec(4, -1)
+utf_32_be_encode, utf_32_be_decode = _wide_codec(4, 1)
+
+
+def utf_16_ex_decode(
+    data: Any, errors: str | None = None, byteorder: int = 0, final: bool = False, /
+) -> tuple[str, int, int]:
+    return _wide_decode(data, errors, byteorder, final, 2)
+
+
+def utf_32_ex_decode(
+    data: Any, errors: str | None = None, byteorder: int = 0, final: bool = False, /
+) -> tuple[str, int, int]:
+    return _wide_decode(data, errors, byteorder, final, 4)
+
+
+# Encodings that are given by a table
+
+
+def charmap_build(table: str, /) -> dict[int, int]:
+    return {ord(each): byte for byte, each in enumerate(table) if each != "\ufffe"}
+
+
+def _mapped(mapping: Any, key: int) -> Any:
+    try:
+        return mapping[key]
+    except LookupError:
+        return None
+
+
+@_unbound
+def charmap_encode(text: str, errors: str | None = None, mapping: Any = None, /) -> Any:
+    def convert(number: int) -> Any:
+        found = _mapped(mapping, number)
+        return bytes([found]) if isinstance(found, int) else found
+
+    if mapping is None:
+        return latin_1_encode(text, errors)
+    return _encoded(text, "charmap", errors, _UNDEFINED, convert)
+
+
+@_unbound
+def charmap_decode(data: Any, errors: str | None = None, mapping: Any = None, /) -> Any:
+    def read(data: bytes, at: int) -> Any:
+        found = _mapped(mapping, data[at])
+        found = chr(found) if isinstance(found, int) else found
+        return None if found == "\ufffe" else found, 1, _UNDEFINED
+
+    return latin_1_decode(data) if mapping is None else _decoded(data, "charmap", errors, read)
+
+
+# Python's own escapes
+
+
+@_unbound
+def unicode_escape_encode(text: str, errors: str | None = None, /) -> tuple[bytes, int]:
+    return "".join([ascii(each)[1:-1] for each in text]).encode(), len(text)
+
+
+@_unbound
+def raw_unicode_escape_encode(text: str, errors: str | None = None, /) -> tuple[bytes, int]:
+    return text.encode("latin-1", "backslashreplace"), len(text)
+
+
+def _digits(data: bytes, at: int, most: int, allowed: bytes) -> bytes:
+    window = data[at : at + most]
+    return window[: len(window) - len(window.lstrip(allowed))]
+
+
+def _read_escape(data: bytes, at: int, is_raw: bool, final: bool) -> Any:
+    if data[at] != ord("\\"):
+        return chr(data[at]), 1
+    if at + 1 == len(data):
+        return (("\\", 1) if is_raw else (None, 1, "\\ at end of string")) if final else None
+    letter = chr(data[at + 1])
+    if letter in ("uU" if is_raw else "xuU"):
+        count = 2 << "xuU".index(letter)
+        digits = _digits(data, at + 2, count, b"0123456789abcdefABCDEF")
+        if len(digits) < count:
+            if not final and at + 2 + len(digits) == len(data):
+                return None
+            return None, 2 + len(digits), f"truncated \\{letter}{'X' * count} escape"
+        if int(digits, 16) > 0x10FFFF:
+            return None, 10, "\\Uxxxxxxxx out of range" if is_raw else "illegal Unicode character"
+        return chr(int(digits, 16)), 2 + count
+    if is_raw:
+        return "\\" + letter, 2
+    if digits := _digits(data, at + 1, 3, b"01234567"):
+        return chr(int(digits, 8)), 1 + len(digits)
+    if letter == "N":
+        raise UnicodeError("a tile has no table of character names")
+    if letter in "abtnvfr":
+        return chr(7 + "abtnvfr".index(letter)), 2
+    return "" if letter == "\n" else letter if letter in "\\'\"" else "\\" + letter, 2
+
+
+def _escape_decoder(encoding: str, is_raw: bool) -> Any:
+    def decode(source: Any, errors: str | None = None, final: bool = True, /) -> Any:
+        source = source.encode() if isinstance(source, str) else source
+        return _decoded(source, encoding, errors, lambda data, at: _read_escape(data, at, is_raw, final))
+
+    return _unbound(decode)
+
+
+unicode_escape_decode = _escape_decoder("unicodeescape", is_raw=False)
+raw_unicode_escape_decode = _escape_decoder("rawunicodeescape", is_raw=True)

@@ -1,7 +1,7 @@
 """`encode` and `decode`.
 
 UTF-8, ASCII and Latin-1 are done here, with the errors `strict`, `ignore` and `replace`. Any other
-encoding, or way of handling errors, is looked up in the library's `_codecs`.
+encoding, or way of handling errors, is looked up in the library's `_codec_registry`.
 """
 
 from __future__ import annotations
@@ -110,7 +110,7 @@ class _Conversion(Struct):
         if self.errors.equals(STRICT):
             raise error
         poll()
-        answer = cast(Tuple, call_library(text("_codecs"), text("_recover"), error, self.errors))
+        answer = cast(Tuple, call_library(text("_codec_registry"), text("recover"), error, self.errors))
         replacement = string_of(answer.items[0])
         if is_encoding and replacement.is_unicode:
             if self.encoding != _Encoding.LATIN_1 and not replacement.is_ascii():
@@ -131,7 +131,7 @@ def _reason_not_encoded(encoding: int) -> Str:
 def encode(self: Str, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Bytes:
     conversion = local(_Conversion)
     if not conversion.begin(self, encoding, errors):
-        made = call_library(text("_codecs"), text("_encode_text"), self, encoding, errors)
+        made = call_library(text("_codec_registry"), text("convert_text"), self, encoding, errors)
         return cast(Bytes, made)
     if string_of(self).is_ascii():
         return bytes_from(self.data, self.length)
@@ -166,7 +166,7 @@ def _reason_not_decoded(string: String, start: int, stop: int) -> Str:
 def decode(self: AnyString, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Str:
     conversion = local(_Conversion)
     if not conversion.begin(self.source, encoding, errors):
-        found = call_library(text("_codecs"), text("_decode_text"), self.source, encoding, errors)
+        found = call_library(text("_codec_registry"), text("convert_text"), self.source, encoding, errors)
         return cast(Str, found)
     if conversion.encoding == _Encoding.LATIN_1 or self.is_ascii():
         made = new_str(self.length, 0)
