@@ -36,7 +36,9 @@ def _encoded(
             stop += 1
         error = UnicodeEncodeError(encoding, text, at, stop, reason)
         replacement, at = _registry.recover(error, errors)
-        pieces = [replacement] if isinstance(replacement, bytes) else map(convert, map(ord, replacement))
+        pieces = (
+            [replacement] if isinstance(replacement, bytes) else map(convert, map(ord, replacement))
+        )
         for data in pieces:
             if data is None:
                 raise error
@@ -270,7 +272,9 @@ def _read_escape(data: bytes, at: int, is_raw: bool, final: bool) -> Any:
 def _escape_decoder(encoding: str, is_raw: bool) -> Any:
     def decode(source: Any, errors: str | None = None, final: bool = True, /) -> Any:
         source = source.encode() if isinstance(source, str) else source
-        return _decoded(source, encoding, errors, lambda data, at: _read_escape(data, at, is_raw, final))
+        return _decoded(
+            source, encoding, errors, lambda data, at: _read_escape(data, at, is_raw, final)
+        )
 
     return _unbound(decode)
 

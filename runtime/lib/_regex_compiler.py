@@ -93,7 +93,9 @@ class _Compiler(Reader):
             code += _jump_over(op.PREFER_NEXT, branch.code, 1)
             code += _instruction(op.JUMP, total - len(code) // _FIELDS)
         code += branches[-1].code
-        return _Part(code, min(each.least for each in branches), max(each.most for each in branches))
+        return _Part(
+            code, min(each.least for each in branches), max(each.most for each in branches)
+        )
 
     def sequence(self) -> _Part:
         whole, last = _Part([], 0, 0), _Part([], 0, 0, "nothing to repeat")
@@ -126,7 +128,9 @@ class _Compiler(Reader):
         if character == "\\":
             return self.escape(self.at - 1)
         if character == ".":
-            return _Part(_instruction(op.EXCEPT, _NO_CHARACTER if self.flags & DOTALL else 10), 1, 1)
+            return _Part(
+                _instruction(op.EXCEPT, _NO_CHARACTER if self.flags & DOTALL else 10), 1, 1
+            )
         if character in "^$":
             return self.anchor(character if self.flags & MULTILINE else "Az"[character == "$"])
         return self.one_of([ord(character)] * 2)
@@ -183,9 +187,13 @@ class _Compiler(Reader):
         if len(bounds) == 2 and bounds[0] == bounds[1]:
             letter = chr(bounds[0])
             if not self.folding or letter.lower() == letter.upper():
-                return _Part(_instruction(op.EXCEPT if is_negated else op.CHARACTER, bounds[0]), 1, 1)
+                return _Part(
+                    _instruction(op.EXCEPT if is_negated else op.CHARACTER, bounds[0]), 1, 1
+                )
         description = tuple(bounds), is_negated, self.is_unicode, self.folding
-        return _Part(_instruction(op.MEMBER, self.sets.setdefault(description, len(self.sets))), 1, 1)
+        return _Part(
+            _instruction(op.MEMBER, self.sets.setdefault(description, len(self.sets))), 1, 1
+        )
 
     def bracketed(self, start: int) -> _Part:
         is_negated = bool(self.take("^"))
@@ -197,7 +205,9 @@ class _Compiler(Reader):
                 self.at += 1
                 high = self.member(start)
                 if _NAMED_CLASS in (low[0], high[0]) or high < low:
-                    self.fail(f"bad character range {self.text[range_start : self.at]}", range_start)
+                    self.fail(
+                        f"bad character range {self.text[range_start : self.at]}", range_start
+                    )
             bounds += low[0], high[1]
         return self.one_of(bounds, is_negated)
 
@@ -248,7 +258,9 @@ class _Compiler(Reader):
         if (group := self.groups[number]) is None:
             self.fail("cannot refer to an open group", start)
         self.check_for_lookbehind(number)
-        return _Part(_instruction(op.REFERENCE, self.folding, 0, 2 * number), group.least, group.most)
+        return _Part(
+            _instruction(op.REFERENCE, self.folding, 0, 2 * number), group.least, group.most
+        )
 
     def check_for_lookbehind(self, number: int) -> None:
         if self.groups_before_lookbehind is None:

@@ -94,7 +94,7 @@ class Reader:
         return int(digits, 8)
 
     def numbered_escape(self, first: str) -> tuple[bool, int]:
-        """After a backslash and a digit: whether this names a group, and its or a character's number."""
+        """After a backslash and a digit: whether it is a group or a character, and its number."""
         if first == "0":
             return False, self.octal(first + self.take_run(OCTAL_DIGITS, 2))
         digits = first + self.take(DIGITS)

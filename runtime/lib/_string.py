@@ -141,7 +141,9 @@ class Formatter:
             return value
         if conversion not in ("s", "r", "a"):
             raise ValueError(f"Unknown conversion specifier {conversion}")
-        return str(value) if conversion == "s" else repr(value) if conversion == "r" else ascii(value)
+        return (
+            str(value) if conversion == "s" else repr(value) if conversion == "r" else ascii(value)
+        )
 
     def format_field(self, value: Any, format_spec: str) -> str:
         return format(value, format_spec)
@@ -214,5 +216,7 @@ class Template:
         return all(found["invalid"] is None for found in self.pattern.finditer(self.template))
 
     def get_identifiers(self) -> list[str]:
-        names = (found["named"] or found["braced"] for found in self.pattern.finditer(self.template))
+        names = (
+            found["named"] or found["braced"] for found in self.pattern.finditer(self.template)
+        )
         return [name for name in dict.fromkeys(names) if name is not None]

@@ -137,7 +137,9 @@ class BufferedIOBase(_CookedIOBase):
         target = memoryview(buffer).cast("B")
         if target.readonly:
             found = type(buffer).__name__
-            raise TypeError(f"readinto() argument must be read-write bytes-like object, not {found}")
+            raise TypeError(
+                f"readinto() argument must be read-write bytes-like object, not {found}"
+            )
         data = self.read(len(target))
         target[: len(data)] = data
         return len(data)

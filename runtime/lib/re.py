@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import _regex_reader
-from _regex import Match, Pattern
+from _regex import Pattern
 from _regex_compiler import compile_pattern
-from _regex_reader import error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def _shown_flags(flags: int, names: list[str]) -> str:
 
 
 class RegexFlag(int):
-    """An int that shows its names. It is not an `enum.IntFlag`, whose module is large for a tile."""
+    """An int that shows its names. A real `enum.IntFlag` would cost a tile too much."""
 
     __slots__ = ()
 

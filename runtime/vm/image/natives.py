@@ -45,6 +45,7 @@ _Kind = inspect.Parameter
 @dataclass(frozen=True)
 class Converter:
     function: Callable[[Value], Any]
+    is_shared: bool = False  # It takes several types, so a `self` must be checked against its own.
 
 
 class BuiltinModule:
@@ -184,6 +185,10 @@ class _Parameter:
         return get_args(self.annotation)[0] if self.accepts_none else self.annotation
 
     @property
+    def is_shared(self) -> bool:
+        return get_origin(self.wanted) is Annotated and get_args(self.wanted)[1].is_shared
+
+    @property
     def converter(self) -> Any:
         if get_origin(self.wanted) is Annotated:
             return get_args(self.wanted)[1].function
@@ -195,6 +200,7 @@ def _written_signature(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function, eval_str=True)
 
 
+@cache
 def _parameters(function: Callable[..., Any], name: str, is_method: bool) -> list[_Parameter]:
     found: list[_Parameter] = []
     for written in _written_signature(function).parameters.values():
@@ -228,10 +234,13 @@ def _builtin(function: Callable[..., Any], owner: Owner, name: str, binding: str
     constructs = struct_of(owner) if name == "__new__" and isinstance(owner, type) else None
     if any(not p.is_optional for p in named if p.is_keyword_only):
         raise TypeError(f"a keyword-only parameter of {function.__name__} has no default")
+    entry = _entry(function, tuple(parameters), constructs, name == "__next__")
+    if binding == "METHOD" and isinstance(owner, type) and parameters[0].is_shared:
+        entry = _only_for(owner, name, entry)
     return image_object(
         Builtin,
         function.__name__,
-        entry=_entry(function, tuple(parameters), constructs, name == "__next__"),
+        entry=entry,
         name=name,
         owner=image_value(owner.name) if isinstance(owner, BuiltinModule) else type_of(owner),
         parameters=image_value(tuple(p.name for p in named)),
@@ -244,6 +253,20 @@ def _builtin(function: Callable[..., Any], owner: Owner, name: str, binding: str
     )
 
 
+def _only_for(owner: Any, name: str, shared: Callable[..., Value]) -> Callable[..., Value]:
+    """Guard an entry that several types may share."""
+    complaint = f"descriptor '{name}' requires a '{_python_name(owner)}' object but received a"
+
+    def entry(arguments: Ptr[Value], count: int, options: Ptr[Value | None]) -> Value:
+        if not owner.holds(arguments[0]):
+            wrong_argument(encoded, arguments[0])
+        return shared(arguments, count, options)
+
+    encoded, entry.__qualname__ = complaint.encode(), f"entry.{owner.__name__}.{name}"
+    return entry
+
+
+@cache
 def _entry(
     function: Callable[..., Any],
     parameters: tuple[_Parameter, ...],

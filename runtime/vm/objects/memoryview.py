@@ -317,7 +317,7 @@ def enter_view(self: MemoryView, /) -> MemoryView:
 
 
 @method(MemoryView, "__exit__")
-def exit_view(self: MemoryView, /, details: Rest) -> None:
+def exit_view(self: MemoryView, details: Rest, /) -> None:
     release(self)
 
 

@@ -76,7 +76,7 @@ def one_group(self: Match, group: Value, /) -> Value:
 
 
 @method(Match, "group")
-def some_groups(self: Match, /, groups: Rest) -> Value:
+def some_groups(self: Match, groups: Rest, /) -> Value:
     if groups.length <= 1:
         return one_group(self, groups.items[0] if groups.length else small_int(0))
     made = new_tuple(groups.length)

@@ -13,7 +13,18 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Annotated, cast
 
-from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, i32, inline, noinline, size_of, u8, unlikely
+from ipupyc.lower.subset import (
+    Embedded,
+    Inline,
+    Ptr,
+    Struct,
+    i32,
+    inline,
+    noinline,
+    size_of,
+    u8,
+    unlikely,
+)
 
 from ...memory.heap import checked_size, new_bytes
 from ...objects.str import load_character
@@ -108,7 +119,7 @@ class Matcher(Struct):
         return self.registers + self.pattern.first_mark
 
     def find(self, start: int, is_search: bool) -> tuple[int, int]:
-        """Where the first match from here on starts and stops. It stops at UNSET if there is none."""
+        """Where the first match from here on starts and stops; if there is none, at UNSET."""
         fill_bytes(cast(Ptr[u8], self.registers), 0xFF, self.pattern.register_count * size_of(i32))
         self.depth = 0
         opening = self.pattern.opening if is_search else None
@@ -209,7 +220,7 @@ class Matcher(Struct):
         self.depth = min(kept, self.depth)
 
     def _backtrack(self) -> tuple[int, int]:
-        """The instruction and position of the latest choice. The position is UNSET if none is left."""
+        """The instruction and position of the latest choice; if none is left, at UNSET."""
         poll()
         while self.depth:
             self.depth -= 1
@@ -266,7 +277,7 @@ class Matcher(Struct):
         return self._choose(number + 1, number + 2, position)
 
     def _run(self, position: int) -> int:
-        """Where a match that starts here stops, or UNSET. Failing leaves the registers as they were."""
+        """Where a match that starts here stops, or UNSET. Failing restores the registers."""
         number = 0
         while True:
             instruction = self.pattern.instructions[number]
@@ -291,7 +302,9 @@ class Matcher(Struct):
                 poll()
                 following = number + operand
             elif operation == Operation.SUCCEED:
-                if position != self.forbidden_end and (position == self.end or not self.must_reach_end):
+                if position != self.forbidden_end and (
+                    position == self.end or not self.must_reach_end
+                ):
                     return position
                 position = UNSET
             elif operation in (Operation.LOOP, Operation.LAZY_LOOP):
@@ -307,7 +320,11 @@ class Matcher(Struct):
                     return UNSET
 
     def _after_rare(self, instruction: Instruction, position: int) -> int:
-        operation, register, operand = instruction.operation, instruction.register, instruction.first
+        operation, register, operand = (
+            instruction.operation,
+            instruction.register,
+            instruction.first,
+        )
         if operation == Operation.ANCHOR:
             return position if self._is_at(operand, instruction.second != 0, position) else UNSET
         if operation == Operation.REFERENCE:

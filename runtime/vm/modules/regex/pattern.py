@@ -84,7 +84,7 @@ regex = BuiltinModule("_regex")
 def assemble(
     source: Value, flags: int, code: Value, sets: Tuple, names: Dict, groups: int, scratch: int, /
 ) -> Pattern:
-    """The code is four numbers for each instruction. Its scratch registers are numbered from -1 down."""
+    """The code has four numbers for each instruction, and numbers its scratch from -1 down."""
     numbers = tuple_of(code)
     count = numbers.length // _FIELDS
     if not (0 <= groups < _MOST_REGISTERS and 0 <= scratch < _MOST_REGISTERS):
@@ -168,7 +168,9 @@ def findall(self: Pattern, /, string: Value, pos: int = 0, endpos: int = FARTHES
     scanner, found = finditer(self, string, pos, endpos), new_list()
     while (match := scanner.advance(is_search=True)) is not None:
         nothing = match.between(0, 0)
-        found.append(match.groups(nothing) if self.groups > 1 else match.group(self.groups, nothing))
+        found.append(
+            match.groups(nothing) if self.groups > 1 else match.group(self.groups, nothing)
+        )
     return found
 
 

@@ -27,7 +27,7 @@ class Folding(IntEnum):
 
 
 def _irregular_pairs() -> list[int]:
-    """Letters that match when case is ignored, though neither is the other's upper or lower case."""
+    """Letters that match when case is ignored, though neither is a case of the other."""
     families = defaultdict(list)
     for letter in map(chr, range(0x10000)):
         if letter.islower() or letter.istitle():
@@ -59,7 +59,9 @@ def _is_in_named_class(character: int, letter: int, is_unicode: bool) -> bool:
     if letter | 0x20 == ord("w"):
         is_member = is_word(character, is_unicode)
     else:
-        is_member = is_in_class(character, DECIMAL if letter | 0x20 == ord("d") else SPACE, is_unicode)
+        is_member = is_in_class(
+            character, DECIMAL if letter | 0x20 == ord("d") else SPACE, is_unicode
+        )
     return is_member == (letter >= ord("a"))
 
 

@@ -134,7 +134,7 @@ def bytes_hash(self: Bytes, /) -> u32:
 
 
 @constructor(ByteArray)
-def bytearray_new(type: Type, /, arguments: Rest, keywords: Keywords) -> ByteArray:
+def bytearray_new(type: Type, arguments: Rest, /, *, keywords: Keywords) -> ByteArray:
     made = new_as(ByteArray, type)
     made.code = made.letter = ord("B")
     return made

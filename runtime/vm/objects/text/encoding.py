@@ -110,7 +110,9 @@ class _Conversion(Struct):
         if self.errors.equals(STRICT):
             raise error
         poll()
-        answer = cast(Tuple, call_library(text("_codec_registry"), text("recover"), error, self.errors))
+        answer = cast(
+            Tuple, call_library(text("_codec_registry"), text("recover"), error, self.errors)
+        )
         replacement = string_of(answer.items[0])
         if is_encoding and replacement.is_unicode:
             if self.encoding != _Encoding.LATIN_1 and not replacement.is_ascii():
@@ -166,7 +168,9 @@ def _reason_not_decoded(string: String, start: int, stop: int) -> Str:
 def decode(self: AnyString, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Str:
     conversion = local(_Conversion)
     if not conversion.begin(self.source, encoding, errors):
-        found = call_library(text("_codec_registry"), text("convert_text"), self.source, encoding, errors)
+        found = call_library(
+            text("_codec_registry"), text("convert_text"), self.source, encoding, errors
+        )
         return cast(Str, found)
     if conversion.encoding == _Encoding.LATIN_1 or self.is_ascii():
         made = new_str(self.length, 0)

@@ -31,7 +31,7 @@ def find_forward(string: String, wanted: String, start: int, stop: int) -> int:
         found = find_byte(string.data + at, wanted.data[0], last + 1 - at)
         if found is None:
             return -1
-        at = found - string.data
+        at = int(found - string.data)
         if wanted.length == 1 or string.has_at(at, wanted):
             return at
         at, compared = at + 1, compared + wanted.length

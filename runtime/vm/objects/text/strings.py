@@ -137,7 +137,7 @@ def bytes_string_of(value: Value) -> String:
     return String(value, buffer.data, buffer.length, 0, False)
 
 
-AnyString = Annotated[String, Converter(string_of)]
+AnyString = Annotated[String, Converter(string_of, is_shared=True)]
 
 
 def string_method(*names: str) -> Callable[[F], F]:

@@ -177,7 +177,7 @@ def _filled(template: Str, arguments: _Arguments, depth: int) -> Str:
 
 
 @method(Str, "format")
-def format_arguments(self: Str, /, positional: Rest, keywords: Keywords) -> Str:
+def format_arguments(self: Str, positional: Rest, /, *, keywords: Keywords) -> Str:
     arguments = local(_Arguments)
     arguments.values, arguments.count = positional.items, positional.length
     arguments.names = keywords.names
