@@ -1,7 +1,5 @@
 """What the host's `codecs` and `encodings` are built on."""
 
-# mypy: allow-untyped-decorators
-
 from __future__ import annotations
 
 import _codec_registry as _registry

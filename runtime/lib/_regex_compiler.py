@@ -55,10 +55,12 @@ class _Part:
 
 
 class _Compiler(Reader):
+    at: int
+
     def __init__(self, source: Any, flags: int) -> None:
         super().__init__(source)
         self.flags = flags
-        self.groups: list[_Part | None] = [None]  # None until a group is closed.
+        self.groups: list[Any] = [None]  # The _Part of each, once it is closed.
         self.names: dict[str, int] = {}
         self.sets: dict[tuple[Any, ...], int] = {}
         self.scratch = 0
