@@ -23,6 +23,7 @@ from ipupyc.lower.subset import (
     noinline,
     size_of,
     table,
+    u16,
     u32,
     u64,
     unlikely,
@@ -71,6 +72,7 @@ class Dict(Object):
     used: i32  # Entries, the deleted ones included.
     capacity: i32
     skipped: i32  # No entry before this one is live. It keeps a dict that is used as a queue quick.
+    moves: u16  # How often an entry has changed places, which iterators must notice.
     is_watched: bool
 
     def items(self) -> Iterator[tuple[Value, Value]]:
@@ -137,11 +139,15 @@ class Dict(Object):
             self.rebuild(self.length + max(self.length // 2, 4))
         if unlikely(self.is_watched):
             note_new_name(key)
-        entry, bucket = self.entries[self.used], self._bucket(hashed)
-        entry.key, entry.value, entry.hash, entry.next = key, value, hashed, bucket[0]
+        self._link(self.used, key, hashed, value)
         self.used += 1
+
+    @inline
+    def _link(self, index: int, key: Value, hashed: u32, value: Value) -> None:
+        entry, bucket = self.entries[index], self._bucket(hashed)
+        entry.key, entry.value, entry.hash, entry.next = key, value, hashed, bucket[0]
         self.length += 1
-        bucket[0] = u32(self.used)
+        bucket[0] = u32(index + 1)
 
     def remove(self, key: Value) -> Value | None:
         """Delete a key if it is there, and give its value."""
@@ -171,19 +177,39 @@ class Dict(Object):
             self.skipped += 1
         return self.skipped
 
+    def move(self, key: Value, hashed: u32, to_end: bool) -> bool:
+        """Make a key the newest or the oldest. False if it is not there."""
+        while (entry := self.find(key, hashed)) is not None:
+            self.trim()
+            if entry is self.entries[self.used - 1 if to_end else self.first_live()]:
+                return True
+            if self.used < self.capacity if to_end else self.first_live() > 0:
+                self._move_entry(entry, self.used if to_end else self.skipped - 1)
+                return True
+            spare = self.length // 2 + 4
+            self.rebuild(self.length + spare, 0 if to_end else spare // 2)
+        return False
+
+    def _move_entry(self, entry: Entry, index: int) -> None:
+        key, hashed = entry.key, entry.hash
+        self._link(index, key, hashed, self.remove_entry(entry))
+        self.used, self.skipped = max(self.used, index + 1), min(self.skipped, index)
+        self.moves += 1
+
     def clear(self) -> None:
         self._forget_watchers()
         self.entries, self.buckets = cast(Ptr[Embedded[Entry]], None), _NO_BUCKETS
         self.length = self.used = self.capacity = self.skipped = 0
 
     @noinline
-    def rebuild(self, capacity: int) -> None:
-        """Move the live entries to a new block with room for this many."""
+    def rebuild(self, capacity: int, skipped: int = 0) -> None:
+        """Move the live entries to a new block with room for this many, some of it in front."""
         block = new(Values, checked_size(capacity, size_of(Entry) + size_of(u32)))
         old, old_count = self.entries, self.used
         self.clear()
         self.entries, self.capacity = cast(Ptr[Embedded[Entry]], block.items), capacity
         self.buckets = cast(Ptr[u32], self.entries + capacity)
+        self.used = self.skipped = skipped
         for index in range(old_count):
             if old[index].is_live:
                 self.add(old[index].key, old[index].hash, old[index].value)

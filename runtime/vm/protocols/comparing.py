@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 from ipupyc.lower.subset import Ptr, inline, likely, table
 
 from ..image.natives import method
+from ..objects.containers.tuple_methods import tuples_relate
 from ..objects.singletons import NOT_IMPLEMENTED, make_bool
 from ..objects.str import Str
+from ..objects.tuple import Tuple
 from ..tile import nested
 from ..values import Value, is_exactly
 from .specials import call_special, numbered_special, special_number
@@ -117,6 +119,8 @@ def _holds_otherwise(left: Value, right: Value, relation: Relation) -> bool:
         return relates(first, float(right.small) if right.is_small else right.double, relation)
     if is_equality(relation) and is_exactly(left, Str) and is_exactly(right, Str):
         return cast(Str, left).equals(cast(Str, right)) == (relation == Relation.EQUAL)
+    if is_exactly(left, Tuple) and is_exactly(right, Tuple):
+        return tuples_relate(cast(Tuple, left), cast(Tuple, right), relation)
     return is_true(compare(left, right, relation))
 
 

@@ -8,9 +8,11 @@ from ipupyc.lower.subset import Ptr, i64, inline, u8
 
 from ..memory.bitmaps import GRANULE_BYTES
 from ..memory.heap import LARGEST_ARENA_BYTES, is_in_arena
+from ..objects.containers.tuple_methods import hash_tuple
 from ..objects.int import Int, is_int
 from ..objects.singletons import NONE
 from ..objects.str import Str
+from ..objects.tuple import Tuple
 from ..tile import tile
 from ..values import Object, Value, is_exactly
 from .specials import call_special, find_special, special_of
@@ -24,6 +26,8 @@ def hash_of(value: Value) -> i64:
 
 
 def _hash_by_method(value: Value) -> i64:
+    if is_exactly(value, Tuple):
+        return hash_tuple(cast(Tuple, value))
     special = find_special(value, "__hash__")
     if special is None or special is NONE:
         raise TypeError(f"unhashable type: '{value.type.name}'")

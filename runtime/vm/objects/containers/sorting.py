@@ -1,0 +1,252 @@
+"""A stable merge sort that makes use of the order that is already there.
+
+The keys are cut into runs that ascend, short ones being lengthened by binary insertion. Runs are
+merged in the order of Munro and Wild's powersort, and a merge gallops through a run that keeps
+winning. Whatever the comparisons answer or raise, every item is left in the list exactly once.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, cast
+
+from ipupyc.lower.subset import (
+    Inline,
+    Ptr,
+    Record,
+    Struct,
+    i32,
+    i64,
+    inline,
+    leading_zeros,
+    local,
+    table,
+)
+
+from ...image.natives import function, method
+from ...memory.heap import move_values, new_values
+from ...modules.builtins import builtins
+from ...protocols.calling import call
+from ...protocols.comparing import Relation, holds
+from ...tile import poll
+from ...values import Value
+from ..list import List, list_of
+from ..singletons import NONE
+from .sequences import reverse_values
+
+_LONGEST_INSERTION = 64
+_WINS_BEFORE_GALLOP = 7
+_MOST_RUNS = 34  # Waiting runs have distinct depths, and a length has 31 bits.
+_WHILE_SORTING: Ptr[Value] = table(Value, [None])
+
+
+class Rows(Record):
+    """Keys, and the items that move with them unless they are the keys themselves."""
+
+    keys: Ptr[Value]
+    items: Ptr[Value] | None
+
+    @inline
+    def put(self, index: int, source: Rows, origin: int) -> None:
+        self.keys[index] = source.keys[origin]
+        if self.items is not None:
+            self.items[index] = cast(Ptr[Value], source.items)[origin]
+
+    def put_run(self, index: int, source: Rows, origin: int, count: int, step: int) -> None:
+        """Copy rows that run forwards from the two indexes, or backwards if the step is -1."""
+        if step < 0:
+            index, origin = index - count + 1, origin - count + 1
+        move_values(self.keys + index, source.keys + origin, count)
+        if self.items is not None:
+            move_values(self.items + index, cast(Ptr[Value], source.items) + origin, count)
+
+    def reverse(self, start: int, count: int) -> None:
+        reverse_values(self.keys + start, count)
+        if self.items is not None:
+            reverse_values(self.items + start, count)
+
+
+@inline
+def _is_less(left: Value, right: Value) -> bool:
+    return holds(left, right, Relation.LESS)
+
+
+@inline
+def _precedes(first: Value, second: Value, step: int) -> bool:
+    """Whether one key comes strictly before another, for someone who walks in this direction."""
+    return _is_less(first if step > 0 else second, second if step > 0 else first)
+
+
+@inline
+def _sink(values: Ptr[Value], source: int, target: int) -> None:
+    value = values[source]
+    move_values(values + target + 1, values + target, source - target)
+    values[target] = value
+
+
+def _make_run(rows: Rows, start: int, least_end: int, limit: int) -> int:
+    """Put the rows from start in order, at least up to least_end. Gives where that order ends."""
+    keys, end = rows.keys, start + 1
+    if end == limit:
+        return end
+    descends = _is_less(keys[end], keys[start])
+    end += 1
+    while end < limit and _is_less(keys[end], keys[end - 1]) == descends:
+        end += 1
+    if descends:
+        rows.reverse(start, end - start)  # It descends strictly, so this is stable.
+    while end < least_end:
+        low, high = start, end
+        while low < high:
+            middle = (low + high) // 2
+            is_before = _is_less(keys[end], keys[middle])
+            low, high = low if is_before else middle + 1, middle if is_before else high
+        _sink(keys, end, low)
+        if rows.items is not None:
+            _sink(rows.items, end, low)
+        end += 1
+    return end
+
+
+def _gallop(keys: Ptr[Value], count: int, step: int, rival: Value, wins_ties: bool) -> int:
+    """How many keys of a run go before a rival, found in time logarithmic in the answer."""
+    low, high, stride = 0, count, 1
+    while low < high:
+        middle = min(low + stride, high) - 1 if stride else (low + high) // 2
+        # Going first or level is the same as not going first when seen from the other side.
+        if _precedes(keys[middle * step], rival, -step if wins_ties else step) != wins_ties:
+            low, stride = middle + 1, stride * 2
+        else:
+            high, stride = middle, 0
+    return low
+
+
+class Sorter(Struct):
+    spare: Ptr[Value]
+    spare_count: int
+    waiting: int  # How many runs are on the stack.
+    starts: Annotated[Ptr[i32], Inline(_MOST_RUNS)]
+    depths: Annotated[Ptr[i32], Inline(_MOST_RUNS)]  # Of the boundary at which each run ends.
+
+    def sort(self, rows: Rows, length: int) -> None:
+        shortest, is_inexact = length, 0
+        while shortest >= _LONGEST_INSERTION:
+            shortest, is_inexact = shortest // 2, is_inexact | shortest & 1
+        shortest += is_inexact  # So that the count of runs is a power of two, or just under.
+        start, end = 0, _make_run(rows, 0, min(shortest, length), length)
+        while end < length or self.waiting:
+            poll()
+            following_end, depth = length, -1
+            if end < length:
+                following_end = _make_run(rows, end, min(end + shortest, length), length)
+                depth = _boundary_depth(start, end, following_end, length)
+            while self.waiting and self.depths[self.waiting - 1] > depth:
+                self.waiting -= 1
+                self._merge(rows, self.starts[self.waiting], start, end)
+                start = self.starts[self.waiting]
+            if end < length:
+                self.starts[self.waiting], self.depths[self.waiting] = start, depth
+                self.waiting += 1
+                start, end = end, following_end
+
+    def _merge(self, rows: Rows, start: int, middle: int, end: int) -> None:
+        """Merge neighbouring runs, leaving alone what is in place at either end."""
+        keys = rows.keys
+        start += _gallop(keys + start, middle - start, 1, keys[middle], True)
+        if start == middle:
+            return
+        end -= _gallop(keys + end - 1, end - middle, -1, keys[middle - 1], True)
+        left, right = middle - start, end - middle
+        if left <= right:
+            _merge_held(rows, start, right, self._hold(rows, start, left), left, 1)
+        elif right:
+            _merge_held(rows, end - 1, left, self._hold(rows, middle, right), right, -1)
+
+    def _hold(self, rows: Rows, start: int, count: int) -> Rows:
+        """A copy of some rows."""
+        needed = count if rows.items is None else 2 * count
+        if needed > self.spare_count:
+            self.spare, self.spare_count = cast(Ptr[Value], None), 0  # So that it can be freed.
+            self.spare, self.spare_count = new_values(needed), needed
+        held = Rows(self.spare, None if rows.items is None else self.spare + count)
+        held.put_run(0, rows, start, count, 1)
+        return held
+
+
+def _boundary_depth(start: int, middle: int, end: int, length: int) -> int:
+    """How often the whole must be halved before a cut falls between two runs' midpoints."""
+    first, second = (i64(start + middle) << 31) // length, (i64(middle + end) << 31) // length
+    return int(leading_zeros(first ^ second))
+
+
+def _merge_held(
+    rows: Rows, target: int, resting_count: int, held: Rows, held_count: int, step: int
+) -> None:
+    """Fill rows from target on in the step's direction. The held run wins ties.
+
+    The gap that the held run left lies first, and then the run that still rests in place.
+    """
+    resting = target + held_count * step
+    source = 0 if step > 0 else held_count - 1
+    streak = 0  # Wins in a row: above zero for the resting run, below for the held one.
+    try:
+        while held_count and resting_count:
+            if _precedes(rows.keys[resting], held.keys[source], step):
+                rows.put(target, rows, resting)
+                resting, resting_count, streak = (
+                    resting + step,
+                    resting_count - 1,
+                    max(streak, 0) + 1,
+                )
+            else:
+                rows.put(target, held, source)
+                source, held_count, streak = source + step, held_count - 1, min(streak, 0) - 1
+            target += step
+            if streak == _WINS_BEFORE_GALLOP:
+                count = _gallop(rows.keys + resting, resting_count, step, held.keys[source], False)
+                rows.put_run(target, rows, resting, count, step)
+                resting, resting_count = resting + count * step, resting_count - count
+                target += count * step
+            elif streak == -_WINS_BEFORE_GALLOP:
+                count = _gallop(held.keys + source, held_count, step, rows.keys[resting], True)
+                held_count -= count
+                rows.put_run(target, held, source, count, step)
+                source, target = source + count * step, target + count * step
+    finally:
+        rows.put_run(target, held, source, held_count, step)
+
+
+def _sort_items(items: Ptr[Value], length: int, key: Value | None, descending: bool) -> None:
+    rows = Rows(items, None)
+    if key is not None and key is not NONE:
+        rows = Rows(new_values(length), items)
+        for index in range(length):
+            rows.keys[index] = call(key, items[index])
+    if length < 2:
+        return
+    if descending:
+        rows.reverse(0, length)  # And again afterwards, which keeps equal items in their order.
+    try:
+        local(Sorter).sort(rows, length)
+    finally:
+        if descending:
+            reverse_values(items, length)
+
+
+@method(List, "sort")
+def sort_list(self: List, /, *, key: Value | None = None, reverse: int = 0) -> None:
+    # Python code that looks at the list meanwhile finds it empty, and cannot disturb the items.
+    items, length, capacity = self.items, self.length, self.capacity
+    self.items, self.length, self.capacity = _WHILE_SORTING, 0, 0
+    try:
+        _sort_items(items, length, key, reverse != 0)
+        if self.items != _WHILE_SORTING:
+            raise ValueError("list modified during sort")
+    finally:
+        self.items, self.length, self.capacity = items, length, capacity
+
+
+@function(builtins, "sorted")
+def sorted_list(iterable: Value, /, *, key: Value | None = None, reverse: int = 0) -> List:
+    made = list_of(iterable)
+    _sort_items(made.items, made.length, key, reverse != 0)
+    return made

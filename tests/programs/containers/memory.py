@@ -1,0 +1,31 @@
+"""Containers that shrink give their memory back, and deep ones end in a RecursionError."""
+
+# ipupyc-test: no-stress
+
+from collections import deque
+
+kept = []
+for _ in range(12):
+    items = list(range(25_000))
+    while len(items) > 3:
+        items.pop()
+    kept.append(items)
+    items = [0] * 25_000
+    del items[2:]
+    kept.append(items)
+    items = deque(range(15_000))
+    while len(items) > 1:
+        items.popleft()
+    kept.append(items)
+print(kept[-3:])
+
+print(len(set(range(9_000))), len(list(range(60_000))))
+
+left = right = ()
+for _ in range(3_000):
+    left, right = (left,), (right,)
+for action in lambda: left == right, lambda: sorted([left, right]), lambda: repr(left):
+    try:
+        action()
+    except RecursionError:
+        print("RecursionError")
