@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,11 +71,7 @@ def run_vertex(
         try:
             engine.run(timeout=settings.timeout)
         except TileError as error:
-            # What the failing tile printed before it failed is the first thing its author wants.
-            for field in filter(_is_text, results):
-                if field.direction == "output":
-                    text = _texts(engine.read_tensor(field.name), results[field])[error.tile]
-                    Printer().show([Text(error.tile, _ended(text))])
+            _show_last_words(engine, results, error.tile)
             raise
         values = {field: engine.read_tensor(field.name) for field in results}
     _deliver(values, results, request.saves, Printer(output))
@@ -164,6 +161,15 @@ def _add_vertices(
         if _is_result(field):
             graph.create_host_read(field.name, tensor)
     return step
+
+
+def _show_last_words(engine: Engine, results: Mapping[Field, Spread], tile: int) -> None:
+    """Show what a tile printed before it failed, unless a loop in C++ has closed the engine."""
+    for field, spread in results.items():
+        if _is_text(field) and field.direction == "output":
+            with suppress(GraphError):
+                text = _texts(engine.read_tensor(field.name), spread)[tile]
+                Printer().show([Text(tile, _ended(text))])
 
 
 def _deliver(
