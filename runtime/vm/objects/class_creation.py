@@ -38,7 +38,7 @@ _DICT_ACCESSOR = accessor(Instance, "__dict__", get_dict, set_dict)
 @function(builtins, "__build_class__")
 def build_class(body: Function, name: Str, written: Rest, /, *, keywords: Keywords) -> Value:
     written_bases = tuple_from(written.items, written.length)
-    bases = _resolve_bases(written_bases)
+    bases = resolve_bases(written_bases)
     # The arguments of the metaclass: name, bases, namespace, and the keywords but `metaclass`.
     arguments, names = new_values(3 + keywords.length), new_list()
     metaclass: Value = bases.items[0].type if bases.length else Type.TYPE
@@ -71,7 +71,7 @@ def build_class(body: Function, name: Str, written: Rest, /, *, keywords: Keywor
     return made
 
 
-def _resolve_bases(written: Tuple) -> Tuple:
+def resolve_bases(written: Tuple) -> Tuple:
     """Put in the classes that things such as `Generic[T]` stand for."""
     resolved, has_changed = new_list(), False
     for base in written:

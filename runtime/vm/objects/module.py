@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..image.natives import constructor, getter, method
+from ..image.natives import constructor, getter, method, written_in_python
 from ..image.types import builtin_type
 from ..memory.heap import new_as
 from ..protocols.attributes import get_ordinary_attribute
@@ -70,3 +70,6 @@ def module_repr(self: Module, /) -> str:
         if path is None
         else f"<module {self.name!r} from {path!r}>"
     )
+
+
+written_in_python(Module, "_introspection", "__dir__", prefix="module")

@@ -1,0 +1,18 @@
+"""Builtins that tiles do not have. Each says so, rather than being a NameError."""
+
+from __future__ import annotations
+
+
+def _refuse(name: str, reason: str) -> object:
+    def refusal(*arguments: object, **keywords: object) -> None:
+        raise NotImplementedError(f"{name}() is not available on a tile, which {reason}")
+
+    refusal.__name__ = refusal.__qualname__ = name
+    return refusal
+
+
+eval = _refuse("eval", "has no compiler")
+exec = _refuse("exec", "has no compiler")
+compile = _refuse("compile", "has no compiler")
+open = _refuse("open", "has no files")
+input = _refuse("input", "has no standard input")
