@@ -33,7 +33,9 @@ def _take_details(self: Any, arguments: tuple[object, ...], **details: object) -
             setattr(self, name, value)
 
 
-def AttributeError__init__(self: Any, *arguments: object, name: Any = None, obj: Any = None) -> None:
+def AttributeError__init__(
+    self: Any, *arguments: object, name: Any = None, obj: Any = None
+) -> None:
     _take_details(self, arguments, name=name, obj=obj)
 
 
@@ -87,7 +89,9 @@ def OSError__init__(self: Any, *arguments: object) -> None:
 def OSError__str__(self: Any) -> str:
     if self.filename is None and "strerror" not in self.__dict__:
         return BaseException.__str__(self)
-    paths = " -> ".join([repr(path) for path in (self.filename, self.filename2) if path is not None])
+    paths = " -> ".join(
+        [repr(path) for path in (self.filename, self.filename2) if path is not None]
+    )
     return f"[Errno {self.errno}] {self.strerror}" + (f": {paths}" if paths else "")
 
 
@@ -135,7 +139,9 @@ def _describe_culprit(error: Any, unit: str) -> str:
         shown = f"0x{culprit:02x}"
     else:
         code = ord(culprit)
-        escape = f"x{code:02x}" if code < 0x100 else f"u{code:04x}" if code < 0x10000 else f"U{code:08x}"
+        escape = (
+            f"x{code:02x}" if code < 0x100 else f"u{code:04x}" if code < 0x10000 else f"U{code:08x}"
+        )
         shown = f"'\\{escape}'"
     return f"{unit} {shown} in position {error.start}: {error.reason}"
 

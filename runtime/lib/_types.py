@@ -14,7 +14,11 @@ def _show(item: Any) -> str:
         return f"[{', '.join(map(_show, item))}]"
     if hasattr(item, "__origin__") or not hasattr(item, "__qualname__"):
         return repr(item)
-    return str(item.__qualname__ if item.__module__ == "builtins" else f"{item.__module__}.{item.__qualname__}")
+    return str(
+        item.__qualname__
+        if item.__module__ == "builtins"
+        else f"{item.__module__}.{item.__qualname__}"
+    )
 
 
 def _variables_in(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -22,7 +26,9 @@ def _variables_in(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     for item in arguments:
         if type(item) is GenericAlias or not isinstance(item, type):
             is_variable = hasattr(item, "__typing_subst__")
-            found.update(dict.fromkeys([item] if is_variable else getattr(item, "__parameters__", ())))
+            found.update(
+                dict.fromkeys([item] if is_variable else getattr(item, "__parameters__", ()))
+            )
     return tuple(found)
 
 
@@ -51,7 +57,9 @@ def type__or__(left: Any, right: Any) -> Any:
     for side in left, right:
         if not (side is None or isinstance(side, (type, GenericAlias, UnionType))):
             return NotImplemented
-        for member in side.__args__ if type(side) is UnionType else [type(None) if side is None else side]:
+        for member in (
+            side.__args__ if type(side) is UnionType else [type(None) if side is None else side]
+        ):
             if member not in members:
                 members.append(member)
     return members[0] if len(members) == 1 else UnionType(tuple(members))

@@ -94,7 +94,10 @@ def _work_out(subclass: type, cls: Any) -> bool:
         return bool(answer)
     if cls in subclass.__mro__:
         return True
-    return any(issubclass(subclass, other) for other in (*_registered.get(cls, ()), *type.__subclasses__(cls)))
+    return any(
+        issubclass(subclass, other)
+        for other in (*_registered.get(cls, ()), *type.__subclasses__(cls))
+    )
 
 
 class ABC(metaclass=ABCMeta):

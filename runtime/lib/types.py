@@ -44,11 +44,17 @@ class SimpleNamespace:
         self.__dict__.update(attributes)
 
     def __eq__(self, other: object) -> bool:
-        return self.__dict__ == other.__dict__ if isinstance(other, SimpleNamespace) else NotImplemented
+        return (
+            self.__dict__ == other.__dict__
+            if isinstance(other, SimpleNamespace)
+            else NotImplemented
+        )
 
     def __repr__(self) -> str:
         name = "namespace" if type(self) is SimpleNamespace else type(self).__name__
-        inside = _vm.show_once(self, lambda: ", ".join([f"{k}={v!r}" for k, v in self.__dict__.items()]))
+        inside = _vm.show_once(
+            self, lambda: ", ".join([f"{k}={v!r}" for k, v in self.__dict__.items()])
+        )
         return f"{name}({inside})"
 
 

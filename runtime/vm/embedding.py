@@ -10,14 +10,15 @@ from typing import cast
 from ipupyc.lower.subset import Ptr, address, u8, using
 
 from .image.types import type_of
-from .importing import begin_module
+from .importing import begin_module, loaded_modules
 from .memory.heap import lay_out_arena
+from .memory.mortality import finalise_everything
 from .objects.code import Unit
 from .objects.dict import Dict, new_dict
 from .objects.exception import new_exception
 from .objects.function import new_function, new_linkage
 from .objects.str import text
-from .protocols.calling import call
+from .protocols.calling import call, call_library
 from .tile import Services, Tile
 from .values import small_int
 
@@ -55,5 +56,10 @@ def block_globals(unit: Unit) -> Dict:
 
 
 def run_program(unit: Unit) -> None:
-    """Run a unit as the module `__main__`."""
-    run_unit(unit, begin_module(text("__main__"), unit, is_package=False).attributes)
+    """Run a unit as the module `__main__`, and then what was left for the program's end."""
+    try:
+        run_unit(unit, begin_module(text("__main__"), unit, is_package=False).attributes)
+    finally:
+        if loaded_modules().find_name(text("atexit")) is not None:
+            call_library(text("atexit"), text("_run_exitfuncs"))
+        finalise_everything()

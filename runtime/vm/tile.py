@@ -22,6 +22,7 @@ from ipupyc.lower.subset import (
 from .interpreter.caches import SharedSite, Sites
 from .interpreter.frames import Frame
 from .memory.heap import Heap
+from .memory.mortality import WeakReference, Will
 from .objects.code import Unit
 from .objects.dict import Dict
 from .objects.exception import ExceptionObject
@@ -55,6 +56,7 @@ class Tile(Struct):
     heap: Embedded[Heap]
     warm_sites: Sites | None  # A weak chain of the inline caches that hold anything.
     shared_sites: Ptr[Embedded[SharedSite]] | None
+    weak_references: WeakReference | None  # A weak chain too.
 
     root_frame: Embedded[Frame]
     frame: Frame  # The innermost one.
@@ -65,6 +67,8 @@ class Tile(Struct):
     builtins: Dict | None  # A private copy of the image's, made if the program asks for it.
     being_shown: List | None  # The containers whose repr is being worked out.
     sys: Dict | None  # That module's namespace, once it is imported.
+    wills: Will | None
+    wills_due: Will | None
     boxed_id: Value  # What `__tileid` and `__numtiles` find.
     boxed_count: Value
 
@@ -80,6 +84,8 @@ class Tile(Struct):
     cache_misses: int
     class_count: int
     interrupted: bool  # Set from any thread.
+    has_chores: bool  # Wills are due. This follows `interrupted`, so that one load tests both.
+    is_executing_wills: bool
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.
 

@@ -152,7 +152,9 @@ class Search(Struct):
 
     def find_live(self, current: int, registers: u64) -> u64:
         self.decode(current)
-        self.live, self.branch_count = self.written_in_steps, 0
+        # The instruction may be half done, or a jump that has written its target and paused.
+        self.live = self.written_in_steps | (self.written if self.target >= 0 else 0)
+        self.branch_count = 0
         self.branch(current, registers)
         index = 0
         while index < self.branch_count:

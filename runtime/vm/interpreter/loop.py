@@ -14,6 +14,7 @@ from ipupyc.lower.subset import (
     Ptr,
     Threaded,
     address,
+    cold,
     compact,
     inline,
     later,
@@ -24,11 +25,13 @@ from ipupyc.lower.subset import (
     tail_call,
     threaded,
     u8,
+    u16,
     unlikely,
     volatile_load,
 )
 
-from ..objects.exception import ExceptionObject, add_traceback, take_exception
+from ..memory.mortality import execute_wills
+from ..objects.exception import ExceptionObject, add_traceback, resume_raising, take_exception
 from ..tile import check_native_stack, poll, tile
 from ..values import Value
 from .frames import Frame
@@ -84,7 +87,7 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
             frame, following = result, result.pc
         elif outcome is bool and result:
             target = following + load_unaligned(places[-1][0], pc + places[-1][1])
-            if unlikely(volatile_load(address(tile.interrupted))):
+            if unlikely(volatile_load(cast(Ptr[u16], address(tile.interrupted))) != 0):
                 return tail_call(_interrupted(frame, target))
             return tail_call(_STEPS[target[0]](frame, target))
         return tail_call(_STEPS[following[0]](frame, following))
@@ -95,8 +98,11 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
 
 @threaded
 def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
+    """Pause at a jump. The frame still stands at the jump, where the collector finds what is live."""
     try:
         poll()
+        if tile.has_chores:
+            execute_wills()
     except Pending:
         return tail_call(_unwind(frame, pc))
     return tail_call(_STEPS[pc[0]](frame, pc))
@@ -105,6 +111,8 @@ def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
 @threaded
 def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
     """Go on at the innermost handler for the exception in flight, or leave at a boundary."""
+    if unlikely(volatile_load(address(tile.interrupted))):
+        _interrupt_while_raising()
     while (code := frame.code) is not None:
         if not tile.is_raising_again:
             add_traceback(cast(ExceptionObject, tile.raised), frame)
@@ -112,9 +120,21 @@ def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
         target, register = code.find_catch(frame.offset)
         if target >= 0:
             frame[register] = take_exception()
-            return tail_call(_interrupted(frame, code.instructions + target))
+            pc = code.instructions + target
+            return tail_call(_STEPS[pc[0]](frame, pc))
         tile.frame = frame = cast(Frame, frame.caller)
     return False
+
+
+@cold
+def _interrupt_while_raising() -> None:
+    """A recursion that only ever raises would never reach a jump."""
+    error = take_exception()
+    try:
+        poll()
+        resume_raising(error)
+    except Pending:
+        pass
 
 
 @inline

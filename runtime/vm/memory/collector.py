@@ -46,6 +46,7 @@ from .bitmaps import (
     spans,
 )
 from .heap import FIRST_BUDGET_BYTES, give_up_hole
+from .mortality import note_deaths
 
 _STACK_ENTRIES = 256
 _POISON = 0xA5
@@ -175,6 +176,7 @@ def _mark_and_sweep(stack_top: Ptr[u8], thorough: bool) -> None:
     marker.mark_between(cast(Ptr[u8], tile.root_frame), cast(Ptr[u8], tile) + size_of(Tile))
     marker.mark_between(stack_top, tile.stack_base)
     marker.finish()
+    note_deaths(marker)
     forget_dead_sites(marker)
     _sweep()
 

@@ -19,6 +19,7 @@ from ipupyc.lower.subset import (
     Tail,
     checked_multiply,
     cold,
+    count_ones,
     i64,
     inline,
     likely,
@@ -48,6 +49,7 @@ from .bitmaps import (
     spans,
 )
 from .collector import collect
+from .mortality import finalise_on_death
 
 AnObject = TypeVar("AnObject", bound="Object")
 
@@ -73,6 +75,7 @@ class Heap(Struct):
     collections: int
     allocations_until_failure: int  # Under stress, the allocation that takes this to 0 fails.
     is_reserve_open: bool
+    collects_only_when_full: bool
     is_permanent: bool  # Never collect: this is the heap of the units that tiles share.
 
 
@@ -116,7 +119,10 @@ def new(cls: type[AnObject], tail_bytes: int = 0) -> AnObject:
 def new_as(cls: type[AnObject], type: Type, tail_bytes: int = 0) -> AnObject:
     """An object of a type that may be a Python subclass of the built-in one."""
     trailer_bytes = 2 * size_of(Value) if type.has_trailer else 0
-    return view(cls, allocate(type, size_of(cls) + tail_bytes + trailer_bytes))
+    made = allocate(type, size_of(cls) + tail_bytes + trailer_bytes)
+    if unlikely(type.has_finaliser):
+        finalise_on_death(made)
+    return view(cls, made)
 
 
 @inline
@@ -164,6 +170,13 @@ def end_of(thing: Object) -> Ptr[u8]:
     return heap.cursor if cast(Ptr[u8], thing) < heap.cursor < end else end
 
 
+def used_bytes() -> int:
+    heap, granules = tile.heap, 0
+    for group, _ in spans(0, heap.frontier):
+        granules += count_ones(group.used)
+    return granules * GRANULE_BYTES - int(heap.limit - heap.cursor)
+
+
 def objects_in_arena() -> Iterator[Object]:
     """Every block, the dead ones not yet collected included. The loop's body may allocate."""
     for granule in range(tile.heap.frontier):
@@ -204,7 +217,7 @@ def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
     heap = tile.heap
     if size_bytes > heap.granules * GRANULE_BYTES or (tile.stress and _must_fail()):
         return None
-    if heap.budget_bytes < size_bytes or tile.stress:
+    if (heap.budget_bytes < size_bytes and not heap.collects_only_when_full) or tile.stress:
         collect(thorough=tile.stress)
     start = _take(size_bytes)
     if start is None:

@@ -137,6 +137,7 @@ def type_new(metaclass: Type, arguments: Rest, /, *, keywords: Keywords) -> Valu
     made.mro = _linearise(made)
     _add_slots(made)
     _complete_dict(made)
+    made.has_finaliser = made.locate(text("__del__")) is not None
     tile.class_count += 1
     made.serial = tile.class_count
     _set_names(made)
@@ -186,16 +187,19 @@ def _inherit_layout(made: Type, base: Type) -> None:
 
 def _add_slots(made: Type) -> None:
     declared = made.dict.get_name(text("__slots__"))
-    wants_dict = declared is None
+    wants_dict = made.allows_weak_references = declared is None
     for base in made.bases:
         wants_dict |= cast(Type, base).has_dict
+        made.allows_weak_references |= cast(Type, base).allows_weak_references
     if declared is not None:
         for slot in list_of(make_tuple(declared) if isinstance(declared, Str) else declared):
             if not isinstance(slot, Str):
                 raise TypeError(f"__slots__ items must be strings, not '{slot.type.name}'")
             if slot.equals(text("__dict__")):
                 wants_dict = True
-            elif not slot.equals(text("__weakref__")):
+            elif slot.equals(text("__weakref__")):
+                made.allows_weak_references = True
+            else:
                 _add_member(made, _mangle(made.name, slot))
     if made.kind == Type.TYPE.kind:
         return  # A class's attributes are in its own dict.

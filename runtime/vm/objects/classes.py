@@ -104,6 +104,8 @@ def _store(type: Type, name: Str, value: Value | None) -> None:
             return
     elif value is not None:
         type.dict.add(name, name.hash(), value)
+        if name.equals(text("__del__")):
+            _give_finaliser(type)
     elif entry is not None:
         type.dict.remove_entry(entry)
     else:
@@ -111,6 +113,12 @@ def _store(type: Type, name: Str, value: Value | None) -> None:
     if type.is_cached:
         type.is_cached = False
         flush_caches()
+
+
+def _give_finaliser(type: Type) -> None:
+    for thing in objects_in_arena():
+        if isinstance(thing, Type) and thing.serial and thing.is_subtype(type):
+            thing.has_finaliser = True
 
 
 def full_name(type: Type) -> Str:

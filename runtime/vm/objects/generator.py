@@ -23,6 +23,7 @@ from ..image.types import builtin_type, type_of
 from ..interpreter.frames import Frame
 from ..interpreter.loop import run_frame
 from ..memory.heap import allocate, clear_values
+from ..memory.mortality import finalise_on_death
 from ..port import copy_bytes
 from ..protocols.attributes import find_attribute
 from ..protocols.calling import call, call_method
@@ -177,6 +178,8 @@ def new_resumable(frame: Frame) -> Resumable:
     copy_bytes(cast(Ptr[u8], made.frame), cast(Ptr[u8], frame), size_of(Frame) + register_bytes)
     made.register, made.frame.result = -1, cast(Ptr[Value], None)
     made._leave(NONE)
+    if code.catch_ranges[0] and type is not AsyncGenerator.TYPE:
+        finalise_on_death(made)  # It may be abandoned inside a `try` or a `with`.
     return made
 
 

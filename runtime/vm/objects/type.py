@@ -42,6 +42,8 @@ class Type(Shape):
     is_subclassable: bool
     is_cached: bool  # Some cache relies on what this class's dict holds, or lacks.
     is_abstract: bool
+    has_finaliser: bool
+    allows_weak_references: bool
 
     @property
     @inline
