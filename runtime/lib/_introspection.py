@@ -8,7 +8,8 @@ if TYPE_CHECKING:
 
 
 def sorted_names(thing: Any) -> list[str]:
-    return sorted(type(thing).__dir__(thing))
+    cls: Any = type(thing)
+    return sorted(cls.__dir__(thing))
 
 
 def type__dir__(cls: type) -> list[str]:

@@ -89,7 +89,7 @@ class GenericAlias:
             raise AttributeError(name)
         return getattr(self.__origin__, name)
 
-    def __getitem__(self, given: Any) -> GenericAlias:
+    def __getitem__(self, given: Any) -> Any:
         return GenericAlias(self.__origin__, _substitute(self, given))
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:

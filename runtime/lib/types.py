@@ -1,4 +1,4 @@
-"""Names for the built-in types that have none among the builtins, and helpers for making classes."""
+"""Names for the built-in types that the builtins lack, and helpers for making classes."""
 
 from __future__ import annotations
 
@@ -81,8 +81,5 @@ def resolve_bases(bases: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def new_class(name: str, bases: Any = (), kwds: Any = None, exec_body: Any = None) -> Any:
-    def body(namespace: Any) -> None:
-        if exec_body is not None:
-            exec_body(namespace)
-
+    body: Any = lambda namespace: exec_body and exec_body(namespace)  # noqa: E731
     return __build_class__(body, name, *bases, **(kwds or {}))  # noqa: F821

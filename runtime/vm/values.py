@@ -4,8 +4,8 @@
     0002 .... to FFFA ....  a float: its IEEE 754 bits plus 2**49
     FFFE iiii to FFFF iiii  a small int: 49 bits of two's complement
 
-An int that fits 49 bits is always small, unless it is an instance of a subclass such as bool. Python's
-own None is the object NONE.
+An int that fits 49 bits is always small, unless it is an instance of a subclass such as bool.
+Python's own None is the object NONE.
 """
 
 from __future__ import annotations

@@ -42,7 +42,7 @@ NEXT_FUNCTIONS: dict[type, object] = {}
 def builtin_type(
     name: str, *, base: type | None = None, subclassable: bool = False
 ) -> Callable[[AClass], AClass]:
-    """Make a struct a Python type. A dotted name gives its module; its base is object by default."""
+    """Make a struct a Python type, derived from object by default. A dotted name has a module."""
 
     def declare(cls: AClass) -> AClass:
         _declarations[cls] = _Declaration(name, base, subclassable)

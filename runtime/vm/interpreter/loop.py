@@ -98,7 +98,7 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
 
 @threaded
 def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
-    """Pause at a jump. The frame still stands at the jump, where the collector finds what is live."""
+    """Pause at a jump. The frame still stands there, so the collector can tell what is live."""
     try:
         poll()
         if tile.has_chores:

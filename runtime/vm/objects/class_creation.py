@@ -342,5 +342,6 @@ def _set_names(made: Type) -> None:
             try:
                 call_special(special, value, made, name)
             except Exception as cause:
-                message = f"Error calling __set_name__ on '{value.type.name}' instance {name!r} in '{made.name}'"
+                culprit = f"'{value.type.name}' instance {name!r}"
+                message = f"Error calling __set_name__ on {culprit} in '{made.name}'"
                 raise_from(type_of(RuntimeError), text(message), cast(ExceptionObject, cause))

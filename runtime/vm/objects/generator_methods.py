@@ -78,7 +78,8 @@ def throw(
             kind = value if is_instance(value, kind) else call(kind, value)
     elif not isinstance(kind, ExceptionObject):
         raise TypeError(
-            f"exceptions must be classes or instances deriving from BaseException, not {kind.type.name}"
+            f"exceptions must be classes or instances deriving from BaseException, "
+            f"not {kind.type.name}"
         )
     elif value is not NONE:
         raise TypeError("instance exception may not have a separate value")

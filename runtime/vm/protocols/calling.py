@@ -29,7 +29,7 @@ _STACK_ARGUMENTS = 8
 def invoke(
     callee: Value, receiver: Value | None, arguments: Ptr[Value], count: int, names: Tuple | None
 ) -> Value:
-    """Call with a receiver, if there is one, then count positional arguments, then the named ones."""
+    """Call with any receiver, then count positional arguments, then the named ones."""
     if is_exactly(callee, Function):
         return run_frame(push_call(cast(Function, callee), receiver, arguments, count, names))
     if receiver is not None:
