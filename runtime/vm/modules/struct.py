@@ -28,14 +28,14 @@ from .. import libm
 from ..image.natives import BuiltinModule, Converter, constructor, function, getter, method
 from ..image.types import builtin_type
 from ..memory.heap import new, new_as
+from ..objects.buffers import is_buffer, view_of
 from ..objects.builtin import Keywords, Rest
-from ..objects.bytes import Bytes, bytes_from
+from ..objects.bytes import Bytes, bytes_from, new_blank_bytes
 from ..objects.elements import ByteArray
 from ..objects.float import real_of
 from ..objects.int import has_index, integer_of, make_int, make_unsigned
 from ..objects.numbers.arithmetic import int_sign
 from ..objects.numbers.big import bit_length_of, low_bits, machine_of
-from ..objects.numbers.inputs import is_buffer, new_blank_bytes, view_of
 from ..objects.numbers.real_conversion import INFINITY, NAN, has_minus, is_finite, is_nan
 from ..objects.singletons import make_bool
 from ..objects.str import Str, text

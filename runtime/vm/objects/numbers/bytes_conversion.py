@@ -9,14 +9,14 @@ from ipupyc.lower.subset import Ptr, i64, local, u8, u32, u64
 from ...image.natives import class_method, method
 from ...protocols.calling import call
 from ...values import Value, small_int
-from ..bytes import Bytes
+from ..bytes import Bytes, new_blank_bytes
 from ..int import Int
 from ..str import Str, text
+from ..text.bytes_methods import bytes_of
 from ..type import Type
 from .arithmetic import int_sign
 from .big import Room, bit_length_of, digits_of, new_big, settle, spread
 from .bitwise import complement, int_invert
-from .inputs import bytes_of, new_blank_bytes
 from .int_methods import AnInt
 
 _DIGIT_BYTES = 4

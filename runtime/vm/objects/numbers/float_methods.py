@@ -16,6 +16,7 @@ from ...protocols.comparing import Relation, comparisons, relates
 from ...protocols.showing import str_of
 from ...protocols.specials import call_special, find_special
 from ...values import Value, make_float, small_int
+from ..buffers import is_buffer
 from ..exception import ExceptionObject
 from ..float import Float, is_float, real_of
 from ..format_spec import FormatSpec, parse_spec, unknown_kind
@@ -30,7 +31,6 @@ from .complex import Parts, complex_power
 from .decimal_conversion import round_to_places
 from .formatting import add_formatted_float, is_float_kind, plain_spec
 from .hashing import hash_float
-from .inputs import is_buffer
 from .operators import binary_operator, power_operator
 from .parsing import parse_float
 from .real_conversion import (

@@ -13,6 +13,7 @@ from ...protocols.comparing import Relation, comparisons, relates
 from ...protocols.showing import str_of
 from ...protocols.specials import call_special, find_special
 from ...values import Value, is_exactly, make_float, small_int
+from ..buffers import is_buffer
 from ..bytes import Bytes
 from ..elements import ByteArray
 from ..int import Bool, Int, clamped_index_of, has_index, integer_of, is_int, make_int
@@ -38,7 +39,6 @@ from .digits import copy_digits
 from .float_methods import float_power
 from .formatting import format_int, int_text
 from .hashing import hash_int
-from .inputs import is_buffer
 from .operators import Operation, binary_operator, power_operator
 from .parsing import parse_int
 from .powers import int_power, modular_power

@@ -7,14 +7,15 @@ from ipupyc.lower.subset import Ptr, i64, leading_zeros, local, u8, u32, u64
 from ...protocols.showing import repr_of
 from ...tile import poll
 from ...values import Value
+from ..buffers import view_of
 from ..int import DIGIT_BITS, make_int
 from ..str import Str
+from ..text.unicode import SPACE, decimal_value, is_in_class
 from ..writer import Writer
 from .big import new_big, settle
 from .decimal_conversion import MOST_DIGITS, Decimal
 from .digit_limit import exceeds_digit_limit, int_digit_limit
 from .digits import Digits, multiply_by_digit
-from .inputs import SPACE, decimal_value, is_in_class, view_of
 from .real_conversion import INFINITY, NAN
 
 _NOT_A_DIGIT = 36
