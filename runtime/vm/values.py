@@ -98,7 +98,7 @@ class Object(Struct, Value):
     @inline
     def holds(cls, value: Value | None) -> bool:
         """What `isinstance` means: the value is laid out as this struct, or one derived from it."""
-        if cast(u64, value) - 1 >= FLOAT_OFFSET:
+        if cast(u64, value) - 1 >= FLOAT_OFFSET - 1:
             return False
         return uint(cast(Object, value).shape.kind - kinds_of(cls).start) < len(kinds_of(cls))
 
