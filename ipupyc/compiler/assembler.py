@@ -11,7 +11,7 @@ from ipupyc.bytecode.instructions import (
 )
 from ipupyc.compiler.ir import Instruction, Label
 
-# These are never named in a traceback, so they need no entry in the line table.
+# These need no entry in the line table, unless they jump back: a tile can be interrupted there.
 _CANNOT_RAISE = {
     "jump",
     "jump_if_is",
@@ -46,7 +46,8 @@ def assemble(instructions: list[Instruction], code: Code, children: dict[Code, i
             operands[index].append(labels[instruction.target] - end)
         write_instruction(output, instruction.name, operands[index], wide[index])
         _extend_ranges(code, instruction, start, end, labels)
-        if instruction.line != line and instruction.name not in _CANNOT_RAISE:
+        goes_back = instruction.target is not None and labels[instruction.target] <= start
+        if instruction.line != line and (goes_back or instruction.name not in _CANNOT_RAISE):
             line = instruction.line
             code.lines.append((start, line))
     code.instructions = bytes(output)

@@ -115,6 +115,10 @@ def test_block_has_the_file_s_lines_and_unmangled_bindings():
     assert (method.first_line, method.lines) == (101, [(0, 103)])
 
 
+def test_backward_jump_has_the_line_of_its_loop():
+    assert function("a()\nwhile True:\n pass").lines == [(0, 2), (3, 3)]
+
+
 def test_imports_are_listed():
     source = "import a.b as c, a.b\nif 0: import dead\ndef f():\n from ..d import e, g as h"
     unit = verify(compile_module(source, "test.py"))
