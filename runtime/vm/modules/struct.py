@@ -33,7 +33,7 @@ from ..objects.builtin import Keywords, Rest
 from ..objects.bytes import Bytes, bytes_from, new_blank_bytes
 from ..objects.elements import ByteArray
 from ..objects.float import real_of
-from ..objects.int import has_index, integer_of, make_int, make_unsigned
+from ..objects.int import has_index, integer_of, is_int, make_int, make_unsigned
 from ..objects.numbers.arithmetic import int_sign
 from ..objects.numbers.big import bit_length_of, low_bits, machine_of
 from ..objects.numbers.real_conversion import INFINITY, NAN, has_minus, is_finite, is_nan
@@ -58,6 +58,7 @@ StructError.__name__ = "struct.error"
 struct = BuiltinModule("struct")
 struct.add(error=StructError)
 
+_HALF_OVERFLOW = 65520.0  # The least number that rounds to infinity in half precision.
 _CODES_BY_SIZE = {1: "xcbB?sp", 2: "hHe", 4: "iIlLf", 8: "qQd"}
 _STANDARD_BYTES: Ptr[u8] = table(
     u8,
@@ -152,8 +153,6 @@ def _half_from_float(number: float) -> u64:
         return sign | u64(0x7E00 if is_nan(number) else 0x7C00)
     exponent = binary_exponent(max(size, 2.0**-14))
     bits = u64(exponent + 13 << 10) + u64(libm.rint(times_power_of_two(size, 11 - exponent)))
-    if bits >= 0x7C00:
-        raise OverflowError("float too large to pack with e format")
     return sign | bits
 
 
@@ -172,13 +171,15 @@ def _float_bits(cursor: _Cursor, value: Value) -> u64:
         raise StructError("required argument is not a float")
     if cursor.code == ord("d"):
         return float_to_bits(number)
-    if cursor.code == ord("e"):
-        return _half_from_float(number)
     single = stack(f32, 1)
     single[0] = number
-    if is_finite(number) and not is_finite(single[0]) and not cursor.is_native:
-        raise OverflowError("float too large to pack with f format")
-    return cast(Ptr[u32], single)[0]
+    is_half = cursor.code == ord("e")
+    fits = abs(number) < _HALF_OVERFLOW if is_half else is_finite(single[0]) or cursor.is_native
+    if is_finite(number) and not fits:
+        if is_int(value):
+            raise StructError("int too large to convert")
+        raise OverflowError(f"float too large to pack with {cursor.code:c} format")
+    return _half_from_float(number) if is_half else cast(Ptr[u32], single)[0]
 
 
 def _integer_bits(cursor: _Cursor, value: Value) -> u64:

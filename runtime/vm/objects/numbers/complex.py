@@ -295,7 +295,7 @@ def complex_format(self: Complex, format_spec: Str, /) -> Str:
     if spec.fill == ord("0"):
         raise ValueError("Zero padding is not allowed in complex format specifier")
     if spec.align == ord("="):
-        raise ValueError("Alignment flag is not allowed in complex format specifier")
+        raise ValueError("'=' alignment flag is not allowed in complex format specifier")
     width = spec.width
     shown = _shown(self, spec)
     spec.width = width

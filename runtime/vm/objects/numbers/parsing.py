@@ -140,6 +140,8 @@ def parse_float(source: Value) -> float:
 
 def parse_complex(source: Str) -> tuple[float, float]:
     at = _plain(source, local(Writer))
+    if _has_stray_underscore(at):
+        raise ValueError(f"could not convert string to complex: {source!r}")
     is_bracketed = at[0] == ord("(")
     at += is_bracketed
     while _is_space(at[0]):
@@ -158,6 +160,15 @@ def parse_complex(source: Str) -> tuple[float, float]:
     if not is_sound or at[0] != (ord(")") if is_bracketed else 0) or at[is_bracketed]:
         raise ValueError("complex() arg is a malformed string")
     return real, imaginary
+
+
+def _has_stray_underscore(at: Ptr[u8]) -> bool:
+    follows_digit = False
+    while at[0]:
+        if at[0] == ord("_") and not (follows_digit and _digit_value(at[1]) < 10):
+            return True
+        follows_digit, at = _digit_value(at[0]) < 10, at + 1
+    return False
 
 
 def _finish_imaginary(number: float, start: Ptr[u8], end: Ptr[u8]) -> tuple[float, Ptr[u8], bool]:
