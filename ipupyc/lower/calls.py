@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from types import FunctionType
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from . import intrinsics
 from .arithmetic import known
@@ -37,15 +37,7 @@ class Calls(Expressions):
         if isinstance(callee, Constant) and (lower := intrinsics.taking_syntax(callee.value)):
             return lower(self, *node.args)
         arguments = self.spread(node.args)
-        keywords: dict[str, Term] = {}
-        for keyword in node.keywords:
-            term = self.evaluate(keyword.value)
-            pairs = (
-                [[Constant(keyword.arg), term]]
-                if keyword.arg
-                else map(self.unpack, self.unpack(term))
-            )
-            keywords.update({cast(Constant, name).value: value for name, value in pairs})
+        keywords = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
         return self.call(callee, *arguments, **keywords)
 
     def call(self, callee: Term, /, *arguments: Term, **keywords: Term) -> Term:

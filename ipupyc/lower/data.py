@@ -89,6 +89,8 @@ class Data:
         """The global that a constant refers to, if it is a reference of the wanted type."""
         if not is_nullable(wanted):
             return None
+        if isinstance(value, Retyped) and isinstance(value.value, FunctionType):
+            return self._symbol(value.value, self.natural_type(value))
         if isinstance(value, Retyped):
             return self._symbol(value.value, wanted) if isinstance(value.value, Static) else None
         if isinstance(value, FunctionType) and isinstance(wanted, Function):

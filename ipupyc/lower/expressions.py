@@ -175,10 +175,6 @@ class Expressions(Body, ABC):
                     items.append(self.evaluate(node.elt))
         return Group(tuple(items))
 
-    def _DictComp(self, node: ast.DictComp) -> Term:
-        """Pairs of a name and a value, for `**` in a call."""
-        return self._ListComp(ast.ListComp(ast.Tuple([node.key, node.value]), node.generators))
-
     @contextmanager
     def aliased(self, target: ast.expr, term: Term) -> Iterator[None]:
         """For one turn of an unrolled loop, let names stand for terms rather than hold them."""

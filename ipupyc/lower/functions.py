@@ -41,16 +41,20 @@ class FunctionWriter(Statements):
         function may ask for a more exact class than the pointer's type gives it.
         """
         definition = self.scope.definition
-        arguments: list[Term] = []
-        for name, argument in zip(definition.signature.parameters, self._arguments(), strict=False):
-            wanted = self.program.parameter_type(definition, name, {})
+        positional: list[Term] = []
+        named: dict[str, Term] = {}
+        written = definition.signature.parameters.values()
+        for parameter, argument in zip(written, self._arguments(), strict=False):
+            wanted = self.program.parameter_type(definition, parameter.name, {})
             is_cast = isinstance(wanted, Reference) and isinstance(
                 argument.type, Reference | WordType
             )
-            arguments.append(
-                self.reinterpret(argument, wanted) if is_cast else self.promote(argument)
-            )
-        self.give(self.call(Constant(definition.function), *arguments))
+            passed = self.reinterpret(argument, wanted) if is_cast else self.promote(argument)
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                named[parameter.name] = passed
+            else:
+                positional.append(passed)
+        self.give(self.call(Constant(definition.function), *positional, **named))
         self._finish([], is_public=False)
 
     def _arguments(self) -> list[Operand]:

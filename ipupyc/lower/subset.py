@@ -121,6 +121,7 @@ inline = _marker("alwaysinline")
 noinline = _marker("noinline")
 cold = _marker("cold", "noinline", "optsize")
 compact = _marker("minsize", "optsize")
+unoptimised = _marker("noinline", "optnone")
 build_time = _marker(runs_at_build_time=True)
 callback = _marker(convention="foreign")
 threaded = _marker(convention="threaded")
@@ -202,7 +203,7 @@ def table(element: Any, items: Iterable[object] | Later, label: str = "table") -
 
 
 def retyped(cls: type[T], value: object) -> T:
-    """A static seen as one of its base classes, or the bits of a Word."""
+    """A static seen as one of its bases, a function as a pointer of some type, or a Word's bits."""
     return cast(T, Retyped(cls, value))
 
 

@@ -100,7 +100,7 @@ def _work_out(subclass: type, cls: Any) -> bool:
     )
 
 
-class ABC(metaclass=ABCMeta):
+class ABC(metaclass=ABCMeta):  # noqa: B024
     __slots__ = ()
 
 

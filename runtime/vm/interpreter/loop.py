@@ -15,7 +15,6 @@ from ipupyc.lower.subset import (
     Threaded,
     address,
     cold,
-    compact,
     inline,
     later,
     load_unaligned,
@@ -27,6 +26,7 @@ from ipupyc.lower.subset import (
     u8,
     u16,
     unlikely,
+    unoptimised,
     volatile_load,
 )
 
@@ -93,7 +93,8 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
         return tail_call(_STEPS[following[0]](frame, following))
 
     step.__qualname__ = f"{'wide_' * is_wide}step_{instruction.name}"
-    return compact(step) if is_wide else step
+    # Wide instructions are rare, and optimising every handler twice would slow the build.
+    return unoptimised(step) if is_wide else step
 
 
 @threaded

@@ -6,7 +6,22 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Ptr, Record, cold, i32, inline, likely, noinline, stack, table, u8
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    Record,
+    Struct,
+    Tail,
+    cold,
+    i32,
+    inline,
+    likely,
+    noinline,
+    stack,
+    table,
+    u8,
+    uint,
+)
 
 from ..image.natives import getter, method
 from ..image.types import builtin_type
@@ -56,10 +71,21 @@ class Keywords(Record):
             yield cast(Str, cast(Tuple, self.names).items[index]), self.values[index]
 
 
+class Check(Struct):
+    """Which structs an argument may be."""
+
+    first_kind: u8
+    kind_count: u8
+    is_receiver: bool
+    parameter: Str
+    expected: Str
+
+
 @builtin_type("builtin_function_or_method")
 class Builtin(Object):
     # The entry takes the positional arguments, their count, and the keyword-only ones in order.
-    entry: Callable[[Ptr[Value], int, Ptr[Value | None]], Value]
+    entry: Callable[[Builtin, Ptr[Value], int, Ptr[Value | None]], Value]
+    body: Ptr[u8]  # The function itself, whose type only the entry knows.
     name: Str
     owner: Value  # A type, or a module's name.
     parameters: Tuple
@@ -69,12 +95,32 @@ class Builtin(Object):
     unnamed: u8  # and how many only so.
     binding: u8
     takes_keywords: bool
+    checks: Tail[Embedded[Check]]
+
+    @inline
+    def check(self, number: int, value: Value) -> None:
+        check = self.checks[number]
+        if not value.is_object or uint(cast(Object, value).shape.kind - check.first_kind) >= uint(
+            check.kind_count
+        ):
+            self._wrong_type(check, value)
+
+    @cold
+    def _wrong_type(self, check: Check, value: Value) -> NoReturn:
+        name, found = self.name, value.type.name
+        if check.is_receiver:
+            raise TypeError(
+                f"descriptor '{name}' requires a '{check.expected}' object but received a '{found}'"
+            )
+        raise TypeError(
+            f"{name}() argument '{check.parameter}' must be {check.expected}, not {found}"
+        )
 
     @inline
     def call(self, arguments: Ptr[Value], count: int, names: Tuple | None) -> Value:
         """Count is that of the positional arguments. The values for the names follow them."""
         if likely(names is None and self.minimum <= count <= self.maximum):
-            return self.entry(arguments, count, _NO_OPTIONS)
+            return self.entry(self, arguments, count, _NO_OPTIONS)
         return self._call_with_keywords(arguments, count, Keywords(names, arguments + count))
 
     @noinline
@@ -99,10 +145,10 @@ class Builtin(Object):
                 self._wrong_count(count)
         if self.takes_keywords:
             slots[0] = keywords.names
-            return self.entry(arguments, count, slots)
+            return self.entry(self, arguments, count, slots)
         if count > self.positional:
-            return self.entry(arguments, count, slots + self.positional)
-        return self.entry(given, self.positional, slots + self.positional)
+            return self.entry(self, arguments, count, slots + self.positional)
+        return self.entry(self, given, self.positional, slots + self.positional)
 
     def _index_of(self, name: Str) -> int:
         if self.unnamed == self.parameters.length:
@@ -135,11 +181,6 @@ class Builtin(Object):
         bound = "" if self.minimum == self.maximum else "at most " if count > limit else "at least "
         plural = "" if limit == 1 else "s"
         raise TypeError(f"{name} expected {bound}{limit} argument{plural}, got {count}")
-
-
-@cold
-def wrong_argument(complaint: bytes, value: Value) -> NoReturn:
-    raise TypeError(f"{complaint!s} {value.type.name}")
 
 
 @builtin_type("getset_descriptor")

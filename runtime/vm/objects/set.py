@@ -47,7 +47,7 @@ def _probes(hashed: i64, mask: int) -> Iterator[int]:
     start, upper_bits = int(hashed) & mask, u64(hashed)
     while True:
         last = start + _NEIGHBOURS if start + _NEIGHBOURS <= mask else start
-        for slot in range(start, last + 1):  # noqa: UP028
+        for slot in range(start, last + 1):
             yield slot
         upper_bits >>= 5
         start = (start * 5 + 1 + int(upper_bits)) & mask
