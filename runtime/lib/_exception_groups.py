@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 class BaseExceptionGroup(BaseException):
     __module__ = "builtins"
     __slots__ = ("_exceptions", "_message")
+    _exceptions: tuple[BaseException, ...]
+    _message: str
 
     def __new__(cls, /, *arguments: Any, **keywords: Any) -> Any:
         if len(arguments) != 2:
@@ -39,9 +41,6 @@ class BaseExceptionGroup(BaseException):
         group = BaseException.__new__(kind, *arguments)
         group._message, group._exceptions = message, exceptions
         return group
-
-    _message: str
-    _exceptions: tuple[BaseException, ...]
 
     def __class_getitem__(cls, parameters: Any) -> Any:
         alias_type: Any = type(list[int])

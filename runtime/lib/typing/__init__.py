@@ -112,7 +112,9 @@ class Any(metaclass=_AnyType):
 
 class Generic:
     __slots__ = ()
-    __parameters__: tuple[_Any, ...] = ()
+
+    if TYPE_CHECKING:
+        __parameters__: tuple[_Any, ...]
 
     def __class_getitem__(cls, given: _Any) -> _Any:
         if not _declares_variables(cls):

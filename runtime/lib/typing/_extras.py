@@ -13,6 +13,7 @@ from ._forms import (
     Hint,
     Standard,
     TypeVar,
+    Union,
     as_type,
     calling_module,
     is_bar_union,
@@ -175,15 +176,15 @@ def get_type_hints(
     return hints
 
 
-def _resolved(hint: Any, scopes: list[Any], keeps_extras: bool) -> Any:
-    """A hint with its forward references looked up."""
+def _resolved(hint: Any, scopes: list[Any], keeps_extras: bool, within: Any = ()) -> Any:
+    """A hint with its forward references looked up, but for those that it is already within."""
 
     def each(hints: Any) -> tuple[Any, ...]:
-        return tuple([_resolved(as_type(item), scopes, keeps_extras) for item in hints])
+        return tuple([_resolved(as_type(item), scopes, keeps_extras, within) for item in hints])
 
-    if isinstance(hint, ForwardRef):
+    if isinstance(hint, ForwardRef) and hint not in within:
         value = as_type(_evaluate(hint.__forward_arg__, scopes))
-        return hint if value == hint else _resolved(value, scopes, keeps_extras)
+        return _resolved(value, scopes, keeps_extras, (*within, hint))
     if isinstance(hint, tuple):
         return each(hint)
     if isinstance(hint, Alias) and not hint.is_of("Literal"):
@@ -195,6 +196,9 @@ def _resolved(hint: Any, scopes: list[Any], keeps_extras: bool) -> Any:
     if type(hint).__name__ == "GenericAlias":
         parts = [None if item is None else each([item])[0] for item in hint.__args__]
         return hint.__origin__[tuple(parts)]
+    if is_bar_union(hint):
+        members = each(hint.__args__)
+        return hint if members == hint.__args__ else Union[members]
     return hint
 
 

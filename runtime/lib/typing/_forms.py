@@ -110,6 +110,8 @@ class Hint:
 
 
 class ForwardRef(Hint):
+    __module__ = "typing"
+
     def __init__(self, arg: str) -> None:
         self.__forward_arg__ = arg
 
@@ -146,12 +148,18 @@ class Variable(Hint):
         sign = "+" if self.__covariant__ else "-" if self.__contravariant__ else "~"
         return sign + self.__name__
 
+    def __typing_subst__(self, argument: Any) -> Any:
+        """The sign by which `list[T]` knows a variable."""
+        return as_type(argument)
+
 
 class TypeVar(Variable):
-    pass
+    __module__ = "typing"
 
 
 class ParamSpec(Variable):
+    __module__ = "typing"
+
     @property
     def args(self) -> Form:
         return Form("args", self.__name__)
@@ -162,6 +170,8 @@ class ParamSpec(Variable):
 
 
 class TypeVarTuple(Variable):
+    __module__ = "typing"
+
     def __iter__(self) -> Any:
         return iter((Unpack[self],))
 
@@ -172,8 +182,11 @@ class TypeVarTuple(Variable):
 class Form(Hint):
     """A name with a meaning of its own, such as Union or NoReturn."""
 
+    __module__ = "typing"
+
     def __init__(self, name: str, home: str = "typing") -> None:
-        self.__name__, self._home = name, home
+        self.__name__ = self.__qualname__ = name
+        self._home = home
 
     def __repr__(self) -> str:
         return f"{self._home}.{self.__name__}"
@@ -187,8 +200,7 @@ class Form(Hint):
     def __instancecheck__(self, value: Any) -> bool:
         raise TypeError(f"{self!r} cannot be used with isinstance()")
 
-    def __iter__(self) -> Any:
-        raise TypeError(f"{self!r} is not iterable")
+    __iter__ = None  # or __getitem__ would make it an endless sequence
 
     def __getitem__(self, given: Any) -> Any:
         name, items = self.__name__, given if isinstance(given, tuple) else (given,)
@@ -199,7 +211,7 @@ class Form(Hint):
         if name == "Annotated":
             return _annotated(items)
         if name == "Concatenate":
-            return Alias(self, as_type(list(items)))
+            return _ConcatenateGenericAlias(self, as_type(list(items)))
         if name not in _TAKE_ONE_TYPE:
             raise TypeError(f"{self!r} is not subscriptable")
         if isinstance(given, tuple):
@@ -278,6 +290,8 @@ class StandIn(Hint):
 class Standard(StandIn):
     """A name such as List or Iterable. The class's module is imported only if it is needed."""
 
+    __module__ = "typing"
+
     def __init__(self, name: str, module: str, class_name: str, arity: int) -> None:
         self.__name__, self._module, self._class_name = name, module, class_name
         self._arity = arity  # -1 for any
@@ -314,6 +328,8 @@ class Standard(StandIn):
 class Alias(StandIn):
     """A subscript, such as List[int]. The parameters of a Callable are one tuple in `hints`."""
 
+    __module__ = "typing"
+
     def __init__(self, base: Any, hints: tuple[Any, ...]) -> None:
         self.base, self.hints = base, hints
 
@@ -335,7 +351,7 @@ class Alias(StandIn):
         return isinstance(self.base, (Form, Standard)) and self.base.__name__ == name
 
     def with_hints(self, hints: tuple[Any, ...]) -> Any:
-        return _union(hints) if self.base is Union else Alias(self.base, hints)
+        return _union(hints) if self.base is Union else type(self)(self.base, hints)
 
     def __getitem__(self, given: Any) -> Any:
         assigned = assign_variables(self, self.__parameters__, given)
@@ -379,6 +395,12 @@ class Alias(StandIn):
         if self.base is not Union:
             raise TypeError("Subscripted generics cannot be used with class and instance checks")
         return issubclass(cls, self.hints)
+
+
+class _ConcatenateGenericAlias(Alias):
+    """`collections.abc.Callable` knows a Concatenate by this class's name and module."""
+
+    __module__ = "typing"
 
 
 class AnnotatedAlias(Alias):
