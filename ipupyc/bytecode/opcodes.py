@@ -162,7 +162,7 @@ OPCODES = (
     ("return_none", (), "stop", "Return None."),
     ("return_value", (("value", "Register"),), "stop", "Return a value."),
     ("set_add", (("items", "Register"), ("value", "Register")), "next", "Add to a set that is being built."),
-    ("set_annotations", (("function", "Register"), ("values", "Register")), "next", "Give a new function the dict of its annotations."),
+    ("set_annotations", (("function", "Register"), ("values", "Register")), "next", "Give a new function its annotations: a tuple of names and values in turn."),
     ("set_attribute", (("owner", "Register"), ("site", "Site"), ("value", "Register")), "next", "Assign an attribute."),
     ("set_defaults", (("function", "Register"), ("values", "Register")), "next", "Give a new function the tuple of its defaults."),
     ("set_item", (("container", "Register"), ("key", "Register"), ("value", "Register")), "next", "Assign to a subscript."),

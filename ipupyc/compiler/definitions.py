@@ -61,13 +61,13 @@ class CodeGenerator(Exceptions):
         if arguments.defaults:
             settings.append(("set_defaults", self.push()))
             self.build_tuple(arguments.defaults, settings[-1][1])
-        for setter, items in (
-            ("set_keyword_defaults", keyword_defaults),
-            ("set_annotations", annotations),
-        ):
-            if items:
-                settings.append((setter, self.push()))
-                self.build_plain_dict(items, settings[-1][1])
+        if keyword_defaults:
+            settings.append(("set_keyword_defaults", self.push()))
+            self.build_plain_dict(keyword_defaults, settings[-1][1])
+        if annotations:
+            # Postponed annotations make a constant tuple, which takes none of a tile's memory.
+            settings.append(("set_annotations", self.push()))
+            self.build_tuple(annotations, settings[-1][1])
 
         inner = self.inner_generator(node)
         self.make_function(inner.scope, inner.function_body(node), result)

@@ -37,8 +37,8 @@ class _Step:
             return self._resume(generator._send, value)
         if generator.ag_running or generator.ag_await is not None:
             self._is_over = True
-            prefix = "" if operation == "asend" else f"{operation}(): "
-            raise RuntimeError(f"{prefix}asynchronous generator is already running")
+            name = "anext" if operation == "asend" else operation
+            raise RuntimeError(f"{name}(): asynchronous generator is already running")
         if operation == "asend":
             return self._resume(generator._send, self._opening if value is None else value)
         if generator.ag_frame is None:

@@ -119,6 +119,12 @@ def test_backward_jump_has_the_line_of_its_loop():
     assert function("a()\nwhile True:\n pass").lines == [(0, 2), (3, 3)]
 
 
+def test_postponed_annotations_are_one_constant():
+    source = "from __future__ import annotations\ndef f(a: list[int]) -> None: pass"
+    top_level = verify(compile_module(source, "test.py")).codes[0]
+    assert ("a", "list[int]", "return", "None") in top_level.constants
+
+
 def test_imports_are_listed():
     source = "import a.b as c, a.b\nif 0: import dead\ndef f():\n from ..d import e, g as h"
     unit = verify(compile_module(source, "test.py"))

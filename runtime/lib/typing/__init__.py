@@ -16,7 +16,7 @@ Text = str
 
 # fmt: off
 _FORMS = (
-    "Annotated", "ClassVar", "Concatenate", "Final", "Literal", "LiteralString", "Never",
+    "ClassVar", "Concatenate", "Final", "Literal", "LiteralString", "Never",
     "NoReturn", "NotRequired", "Optional", "Required", "Self", "TypeAlias", "TypeGuard",
 )
 
@@ -57,8 +57,8 @@ _HOMES = (
     )),
     ("_records", ("NamedTuple", "TypedDict", "is_typeddict")),
     ("_extras", (
-        "AnyStr", "BinaryIO", "IO", "NewType", "TextIO", "assert_never", "assert_type",
-        "clear_overloads", "dataclass_transform", "final", "get_args", "get_origin",
+        "Annotated", "AnyStr", "BinaryIO", "IO", "NewType", "TextIO", "assert_never",
+        "assert_type", "clear_overloads", "dataclass_transform", "final", "get_args", "get_origin",
         "get_overloads", "get_type_hints", "no_type_check", "overload", "reveal_type",
     )),
 )

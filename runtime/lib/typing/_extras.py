@@ -14,6 +14,7 @@ from ._forms import (
     Standard,
     TypeVar,
     Union,
+    annotated,
     as_type,
     calling_module,
     is_bar_union,
@@ -25,6 +26,16 @@ if TYPE_CHECKING:
 
 AnyStr = TypeVar("AnyStr", bytes, str)
 _overloads: dict[tuple[str, str], dict[int, Any]] = {}
+
+
+class Annotated:
+    __module__ = "typing"
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        raise TypeError("Type Annotated cannot be instantiated.")
+
+    def __class_getitem__(cls, given: Any) -> AnnotatedAlias:
+        return annotated(given if isinstance(given, tuple) else (given,))
 
 
 class IO(Generic):
@@ -131,7 +142,7 @@ def _is_builtin_alias(hint: Any) -> bool:
 
 def get_origin(tp: Any) -> Any:
     if isinstance(tp, AnnotatedAlias):
-        return sys.modules["typing"].Annotated
+        return Annotated
     if isinstance(tp, (Alias, Standard)) or _is_builtin_alias(tp):
         return tp.__origin__
     return type(tp) if is_bar_union(tp) else Generic if tp is Generic else None
@@ -144,7 +155,10 @@ def get_args(tp: Any) -> tuple[Any, ...]:
         if tp.is_of("Callable") and isinstance(tp.hints[0], tuple):
             return list(tp.hints[0]), tp.hints[1]
         return tp.hints
-    return tuple(tp.__args__) if _is_builtin_alias(tp) or is_bar_union(tp) else ()
+    hints = tuple(tp.__args__) if _is_builtin_alias(tp) or is_bar_union(tp) else ()
+    if hints and repr(tp).startswith("collections.abc.Callable[["):
+        return list(hints[:-1]), hints[-1]
+    return hints
 
 
 def get_type_hints(

@@ -208,8 +208,6 @@ class Form(Hint):
             return _union(items)
         if name == "Literal":
             return _literal(self, items)
-        if name == "Annotated":
-            return _annotated(items)
         if name == "Concatenate":
             return _ConcatenateGenericAlias(self, as_type(list(items)))
         if name not in _TAKE_ONE_TYPE:
@@ -246,7 +244,7 @@ def _literal(form: Form, items: Any) -> Alias:
     return Alias(form, tuple(values))
 
 
-def _annotated(items: Any) -> AnnotatedAlias:
+def annotated(items: Any) -> AnnotatedAlias:
     if len(items) < 2:
         problem = "Annotated[...] should be used with at least two arguments"
         raise TypeError(f"{problem} (a type and an annotation).")
@@ -409,7 +407,7 @@ class AnnotatedAlias(Alias):
         self.__metadata__ = metadata
 
     def with_hints(self, hints: tuple[Any, ...]) -> Any:
-        return _annotated(hints + self.__metadata__)
+        return annotated(hints + self.__metadata__)
 
     def _key(self) -> Any:
         return self.base, None, self.__metadata__

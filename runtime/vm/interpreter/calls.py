@@ -10,7 +10,6 @@ from ..objects.builtin import Builtin
 from ..objects.dict import Dict
 from ..objects.function import Cell, Function, Method, new_function
 from ..objects.singletons import NONE
-from ..objects.str import text
 from ..objects.tuple import Tuple, tuple_of
 from ..protocols.calling import call_spread, invoke
 from ..protocols.iteration import is_iterable
@@ -228,5 +227,5 @@ def set_keyword_defaults(frame: Frame, function: Register, values: Register) -> 
 
 @opcode
 def set_annotations(frame: Frame, function: Register, values: Register) -> None:
-    """Give a new function the dict of its annotations."""
-    cast(Function, frame[function]).override(text("__annotations__"), frame[values])
+    """Give a new function its annotations: a tuple of names and values in turn."""
+    cast(Function, frame[function]).annotations = cast(Tuple, frame[values])

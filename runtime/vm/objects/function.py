@@ -48,6 +48,7 @@ class Function(Object):
     frame_bytes: i32
     defaults: Tuple | None
     keyword_defaults: Dict | None
+    annotations: Tuple | None  # Names and values in turn, until a dict of them is asked for.
     attributes: Dict | None
     overrides: Dict | None  # `__name__`, `__doc__` and the like, where they have been assigned.
     is_awaitable: bool  # Its generators are coroutines, by `types.coroutine`.
@@ -159,7 +160,11 @@ def function_module(self: Function, /) -> Value:
 @getter(Function, "__annotations__")
 def function_annotations(self: Function, /) -> Value:
     if not isinstance(self.overridden(text("__annotations__")), Dict):
-        self.override(text("__annotations__"), new_dict())
+        made, listed = new_dict(), self.annotations
+        if listed is not None and self.overridden(text("__annotations__")) is None:
+            for index in range(0, listed.length, 2):
+                made.set(listed.items[index], listed.items[index + 1])
+        self.override(text("__annotations__"), made)
     return or_none(self.overridden(text("__annotations__")))
 
 

@@ -1,4 +1,3 @@
-# ruff: noqa: F403, F405
 from collections import abc
 from typing import *
 

@@ -13,6 +13,10 @@ def function(a: say(1), /, b: say(2), *c: *[say(3)], d: say(4), **e: say(5)) -> 
 
 
 print(function.__annotations__, function(0, 0, d=0))
+function.__annotations__["added"] = 0
+print(list(function.__annotations__))
+del function.__annotations__
+print(function.__annotations__)
 
 count: int = say(1)
 bare: say("bare")

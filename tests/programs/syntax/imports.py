@@ -1,4 +1,4 @@
-# ruff: noqa: F401, F403, F405, I001
+# ruff: noqa: F401, I001
 import math
 import sys as system
 from math import floor, pi as half_turn
