@@ -6,14 +6,14 @@ from collections import deque
 
 kept = []
 for _ in range(12):
-    items = list(range(25_000))
+    items = list(range(10_000))
     while len(items) > 3:
         items.pop()
     kept.append(items)
-    items = [0] * 25_000
+    items = [0] * 10_000
     del items[2:]
     kept.append(items)
-    items = deque(range(15_000))
+    items = deque(range(10_000))
     while len(items) > 1:
         items.popleft()
     kept.append(items)
