@@ -249,17 +249,33 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
         if end - start >= needed:
             break
         start = end
-    for group, bits in spans(start, end):
-        group.used |= bits
-    heap.frontier = max(heap.frontier, end)
-    heap.budget_bytes -= (end - start) * GRANULE_BYTES
-    block = fill_bytes(heap.base + start * GRANULE_BYTES, 0, (end - start) * GRANULE_BYTES)
+    block = _claim(start, end)
     if is_alone:
         heap.next_large_hole = end
     else:
         heap.next_hole = end
         heap.cursor, heap.limit = block + size_bytes, heap.base + end * GRANULE_BYTES
     return block
+
+
+def _claim(start: int, end: int) -> Ptr[u8]:
+    heap = tile.heap
+    for group, bits in spans(start, end):
+        group.used |= bits
+    heap.frontier = max(heap.frontier, end)
+    heap.budget_bytes -= (end - start) * GRANULE_BYTES
+    return fill_bytes(heap.base + start * GRANULE_BYTES, 0, (end - start) * GRANULE_BYTES)
+
+
+def try_lengthen(block_limit: Ptr[u8], more_bytes: int) -> bool:
+    """Add whole granules to the block that ends here, if those that follow it are free."""
+    heap = tile.heap
+    start = (block_limit - heap.base) // GRANULE_BYTES
+    end = start + more_bytes // GRANULE_BYTES
+    if tile.stress or end > heap.ordinary_granules or next_granule(start, end, is_used=True) < end:
+        return False
+    _claim(start, end)
+    return True
 
 
 def give_up_hole() -> None:

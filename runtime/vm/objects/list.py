@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, i32, inline, noinline, size_of, unlikely
+from ipupyc.lower.subset import Ptr, i32, inline, noinline, size_of, u8, unlikely
 
 from ..image.types import builtin_type, shape_of
 from ..memory.heap import (
     LARGEST_ARENA_BYTES,
     Values,
+    checked_size,
     clear_values,
     move_values,
     new,
     new_values,
     try_allocate,
+    try_lengthen,
 )
 from ..protocols.iteration import iterate, next_item
 from ..protocols.specials import find_special
@@ -23,7 +25,7 @@ from ..protocols.truth import length_of
 from ..values import Object, Value, is_exactly
 from .tuple import Tuple
 
-_NEVER_SHRUNK = 32  # A list keeps this many slots, however short it gets.
+_SHORT = 32  # A block of fewer slots is not worth shrinking, or lengthening where it lies.
 
 
 @builtin_type("list", subclassable=True)
@@ -48,12 +50,16 @@ class List(Object):
 
     @noinline
     def _grow(self, length: int) -> None:
-        # The old items and the new must both fit for a moment, so a long list grows gently.
+        # The old items and the new may both have to fit for a moment, so a long list grows gently.
         spare = self.length if self.length < 64 else self.length // 4
         capacity = max(length, self.length + spare, 3) | 1  # An odd count fills its last granule.
-        items = new_values(capacity)
-        move_values(items, self.items, self.length)
-        self.items, self.capacity = items, capacity
+        more_bytes = checked_size(capacity - self.capacity, size_of(Value))
+        end = cast(Ptr[u8], self.items + self.capacity)
+        if self.capacity < _SHORT or not try_lengthen(end, more_bytes):
+            items = new_values(capacity)
+            move_values(items, self.items, self.length)
+            self.items = items
+        self.capacity = capacity
 
     @inline
     def append(self, item: Value) -> None:
@@ -102,7 +108,7 @@ class List(Object):
     @inline
     def release_spare(self) -> None:
         """Give memory back if three quarters of it lie idle."""
-        if unlikely(self.length < self.capacity // 4 and self.capacity > _NEVER_SHRUNK):
+        if unlikely(self.length < self.capacity // 4 and self.capacity > _SHORT):
             self._shrink()
 
     @noinline

@@ -8,6 +8,7 @@ from .elements import ByteArray
 from .float import Float
 from .instance import Instance
 from .int import Int
+from .numbers.complex import Complex
 from .range import Range
 from .set import FrozenSet, Set
 from .slice import Slice
@@ -25,7 +26,7 @@ def type_flags(self: Type, /) -> int:
 written_in_python(
     Instance, "_reducing", "__reduce_ex__", "__reduce__", "__getstate__", prefix="object"
 )
-for _cls in Int, Float, Str, Bytes, Tuple:
+for _cls in Int, Float, Complex, Str, Bytes, Tuple:
     written_in_python(_cls, "_reducing", "__getnewargs__", prefix=_cls.__name__.lower())
 written_in_python(ByteArray, "_reducing", "__reduce__", prefix="bytearray")
 written_in_python(Set, "_reducing", "__reduce__", prefix="set")

@@ -12,6 +12,8 @@ from ..image.natives import method
 from ..objects.containers.tuple_methods import tuples_relate
 from ..objects.singletons import NOT_IMPLEMENTED, make_bool
 from ..objects.str import Str
+from ..objects.text.sequence import compare_strings
+from ..objects.text.strings import string_of
 from ..objects.tuple import Tuple
 from ..tile import nested
 from ..values import Value, is_exactly
@@ -117,8 +119,10 @@ def _holds_otherwise(left: Value, right: Value, relation: Relation) -> bool:
     if not left.is_object and not right.is_object:
         first = float(left.small) if left.is_small else left.double
         return relates(first, float(right.small) if right.is_small else right.double, relation)
-    if is_equality(relation) and is_exactly(left, Str) and is_exactly(right, Str):
-        return cast(Str, left).equals(cast(Str, right)) == (relation == Relation.EQUAL)
+    if is_exactly(left, Str) and is_exactly(right, Str):
+        if is_equality(relation):
+            return cast(Str, left).equals(cast(Str, right)) == (relation == Relation.EQUAL)
+        return relates(compare_strings(string_of(left), string_of(right)), 0, relation)
     if is_exactly(left, Tuple) and is_exactly(right, Tuple):
         return tuples_relate(cast(Tuple, left), cast(Tuple, right), relation)
     return is_true(compare(left, right, relation))

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from ipupyc.lower.subset import inline, noinline
 
 from ..image.natives import method
 from ..image.types import builtin_type
 from ..memory.heap import new
+from ..objects.containers.list_methods import list_iterate
+from ..objects.containers.range_methods import range_iterate
+from ..objects.containers.tuple_methods import tuple_iterate
+from ..objects.list import List
+from ..objects.range import Range
 from ..objects.singletons import NONE
+from ..objects.tuple import Tuple
 from ..tile import check_native_stack, poll
-from ..values import Object, Value, small_int
+from ..values import Object, Value, is_exactly, small_int
 from .items import get_item
 from .specials import call_special, find_special
 
@@ -31,6 +39,12 @@ def is_iterable(value: Value) -> bool:
 
 def iterate(iterable: Value) -> Value:
     """What `iter(iterable)` gives."""
+    if is_exactly(iterable, List):
+        return list_iterate(cast(List, iterable))
+    if is_exactly(iterable, Range):
+        return range_iterate(cast(Range, iterable))
+    if is_exactly(iterable, Tuple):
+        return tuple_iterate(cast(Tuple, iterable))
     special = find_special(iterable, "__iter__")
     if special is not None and special is not NONE:
         iterator = call_special(special, iterable)

@@ -71,7 +71,8 @@ def operate(operator: Operator, left: Value, right: Value, in_place: bool = Fals
         return result
     first, second = left.type.name, right.type.name
     if operator is ADD and _is_builtin_sequence(left):
-        raise TypeError(f'can only concatenate {first} (not "{second}") to {first}')
+        kind = left.type.qualified_name
+        raise TypeError(f'can only concatenate {kind} (not "{second}") to {kind}')
     if operator is MULTIPLY and (_is_builtin_sequence(left) or _is_builtin_sequence(right)):
         count = second if _is_builtin_sequence(left) else first
         raise TypeError(f"can't multiply sequence by non-int of type '{count}'")

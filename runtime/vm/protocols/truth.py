@@ -6,10 +6,12 @@ from typing import cast
 
 from ipupyc.lower.subset import inline, noinline
 
+from ..objects.dict import Dict
 from ..objects.int import clamped_index_of
 from ..objects.list import List
 from ..objects.singletons import FALSE, NONE, TRUE
 from ..objects.str import Str
+from ..objects.tuple import Tuple
 from ..values import Value, is_exactly
 from .specials import call_special, find_special
 
@@ -44,6 +46,10 @@ def length_of(value: Value) -> int:
         return cast(List, value).length
     if is_exactly(value, Str):
         return cast(Str, value).length
+    if is_exactly(value, Tuple):
+        return cast(Tuple, value).length
+    if is_exactly(value, Dict):
+        return cast(Dict, value).length
     special = find_special(value, "__len__")
     if special is None:
         raise TypeError(f"object of type '{value.type.name}' has no len()")

@@ -1,8 +1,12 @@
-"""Containers that shrink give their memory back, and deep ones end in a RecursionError."""
+"""Large containers fit a tile and give memory back. Deep ones end in a RecursionError."""
 
 # ipupyc-test: no-stress
 
 from collections import deque
+
+print(len(list(range(60_000))))
+print(len([0 for _ in range(55_000)]))
+print(len(set(range(9_000))))
 
 kept = []
 for _ in range(12):
@@ -18,8 +22,6 @@ for _ in range(12):
         items.popleft()
     kept.append(items)
 print(kept[-3:])
-
-print(len(set(range(9_000))), len(list(range(60_000))))
 
 left = right = ()
 for _ in range(3_000):

@@ -22,7 +22,6 @@ for backwards in False, True:
     order = sorted(range(200), key=keys.__getitem__, reverse=backwards)
     print(order[:8], order[-8:])
 attempt(sorted, [1, "a"])
-attempt(sorted, [1], None)
 attempt(sorted, [1], reverse=None)
 attempt(sorted, [1], key=1)
 

@@ -11,7 +11,6 @@ from ...image.natives import getter, method
 from ...image.types import builtin_type, class_attribute
 from ...memory.heap import new, new_as
 from ...modules.collections.mappings import OrderedDict
-from ...protocols.calling import call_library
 from ...protocols.comparing import Relation, comparisons, relates, same_or_equal
 from ...protocols.items import contains
 from ...protocols.iteration import iterator_itself
@@ -20,6 +19,7 @@ from ...protocols.truth import length_of
 from ...values import Object, Value, is_exactly
 from ..dict import Dict, Entry
 from ..list import list_of
+from ..mapping_proxy import make_mapping_proxy
 from ..set import AnySet, Set, new_set
 from ..singletons import NOT_IMPLEMENTED, make_bool
 from ..str import Str, text
@@ -168,7 +168,7 @@ def view_repr(self: View, /) -> Str:
 
 
 def view_mapping(self: View, /) -> Value:
-    return call_library(text("types"), text("MappingProxyType"), self.source)
+    return make_mapping_proxy(self.source)
 
 
 def declare_view_method(owner: type[Dict], name: str, cls: type[View]) -> None:

@@ -17,13 +17,13 @@ from ...protocols.calling import call, call_spread, is_callable
 from ...protocols.comparing import same_or_equal
 from ...protocols.items import get_item
 from ...protocols.iteration import iterate, iterator_itself, next_item
-from ...protocols.operators import ADD, operate
 from ...protocols.specials import call_special, find_special
 from ...protocols.truth import is_true, length_of
 from ...values import Object, Value, small_int
 from ..builtin import Rest
 from ..classes import subscriptable
 from ..int import make_int
+from ..numbers.arithmetic import int_add
 from ..singletons import NONE
 from ..tuple import Tuple, make_tuple, new_tuple
 from ..type import Type
@@ -130,11 +130,7 @@ def enumerate_new(type: Type, /, iterable: Value, start: Value | None = None) ->
 def enumerate_next(self: Enumerate, /) -> Value | None:
     if (item := next_item(self.iterator)) is None:
         return None
-    count = self.count
-    if likely(count.is_small):
-        self.count = make_int(count.small + 1)
-    else:
-        self.count = operate(ADD, count, small_int(1))
+    count, self.count = self.count, int_add(self.count, small_int(1))
     return make_tuple(count, item)
 
 

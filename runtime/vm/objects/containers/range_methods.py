@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from ipupyc.lower.subset import inline, likely
 
 from ...image.natives import constructor, getter, method
@@ -13,10 +11,18 @@ from ...modules.builtins import builtins
 from ...protocols.comparing import Relation, compare, comparisons, holds, same_or_equal
 from ...protocols.hashing import hash_of
 from ...protocols.iteration import iterator_itself
-from ...protocols.operators import ADD, FLOOR_DIVIDE, MODULO, MULTIPLY, SUBTRACT, operate
-from ...protocols.specials import call_special, special_of
 from ...values import Object, Value, is_exactly, small_int
 from ..int import Bool, Int, has_index, index_of, integer_of, make_int
+from ..numbers.arithmetic import (
+    int_add,
+    int_floor_divide,
+    int_modulo,
+    int_multiply,
+    int_negate,
+    int_sign,
+    int_subtract,
+)
+from ..numbers.big import exact_int
 from ..range import Range, RangeIterator
 from ..singletons import NONE, NOT_IMPLEMENTED, make_bool
 from ..slice import Slice, make_slice
@@ -28,16 +34,8 @@ builtins.add(range=Range, slice=Slice)
 
 @inline
 def plain_integer_of(value: Value) -> Value:
-    """A value's `__index__` as an int itself, whose operators no subclass can have changed."""
-    if likely(value.is_small):
-        return value
-    return call_special(cast(Value, special_of(Int.TYPE, "__index__")), integer_of(value))
-
-
-def _plus(left: Value, right: Value) -> Value:
-    if left.is_small and right.is_small:
-        return make_int(left.small + right.small)
-    return operate(ADD, left, right)
+    """A value's `__index__` as an exact int, never a bool or another subclass."""
+    return value if likely(value.is_small) else exact_int(integer_of(value))
 
 
 def _is_less(left: Value, right: Value) -> bool:
@@ -45,7 +43,7 @@ def _is_less(left: Value, right: Value) -> bool:
 
 
 def _is_negative(number: Value) -> bool:
-    return number.small < 0 if number.is_small else cast(Int, number).is_negative
+    return int_sign(number) < 0
 
 
 # Slices
@@ -84,7 +82,7 @@ def indices(self: Slice, size: Value, /) -> Tuple:
     if step is small_int(0):
         raise ValueError("slice step cannot be zero")
     lowest = small_int(-1 if _is_negative(step) else 0)
-    highest = _plus(length, lowest)
+    highest = int_add(length, lowest)
     start, stop = (highest, lowest) if _is_negative(step) else (lowest, highest)
     if self.start is not NONE:
         start = _fit(_slice_part(self.start), length, lowest, highest)
@@ -100,7 +98,7 @@ def _slice_part(value: Value) -> Value:
 
 
 def _fit(bound: Value, length: Value, lowest: Value, highest: Value) -> Value:
-    bound = _plus(bound, length) if _is_negative(bound) else bound
+    bound = int_add(bound, length) if _is_negative(bound) else bound
     return lowest if _is_less(bound, lowest) else highest if _is_less(highest, bound) else bound
 
 
@@ -129,9 +127,9 @@ def _make_range(start: Value, stop: Value, step: Value) -> Range:
         count = distance if step.small == 1 else -(-distance // step.small)
         made.length = make_int(max(count, 0))
     else:
-        backwards = operate(FLOOR_DIVIDE, operate(SUBTRACT, start, stop), step)
+        backwards = int_floor_divide(int_subtract(start, stop), step)
         is_empty = not _is_negative(backwards)
-        made.length = small_int(0) if is_empty else operate(SUBTRACT, small_int(0), backwards)
+        made.length = small_int(0) if is_empty else int_negate(backwards)
     return made
 
 
@@ -186,20 +184,19 @@ def range_hash(self: Range, /) -> Value:
 
 
 def _item_at(self: Range, index: Value) -> Value:
-    offset = index if self.step is small_int(1) else operate(MULTIPLY, index, self.step)
-    return _plus(self.start, offset)
+    return int_add(self.start, int_multiply(index, self.step))
 
 
 @method(Range, "__getitem__")
 def range_get(self: Range, key: Value, /) -> Value:
     if isinstance(key, Slice):
         parts = indices(key, self.length).items
-        step = operate(MULTIPLY, self.step, parts[2])
+        step = int_multiply(self.step, parts[2])
         return _make_range(_item_at(self, parts[0]), _item_at(self, parts[1]), step)
     if not has_index(key):
         raise TypeError(f"range indices must be integers or slices, not {key.type.name}")
     index = plain_integer_of(key)
-    index = _plus(index, self.length) if _is_negative(index) else index
+    index = int_add(index, self.length) if _is_negative(index) else index
     if _is_negative(index) or not _is_less(index, self.length):
         raise IndexError("range object index out of range")
     return _item_at(self, index)
@@ -220,10 +217,10 @@ def _position(self: Range, wanted: Value) -> Value | None:
     if wanted.is_small and self.start.is_small and self.step is small_int(1):
         position = make_int(wanted.small - self.start.small)
     else:
-        offset = operate(SUBTRACT, wanted, self.start)
-        if operate(MODULO, offset, self.step) is not small_int(0):
+        offset = int_subtract(wanted, self.start)
+        if int_modulo(offset, self.step) is not small_int(0):
             return None
-        position = operate(FLOOR_DIVIDE, offset, self.step)
+        position = int_floor_divide(offset, self.step)
     return position if not _is_negative(position) and _is_less(position, self.length) else None
 
 
@@ -284,8 +281,8 @@ def range_iterate(self: Range, /) -> Value:
 
 @method(Range, "__reversed__")
 def range_reversed(self: Range, /) -> Value:
-    last = _item_at(self, _plus(self.length, small_int(-1)))
-    return _walk(self, last, operate(SUBTRACT, small_int(0), self.step))
+    last = _item_at(self, int_add(self.length, small_int(-1)))
+    return _walk(self, last, int_negate(self.step))
 
 
 @method(RangeIterator, "__next__")
@@ -307,7 +304,7 @@ def long_range_next(self: LongRangeIterator, /) -> Value | None:
     if self.remaining is small_int(0):
         return None
     item = self.upcoming
-    self.upcoming, self.remaining = _plus(item, self.step), _plus(self.remaining, small_int(-1))
+    self.upcoming, self.remaining = int_add(item, self.step), int_add(self.remaining, small_int(-1))
     return item
 
 

@@ -7,9 +7,11 @@ winning. Whatever the comparisons answer or raise, every item is left in the lis
 
 from __future__ import annotations
 
+from enum import IntEnum
 from typing import Annotated, cast
 
 from ipupyc.lower.subset import (
+    Const,
     Inline,
     Ptr,
     Record,
@@ -20,6 +22,7 @@ from ipupyc.lower.subset import (
     leading_zeros,
     local,
     table,
+    u64,
 )
 
 from ...image.natives import function, method
@@ -46,10 +49,12 @@ class Rows(Record):
     items: Ptr[Value] | None
 
     @inline
-    def put(self, index: int, source: Rows, origin: int) -> None:
-        self.keys[index] = source.keys[origin]
+    def put_either(self, index: int, mask: int, own: int, other: Rows, others: int) -> None:
+        """Copy one of these rows if the mask is set, and else one of the other's."""
+        self.keys[index] = _choose_value(mask, self.keys[own], other.keys[others])
         if self.items is not None:
-            self.items[index] = cast(Ptr[Value], source.items)[origin]
+            rival = cast(Ptr[Value], other.items)[others]
+            self.items[index] = _choose_value(mask, self.items[own], rival)
 
     def put_run(self, index: int, source: Rows, origin: int, count: int, step: int) -> None:
         """Copy rows that run forwards from the two indexes, or backwards if the step is -1."""
@@ -65,15 +70,34 @@ class Rows(Record):
             reverse_values(self.items + start, count)
 
 
+class Keys(IntEnum):
+    """What is known of all the keys. The inner loops are built once for each."""
+
+    ANY = 0
+    SMALL_INTS = 1
+    FLOATS = 2
+
+
 @inline
-def _is_less(left: Value, right: Value) -> bool:
+def _precedes(kind: Const[Keys], first: Value, second: Value, step: int = 1) -> bool:
+    """Whether one key comes strictly before another, for someone who walks in this direction."""
+    left, right = first if step > 0 else second, second if step > 0 else first
+    if kind == Keys.SMALL_INTS:
+        return left.small < right.small
+    if kind == Keys.FLOATS:
+        return left.double < right.double
     return holds(left, right, Relation.LESS)
 
 
 @inline
-def _precedes(first: Value, second: Value, step: int) -> bool:
-    """Whether one key comes strictly before another, for someone who walks in this direction."""
-    return _is_less(first if step > 0 else second, second if step > 0 else first)
+def _choose(mask: int, if_set: int, if_clear: int) -> int:
+    """Choose without a branch, which would be mispredicted half the time. The mask is -1 or 0."""
+    return if_clear + (if_set - if_clear & mask)
+
+
+@inline
+def _choose_value(mask: int, if_set: Value, if_clear: Value) -> Value:
+    return cast(Value, if_clear.bits ^ (if_set.bits ^ if_clear.bits) & u64(i64(mask)))
 
 
 @inline
@@ -83,14 +107,14 @@ def _sink(values: Ptr[Value], source: int, target: int) -> None:
     values[target] = value
 
 
-def _make_run(rows: Rows, start: int, least_end: int, limit: int) -> int:
+def _make_run(kind: Const[Keys], rows: Rows, start: int, least_end: int, limit: int) -> int:
     """Put the rows from start in order, at least up to least_end. Gives where that order ends."""
     keys, end = rows.keys, start + 1
     if end == limit:
         return end
-    descends = _is_less(keys[end], keys[start])
+    descends = _precedes(kind, keys[end], keys[start])
     end += 1
-    while end < limit and _is_less(keys[end], keys[end - 1]) == descends:
+    while end < limit and _precedes(kind, keys[end], keys[end - 1]) == descends:
         end += 1
     if descends:
         rows.reverse(start, end - start)  # It descends strictly, so this is stable.
@@ -98,8 +122,8 @@ def _make_run(rows: Rows, start: int, least_end: int, limit: int) -> int:
         low, high = start, end
         while low < high:
             middle = (low + high) // 2
-            is_before = _is_less(keys[end], keys[middle])
-            low, high = low if is_before else middle + 1, middle if is_before else high
+            before = -int(_precedes(kind, keys[end], keys[middle]))
+            low, high = _choose(before, low, middle + 1), _choose(before, middle, high)
         _sink(keys, end, low)
         if rows.items is not None:
             _sink(rows.items, end, low)
@@ -113,7 +137,10 @@ def _gallop(keys: Ptr[Value], count: int, step: int, rival: Value, wins_ties: bo
     while low < high:
         middle = min(low + stride, high) - 1 if stride else (low + high) // 2
         # Going first or level is the same as not going first when seen from the other side.
-        if _precedes(keys[middle * step], rival, -step if wins_ties else step) != wins_ties:
+        if (
+            _precedes(Keys.ANY, keys[middle * step], rival, -step if wins_ties else step)
+            != wins_ties
+        ):
             low, stride = middle + 1, stride * 2
         else:
             high, stride = middle, 0
@@ -121,6 +148,7 @@ def _gallop(keys: Ptr[Value], count: int, step: int, rival: Value, wins_ties: bo
 
 
 class Sorter(Struct):
+    kind: Keys
     spare: Ptr[Value]
     spare_count: int
     waiting: int  # How many runs are on the stack.
@@ -128,16 +156,21 @@ class Sorter(Struct):
     depths: Annotated[Ptr[i32], Inline(_MOST_RUNS)]  # Of the boundary at which each run ends.
 
     def sort(self, rows: Rows, length: int) -> None:
+        are_small = are_floats = True
+        for index in range(length):
+            are_small &= rows.keys[index].is_small
+            are_floats &= rows.keys[index].is_double
+        self.kind = Keys.SMALL_INTS if are_small else Keys.FLOATS if are_floats else Keys.ANY
         shortest, is_inexact = length, 0
         while shortest >= _LONGEST_INSERTION:
             shortest, is_inexact = shortest // 2, is_inexact | shortest & 1
         shortest += is_inexact  # So that the count of runs is a power of two, or just under.
-        start, end = 0, _make_run(rows, 0, min(shortest, length), length)
+        start, end = 0, self._make_run(rows, 0, min(shortest, length), length)
         while end < length or self.waiting:
             poll()
             following_end, depth = length, -1
             if end < length:
-                following_end = _make_run(rows, end, min(end + shortest, length), length)
+                following_end = self._make_run(rows, end, min(end + shortest, length), length)
                 depth = _boundary_depth(start, end, following_end, length)
             while self.waiting and self.depths[self.waiting - 1] > depth:
                 self.waiting -= 1
@@ -148,6 +181,12 @@ class Sorter(Struct):
                 self.waiting += 1
                 start, end = end, following_end
 
+    def _make_run(self, rows: Rows, start: int, least_end: int, limit: int) -> int:
+        for kind in Keys.SMALL_INTS, Keys.FLOATS:
+            if self.kind == kind:
+                return _make_run(kind, rows, start, least_end, limit)
+        return _make_run(Keys.ANY, rows, start, least_end, limit)
+
     def _merge(self, rows: Rows, start: int, middle: int, end: int) -> None:
         """Merge neighbouring runs, leaving alone what is in place at either end."""
         keys = rows.keys
@@ -156,10 +195,12 @@ class Sorter(Struct):
             return
         end -= _gallop(keys + end - 1, end - middle, -1, keys[middle - 1], True)
         left, right = middle - start, end - middle
-        if left <= right:
-            _merge_held(rows, start, right, self._hold(rows, start, left), left, 1)
-        elif right:
-            _merge_held(rows, end - 1, left, self._hold(rows, middle, right), right, -1)
+        held_count, step = min(left, right), 1 if left <= right else -1
+        held = self._hold(rows, start if step > 0 else middle, held_count)
+        target = start if step > 0 else end - 1
+        for kind in Keys:
+            if self.kind == kind:
+                _merge_held(kind, rows, target, max(left, right), held, held_count, step)
 
     def _hold(self, rows: Rows, start: int, count: int) -> Rows:
         """A copy of some rows."""
@@ -179,7 +220,13 @@ def _boundary_depth(start: int, middle: int, end: int, length: int) -> int:
 
 
 def _merge_held(
-    rows: Rows, target: int, resting_count: int, held: Rows, held_count: int, step: int
+    kind: Const[Keys],
+    rows: Rows,
+    target: int,
+    resting_count: int,
+    held: Rows,
+    held_count: int,
+    step: int,
 ) -> None:
     """Fill rows from target on in the step's direction. The held run wins ties.
 
@@ -190,16 +237,11 @@ def _merge_held(
     streak = 0  # Wins in a row: above zero for the resting run, below for the held one.
     try:
         while held_count and resting_count:
-            if _precedes(rows.keys[resting], held.keys[source], step):
-                rows.put(target, rows, resting)
-                resting, resting_count, streak = (
-                    resting + step,
-                    resting_count - 1,
-                    max(streak, 0) + 1,
-                )
-            else:
-                rows.put(target, held, source)
-                source, held_count, streak = source + step, held_count - 1, min(streak, 0) - 1
+            rests = -int(_precedes(kind, rows.keys[resting], held.keys[source], step))
+            rows.put_either(target, rests, resting, held, source)
+            resting, resting_count = resting + (step & rests), resting_count + rests
+            source, held_count = source + (step & ~rests), held_count + ~rests
+            streak = _choose(rests, max(streak, 0) + 1, min(streak, 0) - 1)
             target += step
             if streak == _WINS_BEFORE_GALLOP:
                 count = _gallop(rows.keys + resting, resting_count, step, held.keys[source], False)
