@@ -11,7 +11,7 @@ import math
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, MutableSequence, Sequence
+    from collections.abc import Callable, Iterable, MutableSequence, Sequence
     from typing import Any
 
 _STATE_VERSION = 3
@@ -59,6 +59,7 @@ class Random(_random.Random):
 
     VERSION = _STATE_VERSION
     gauss_next: float | None = None
+    _randbelow: Callable[..., int]  # Native, unless a subclass has its own source.
 
     def __init__(self, x: Any = None) -> None:
         self.seed(x)
@@ -67,9 +68,9 @@ class Random(_random.Random):
         super().__init_subclass__(**keywords)
         if "_randbelow" not in vars(cls):
             if "getrandbits" in vars(cls):
-                cls._randbelow = Random._randbelow  # type: ignore[method-assign]
+                cls._randbelow = Random._below_by_bits
             elif "random" in vars(cls):
-                cls._randbelow = Random._below_by_fractions  # type: ignore[method-assign]
+                cls._randbelow = Random._below_by_fractions
 
     def seed(self, a: Any = None, version: int = 2) -> None:
         global _unseeded_count
@@ -109,7 +110,7 @@ class Random(_random.Random):
 
     # Integers
 
-    def _randbelow(self, limit: int) -> int:
+    def _below_by_bits(self, limit: int) -> int:
         bits = limit.bit_length()
         while (drawn := self.getrandbits(bits)) >= limit:
             pass

@@ -11,16 +11,17 @@ from ..image.types import builtin_type
 from ..memory.heap import new_as
 from ..objects.builtin import Keywords, Rest
 from ..objects.int import DIGIT_BITS, index_of, is_int, make_unsigned
-from ..objects.numbers.arithmetic import int_sign
-from ..objects.numbers.big import Room, digits_of, low_bits, new_big, settle, spread
+from ..objects.numbers.arithmetic import int_compare, int_sign
+from ..objects.numbers.big import Room, bit_length_of, digits_of, low_bits, new_big, settle, spread
 from ..objects.numbers.digits import Digits
+from ..objects.numbers.int_methods import AnInt
 from ..objects.tuple import Tuple, new_tuple
 from ..objects.type import Type
 from ..protocols.hashing import hash_of
 from ..tile import tile
 from ..values import Object, Value, small_int
 
-_WORDS, _PARTNER_DISTANCE = 624, 397
+_WORDS, _WORD_BITS, _PARTNER_DISTANCE = 624, 32, 397
 
 random = BuiltinModule("_random")
 
@@ -55,13 +56,14 @@ class Twister(Object):
         words[0] = 19650218
         for index in range(1, _WORDS):
             words[index] = _folded(words[index - 1]) * 1812433253 + u32(index)
-        key_length = max(key.length, 1)
+        key_length = int(max((key.bit_length() + _WORD_BITS - 1) // _WORD_BITS, 1))
         keyed_steps = max(_WORDS, key_length)
         for step in range(keyed_steps + _WORDS - 1):
             index, at = step % (_WORDS - 1) + 1, step % key_length
             previous = _folded(words[index - 1])
             if step < keyed_steps:
-                words[index] = (words[index] ^ previous * 1664525) + u32(key.at(at)) + u32(at)
+                keyed = u32(key.bits_from(i64(at) * _WORD_BITS)) + u32(at)
+                words[index] = (words[index] ^ previous * 1664525) + keyed
             else:
                 words[index] = (words[index] ^ previous * 1566083941) - u32(index)
             words[0] = words[_WORDS - 1]
@@ -107,13 +109,23 @@ def next_fraction(self: Twister, /) -> float:
 def getrandbits(self: Twister, count: int, /) -> Value:
     if count < 0:
         raise ValueError("number of bits must be non-negative")
-    if count <= DIGIT_BITS:
-        return small_int(self.next_word() >> DIGIT_BITS - count if count else 0)
+    if count <= _WORD_BITS:
+        return small_int(self.next_word() >> _WORD_BITS - count if count else 0)
     made = new_big((count - 1) // DIGIT_BITS + 1, False)
-    for index in range(made.length):
-        made.digits[index] = self.next_word()
-    made.digits[made.length - 1] >>= -count % DIGIT_BITS
+    for start in range(0, count, _WORD_BITS):
+        word = self.next_word() >> max(start + _WORD_BITS - count, 0)
+        made.digits[start // DIGIT_BITS] |= u64(word) << start % DIGIT_BITS
     return settle(made)
+
+
+@method(Twister, "_randbelow")
+def below(self: Twister, limit: AnInt, /) -> Value:
+    if int_sign(limit) <= 0:
+        raise ValueError("the limit must be positive")
+    bits = int(bit_length_of(limit))
+    while int_compare(drawn := getrandbits(self, bits), limit) >= 0:
+        pass
+    return drawn
 
 
 @method(Twister)

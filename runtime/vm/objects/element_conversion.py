@@ -11,7 +11,8 @@ from ..values import Value, make_float, small_int
 from .bytes import Bytes
 from .elements import try_store_element
 from .float import real_of
-from .int import DIGIT_BITS, Int, clamped_index_of, integer_of
+from .int import clamped_index_of, integer_of
+from .numbers.big import bit_length_of, low_bits
 from .str import Str
 
 
@@ -50,14 +51,13 @@ def convert_element(letter: int, target: Ptr[u8], value: Value) -> None:
 def _convert_integer(letter: int, target: Ptr[u8], integer: Value) -> None:
     code = code_for(letter)
     number, fits = clamped_index_of(integer)
-    is_two_digits = isinstance(integer, Int) and integer.length == 2
+    is_one_word = bit_length_of(integer) <= 64
     if fits and (code == ord("q") or (code == ord("Q") and number >= 0)):
         cast(Ptr[i64], target)[0] = number
-    elif code == ord("Q") and number > 0 and is_two_digits:
-        digits = cast(Int, integer).digits
-        cast(Ptr[u64], target)[0] = u64(digits[1]) << DIGIT_BITS | u64(digits[0])
+    elif code == ord("Q") and number > 0 and is_one_word:
+        cast(Ptr[u64], target)[0] = low_bits(integer)
     elif not (-(2**32) < number < 2**32 and try_store_element(code, target, 0, small_int(number))):
-        _overflow(letter, number, fits or (letter == ord("I") and is_two_digits))
+        _overflow(letter, number, fits or (letter == ord("I") and is_one_word))
 
 
 @cold

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Tail, i32, i64, inline, likely, noinline, size_of, u32, u64
+from ipupyc.lower.subset import Tail, i32, i64, inline, likely, noinline, size_of, u64
 
 from ..image.types import builtin_type
 from ..memory.heap import new
 from ..protocols.specials import call_special, find_special
 from ..values import Object, Value, fits_small, small_int
 
-DIGIT_BITS = 32
+DIGIT_BITS = 64
 
 
 @builtin_type("int", subclassable=True)
@@ -19,15 +19,13 @@ class Int(Object):
     # Only an int too large to be small, or an instance of a subclass, is one of these.
     length: i32  # Of `digits`, whose last is never zero.
     is_negative: bool
-    digits: Tail[u32]  # The magnitude, least significant first.
+    digits: Tail[u64]  # The magnitude, least significant first.
 
     def to_machine(self) -> tuple[i64, bool]:
         """The value, and whether it fits. If not, the nearest value that does."""
-        magnitude = u64(self.digits[0]) if self.length else u64(0)
-        if self.length > 1:
-            magnitude |= u64(self.digits[1]) << DIGIT_BITS
+        magnitude = self.digits[0] if self.length else u64(0)
         largest = u64(2**63 - 1) + self.is_negative
-        fits = self.length <= 2 and magnitude <= largest
+        fits = self.length <= 1 and magnitude <= largest
         magnitude = magnitude if fits else largest
         return i64(-magnitude if self.is_negative else magnitude), fits
 
@@ -46,18 +44,17 @@ def is_int(value: Value) -> bool:
 def make_int(number: i64) -> Value:
     if likely(fits_small(number)):
         return small_int(number)
-    return _two_digits(u64(abs(number)), number < 0)
+    return _one_digit(u64(abs(number)), number < 0)
 
 
 def make_unsigned(number: u64) -> Value:
-    return make_int(i64(number)) if i64(number) >= 0 else _two_digits(number, False)
+    return make_int(i64(number)) if i64(number) >= 0 else _one_digit(number, False)
 
 
 @noinline
-def _two_digits(magnitude: u64, is_negative: bool) -> Int:
-    made = new(Int, 2 * size_of(u32))
-    made.length, made.is_negative = 2, is_negative
-    made.digits[0], made.digits[1] = u32(magnitude), u32(magnitude >> DIGIT_BITS)
+def _one_digit(magnitude: u64, is_negative: bool) -> Int:
+    made = new(Int, size_of(u64))
+    made.length, made.is_negative, made.digits[0] = 1, is_negative, magnitude
     return made
 
 

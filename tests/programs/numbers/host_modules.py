@@ -17,7 +17,9 @@ with localcontext(prec=50):
 print(Decimal(1) / 7, f"{Decimal('1234.565'):,.2f}", Fraction(Decimal("0.1")))
 
 data = [2.5, 3.25, 5.5, 11.25, 11.75]
-print(statistics.mean(data), statistics.median(data), statistics.stdev(data), statistics.mode("aab"))
+print(
+    statistics.mean(data), statistics.median(data), statistics.stdev(data), statistics.mode("aab")
+)
 print(statistics.quantiles(data), statistics.geometric_mean(data), statistics.fmean(data))
 print(statistics.linear_regression(range(5), data), statistics.NormalDist(1, 2).inv_cdf(0.9))
 

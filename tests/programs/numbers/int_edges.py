@@ -16,8 +16,8 @@ for edge in 2**48, 2**63, 2**64:
         print(n & -n, n | -edge, n ^ -1, n.bit_length(), n.bit_count(), divmod(n, -7), float(n))
 
 # Each of these makes the first guess at a digit of the quotient too high.
-print(divmod(0x7FFFFFFF800000000000000000000000, 0x800000000000000000000001))
-print(divmod(0x8000000000000000FFFE00000000, 0x80000000FFFF), divmod(2**128 - 1, 2**64 - 1))
+print(divmod(2**255 - 2**191, 2**191 + 1), divmod(2**191 + 2**128 - 2**65, 2**127 + 2**64 - 1))
+print(divmod(2**256 - 1, 2**128 - 1), divmod(2**191 + 3, 2**189 + 1), divmod(2**128 - 1, 2**64 - 1))
 
 for zero in 0, False:
     show(lambda: 2**70 // zero)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import checked_multiply, i64, inline, local
+from ipupyc.lower.subset import checked_multiply, inline, local, stack, u64
 
 from ...values import Value, small_int
 from ..int import Int, make_int
@@ -19,6 +19,8 @@ from .digits import (
     new_digits,
     subtract_digits,
 )
+
+_STACK_DIGITS = 16
 
 
 @inline
@@ -118,9 +120,10 @@ def divide_towards_zero(left: Value, right: Value) -> tuple[Value, Value]:
         return small_int(0), exact_int(left)
     is_negative = dividend.is_negative != divisor.is_negative
     quotient = new_big(dividend.length - divisor.length + 1, is_negative)
-    if divisor.length == 1:
-        last = i64(divide_by_digit(quotient.digits, digits_of(dividend), divisor.digits[0]))
-        return settle(quotient), small_int(-last if dividend.is_negative else last)
-    rest = new_digits(dividend.length + 1)
-    divide_digits(quotient.digits, rest, digits_of(dividend), digits_of(divisor))
-    return settle(quotient), int_from_digits(Digits(rest, divisor.length), dividend.is_negative)
+    size, needed = divisor.length, dividend.length + divisor.length + 1
+    rest = stack(u64, _STACK_DIGITS) if needed <= _STACK_DIGITS or size == 1 else new_digits(needed)
+    if size == 1:
+        rest[0] = divide_by_digit(quotient.digits, digits_of(dividend), divisor.digits[0])
+    else:
+        divide_digits(quotient.digits, rest, digits_of(dividend), digits_of(divisor))
+    return settle(quotient), int_from_digits(Digits(rest, size), dividend.is_negative)

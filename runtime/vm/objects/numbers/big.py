@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Annotated, cast
 
-from ipupyc.lower.subset import Inline, Ptr, Struct, i64, inline, local, size_of, u32, u64
+from ipupyc.lower.subset import Inline, Ptr, Struct, i64, inline, local, size_of, u64
 
 from ...memory.heap import checked_size, new
 from ...values import SMALL_LIMIT, Value, is_exactly, small_int
-from ..int import DIGIT_BITS, Int
+from ..int import Int, make_unsigned
 from .digits import Digits, copy_digits
 
 
 class Room(Struct):
-    """Stack space for an Int of two digits, which Python must never see."""
+    """Stack space for an Int of one digit, which Python must never see."""
 
     words: Annotated[Ptr[u64], Inline(3)]
 
@@ -23,10 +23,9 @@ def spread(number: Value, room: Room) -> Int:
     """Any int as an Int. A small one is laid out in the room, so pass `local(Room)`."""
     if not number.is_small:
         return cast(Int, number)
-    made, magnitude = cast(Int, room), u64(abs(number.small))
-    made.digits[0], made.digits[1] = u32(magnitude), u32(magnitude >> DIGIT_BITS)
-    made.length = 2 if made.digits[1] else 1 if magnitude else 0
-    made.is_negative = number.small < 0
+    made = cast(Int, room)
+    made.length, made.is_negative = number.small != 0, number.small < 0
+    made.digits[0] = u64(abs(number.small))
     return made
 
 
@@ -38,7 +37,7 @@ def digits_of(number: Int) -> Digits:
 @inline
 def new_big(length: i64, is_negative: bool) -> Int:
     """Cleared digits for the caller to fill and then `settle`."""
-    made = new(Int, checked_size(length, size_of(u32)))
+    made = new(Int, checked_size(length, size_of(u64)))
     made.length, made.is_negative = length, is_negative
     return made
 
@@ -47,14 +46,14 @@ def settle(result: Int) -> Value:
     """Drop a new Int's leading zeros, and make it small if it fits."""
     digits = digits_of(result).trimmed()
     result.length = digits.length
-    if digits.length <= 2:
-        magnitude = digits.at(1) << DIGIT_BITS | digits.at(0)
-        if magnitude < u64(SMALL_LIMIT) + result.is_negative:
-            return small_int(-i64(magnitude) if result.is_negative else i64(magnitude))
+    if digits.length <= 1 and (magnitude := digits.at(0)) < u64(SMALL_LIMIT) + result.is_negative:
+        return small_int(-i64(magnitude) if result.is_negative else i64(magnitude))
     return result
 
 
 def int_from_digits(digits: Digits, is_negative: bool) -> Value:
+    if digits.length == 1 and digits.items[0] < SMALL_LIMIT:
+        return small_int(-i64(digits.items[0]) if is_negative else i64(digits.items[0]))
     made = new_big(digits.length, is_negative)
     copy_digits(made.digits, digits)
     return settle(made)
@@ -66,7 +65,7 @@ def exact_int(number: Value) -> Value:
         return number
     big = cast(Int, number)
     if big.length <= 1 and not big.is_negative:
-        return small_int(i64(digits_of(big).at(0)))
+        return make_unsigned(digits_of(big).at(0))
     return int_from_digits(digits_of(big), big.is_negative)
 
 
@@ -84,7 +83,7 @@ def low_bits(number: Value) -> u64:
     if number.is_small:
         return u64(number.small)
     big = cast(Int, number)
-    magnitude = digits_of(big).at(1) << DIGIT_BITS | digits_of(big).at(0)
+    magnitude = digits_of(big).at(0)
     return -magnitude if big.is_negative else magnitude
 
 

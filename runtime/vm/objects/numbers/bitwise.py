@@ -5,15 +5,13 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import cast
 
-from ipupyc.lower.subset import i64, inline, local, u32, u64
+from ipupyc.lower.subset import checked_add, i64, inline, local, u64
 
 from ...values import Value, small_int
 from ..int import DIGIT_BITS, Int, make_int
 from .arithmetic import int_sign, int_subtract
 from .big import Room, digits_of, low_bits, machine_of, new_big, settle, spread
 from .digits import shift_digits_down, shift_digits_up
-
-_DIGIT_MASK = 0xFFFF_FFFF
 
 
 class _Gate(IntEnum):
@@ -46,12 +44,9 @@ def _apply(gate: _Gate, left: u64, right: u64) -> u64:
 
 
 @inline
-def complement(digit: u64, is_negative: bool, carry: u64) -> tuple[u64, u64]:
-    """One digit, to or from two's complement, and the next carry. The first carry is 1."""
-    if not is_negative:
-        return digit, carry
-    carry += digit ^ _DIGIT_MASK
-    return carry & _DIGIT_MASK, carry >> DIGIT_BITS
+def complement(digit: u64, is_negative: bool, carry: bool) -> tuple[u64, bool]:
+    """One digit, to or from two's complement, and the next carry. The first carry is set."""
+    return checked_add(~digit, u64(carry)) if is_negative else (digit, carry)
 
 
 def _combine(gate: _Gate, left: Value, right: Value) -> Value:
@@ -66,14 +61,14 @@ def _combine(gate: _Gate, left: Value, right: Value) -> Value:
         if gate == _Gate.AND and not operand.is_negative:
             length = min(length, operand.length)
     made = new_big(length, is_negative)
-    first_carry = second_carry = carry = u64(1)
+    first_carry = second_carry = carry = True
     for index in range(length):
         one, first_carry = complement(digits_of(first).at(index), first.is_negative, first_carry)
         two, second_carry = complement(
             digits_of(second).at(index), second.is_negative, second_carry
         )
         digit, carry = complement(_apply(gate, one, two), is_negative, carry)
-        made.digits[index] = u32(digit)
+        made.digits[index] = digit
     return settle(made)
 
 
@@ -85,7 +80,7 @@ def _distance(count: Value) -> i64:
 
 def int_shift_left(number: Value, count: Value) -> Value:
     distance = _distance(count)
-    if int_sign(number) and not count.is_small and cast(Int, count).length > 2:
+    if int_sign(number) and not count.is_small and cast(Int, count).length > 1:
         raise OverflowError("too many digits in integer")
     return shifted_left(number, distance)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, i64, local, u8, u32, u64
+from ipupyc.lower.subset import Ptr, i64, local, u8, u64
 
 from ...image.natives import class_method, method
 from ...protocols.calling import call
@@ -19,7 +19,7 @@ from .big import Room, bit_length_of, digits_of, new_big, settle, spread
 from .bitwise import complement, int_invert
 from .int_methods import AnInt
 
-_DIGIT_BYTES = 4
+_DIGIT_BYTES = 8
 _BIG = cast(Str, "big")
 
 
@@ -35,7 +35,7 @@ def _int_from_bytes(data: Ptr[u8], count: int, is_little: bool, is_signed: bool)
         spread(small_int(0), local(Room)) if is_short else new_big(count // _DIGIT_BYTES + 1, False)
     )
     made.length, made.is_negative = count // _DIGIT_BYTES + 1, is_negative
-    carry = u64(1)
+    carry = True
     for index in range(made.length):
         digit = u64(0)
         for at in range((index + 1) * _DIGIT_BYTES - 1, index * _DIGIT_BYTES - 1, -1):
@@ -44,7 +44,7 @@ def _int_from_bytes(data: Ptr[u8], count: int, is_little: bool, is_signed: bool)
                 data[at if is_little else count - 1 - at] if at < count else filler
             )
         digit, carry = complement(digit, is_negative, carry)
-        made.digits[index] = u32(digit)
+        made.digits[index] = digit
     return settle(made)
 
 
@@ -77,7 +77,7 @@ def to_bytes(
     bits = bit_length_of(int_invert(self) if is_negative else self)
     if bits and bits + signed > 8 * i64(length):
         raise OverflowError("int too big to convert")
-    digits, digit, carry = digits_of(spread(self, local(Room))), u64(0), u64(1)
+    digits, digit, carry = digits_of(spread(self, local(Room))), u64(0), True
     for at in range(length):
         if at % _DIGIT_BYTES == 0:
             digit, carry = complement(digits.at(at // _DIGIT_BYTES), is_negative, carry)

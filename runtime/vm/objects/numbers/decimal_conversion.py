@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from ipupyc.lower.subset import Inline, Ptr, Struct, inline, local, table, u8, u32, u64
+from ipupyc.lower.subset import Inline, Ptr, Struct, i64, inline, local, table, u8, u64
 
 from ..int import DIGIT_BITS
 from .digits import (
@@ -23,15 +23,15 @@ from .real_conversion import FRACTION_BITS, INFINITY, LEAST_EXPONENT, nearest_fl
 
 # No float, and no point halfway between two, has more significant digits than this.
 MOST_DIGITS = 774
-_CHUNK_DIGITS, _CHUNK = 9, 10**9
-_LARGEST_FIVES = 13  # The highest power of five that is a single digit.
-_FIVES: Ptr[u32] = table(u32, [5**power for power in range(_LARGEST_FIVES + 1)], "powers of five")
+_CHUNK_DIGITS, _CHUNK = 18, 10**18
+_LARGEST_FIVES = 27  # The highest power of five that is a single digit.
+_FIVES: Ptr[u64] = table(u64, [5**power for power in range(_LARGEST_FIVES + 1)], "powers of five")
 
 
 class _Scaled(Struct):
     length: int
     is_inexact: bool
-    items: Annotated[Ptr[u32], Inline(88)]  # Enough for MOST_DIGITS, scaled to the least float.
+    items: Annotated[Ptr[u64], Inline(44)]  # Enough for MOST_DIGITS, scaled to the least float.
 
     @property
     @inline
@@ -39,10 +39,9 @@ class _Scaled(Struct):
         return Digits(self.items, self.length)
 
     def start_from(self, number: u64) -> None:
-        self.items[0], self.items[1] = u32(number), u32(number >> DIGIT_BITS)
-        self.length, self.is_inexact = Digits(self.items, 2).trimmed().length, False
+        self.items[0], self.length, self.is_inexact = number, number != 0, False
 
-    def multiply(self, factor: u32, addend: u32 = 0) -> None:
+    def multiply(self, factor: u64, addend: u64 = 0) -> None:
         if carry := multiply_by_digit(self.items, self.digits, factor, addend):
             self.items[self.length] = carry
             self.length += 1
@@ -54,7 +53,7 @@ class _Scaled(Struct):
             self.multiply(_FIVES[min(left, _LARGEST_FIVES)])
         whole, part = abs(twos) // DIGIT_BITS, abs(twos) % DIGIT_BITS
         if twos >= 0:
-            self.multiply(u32(1) << part)
+            self.multiply(u64(1) << part)
             copy_digits(self.items + whole, self.digits)
             clear_digits(self.items, whole)
             self.length += whole
@@ -77,7 +76,7 @@ class _Scaled(Struct):
         self.start_from(mantissa)
         self.scale(exponent + 1, places)
         last = self.digits.at(0)
-        self.multiply(1, u32(last & 1 == 1 and (self.is_inexact or last & 2 == 2)))
+        self.multiply(1, u64(last & 1 == 1 and (self.is_inexact or last & 2 == 2)))
         self.scale(-1, 0)
         self.is_inexact = False
         return places
@@ -144,10 +143,10 @@ class Decimal(Struct):
             return INFINITY
         scaled = local(_Scaled)
         for start in range(0, self.count, _CHUNK_DIGITS):
-            chunk, size = 0, 1
+            chunk, size = i64(0), i64(1)
             for index in range(start, min(start + _CHUNK_DIGITS, self.count)):
                 chunk, size = chunk * 10 + self.digits[index] - ord("0"), size * 10
-            scaled.multiply(u32(size), u32(chunk))
+            scaled.multiply(u64(size), u64(chunk))
         return scaled.to_float(self.point - self.count)
 
 
@@ -188,4 +187,4 @@ def _position(quarters: u64, exponent: int, tens: int, scaled: _Scaled) -> u64:
     """Rounded to odd, so that it compares with an even number as the exact value would."""
     scaled.start_from(quarters)
     scaled.scale(exponent, -tens)
-    return scaled.digits.at(1) << DIGIT_BITS | scaled.digits.at(0) | scaled.is_inexact
+    return scaled.digits.at(0) | scaled.is_inexact

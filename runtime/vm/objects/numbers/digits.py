@@ -1,4 +1,4 @@
-"""Unsigned arithmetic on runs of 32-bit digits, least significant first.
+"""Unsigned arithmetic on runs of 64-bit digits, least significant first.
 
 The caller supplies each result's room. Unless a function says otherwise, its target may be the
 same memory as its first operand, and operands may have leading zeros.
@@ -8,26 +8,37 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, Record, i64, inline, leading_zeros, size_of, u8, u32, u64
+from ipupyc.lower.subset import (
+    Ptr,
+    Record,
+    checked_add,
+    checked_subtract,
+    i64,
+    inline,
+    leading_zeros,
+    size_of,
+    u8,
+    u64,
+)
 
 from ...memory.heap import checked_size, new_bytes
 from ...port import fill_bytes, move_bytes
 from ...tile import poll
 from ..int import DIGIT_BITS
+from .wide import LARGEST_DIGIT, divisor_of, joined, multiply_add, raised
 
-_DIGIT_MASK = 0xFFFF_FFFF
-_KARATSUBA_DIGITS = 40  # Below this, long multiplication is faster.
+_KARATSUBA_DIGITS = 32  # Below this, long multiplication is faster.
 _KARATSUBA_SLACK_DIGITS = 256  # Each level of its recursion rounds a few lengths up.
 
 
 class Digits(Record):
-    items: Ptr[u32]
+    items: Ptr[u64]
     length: int
 
     @inline
     def at(self, index: int) -> u64:
         """A digit, or zero beyond the last."""
-        return u64(self.items[index]) if index < self.length else u64(0)
+        return self.items[index] if index < self.length else u64(0)
 
     @inline
     def below(self, index: int) -> Digits:
@@ -54,10 +65,11 @@ class Digits(Record):
     def leading_bits(self) -> tuple[u64, i64, bool]:
         """The first 64 bits of trimmed digits, how many follow them, and whether any is set."""
         dropped = max(self.bit_length() - 64, 0)
-        whole, part = int(dropped // DIGIT_BITS), dropped % DIGIT_BITS
-        upper = self.at(whole + 2) << DIGIT_BITS | self.at(whole + 1)
-        bits = upper << DIGIT_BITS - part | self.at(whole) >> part
-        return bits, dropped, self.has_bits_below(dropped)
+        return self.bits_from(dropped), dropped, self.has_bits_below(dropped)
+
+    def bits_from(self, position: i64) -> u64:
+        whole = int(position // DIGIT_BITS)
+        return joined(self.at(whole + 1), self.at(whole), int(position % DIGIT_BITS))
 
     def has_bits_below(self, position: i64) -> bool:
         whole = int(position // DIGIT_BITS)
@@ -65,18 +77,18 @@ class Digits(Record):
         return partial != 0 or self.below(whole).trimmed().length != 0
 
 
-def new_digits(count: int) -> Ptr[u32]:
-    return cast(Ptr[u32], new_bytes(checked_size(count, size_of(u32))))
+def new_digits(count: int) -> Ptr[u64]:
+    return cast(Ptr[u64], new_bytes(checked_size(count, size_of(u64))))
 
 
 @inline
-def copy_digits(target: Ptr[u32], source: Digits) -> None:
-    move_bytes(cast(Ptr[u8], target), cast(Ptr[u8], source.items), source.length * size_of(u32))
+def copy_digits(target: Ptr[u64], source: Digits) -> None:
+    move_bytes(cast(Ptr[u8], target), cast(Ptr[u8], source.items), source.length * size_of(u64))
 
 
 @inline
-def clear_digits(target: Ptr[u32], count: int) -> None:
-    fill_bytes(cast(Ptr[u8], target), 0, count * size_of(u32))
+def clear_digits(target: Ptr[u64], count: int) -> None:
+    fill_bytes(cast(Ptr[u8], target), 0, count * size_of(u64))
 
 
 def compare_digits(left: Digits, right: Digits) -> int:
@@ -89,62 +101,63 @@ def compare_digits(left: Digits, right: Digits) -> int:
     return 0
 
 
-def add_digits(target: Ptr[u32], longer: Digits, shorter: Digits) -> u32:
+def add_digits(target: Ptr[u64], longer: Digits, shorter: Digits) -> bool:
     """Write as many digits as the longer has, and give the carry."""
-    carry: u64 = 0
+    carry = False
     for index in range(longer.length):
-        carry += u64(longer.items[index]) + shorter.at(index)
-        target[index] = u32(carry)
-        carry >>= DIGIT_BITS
-    return u32(carry)
+        total, overflowed = checked_add(longer.items[index], shorter.at(index))
+        target[index], carry = checked_add(total, u64(carry))
+        carry |= overflowed
+    return carry
 
 
-def subtract_digits(target: Ptr[u32], larger: Digits, smaller: Digits) -> None:
-    borrow: i64 = 0
+def subtract_digits(target: Ptr[u64], larger: Digits, smaller: Digits) -> None:
+    borrow = False
     for index in range(larger.length):
-        borrow += i64(larger.items[index]) - i64(smaller.at(index))
-        target[index] = u32(borrow)
-        borrow >>= DIGIT_BITS
+        difference, overflowed = checked_subtract(larger.items[index], smaller.at(index))
+        target[index], borrow = checked_subtract(difference, u64(borrow))
+        borrow |= overflowed
 
 
-def shift_digits_up(target: Ptr[u32], source: Digits, bits: int) -> u32:
+def shift_digits_up(target: Ptr[u64], source: Digits, bits: int) -> u64:
     """Shift by less than a digit, and give what came out at the top."""
-    carry: u64 = 0
+    below = u64(0)
     for index in range(source.length):
-        carry |= u64(source.items[index]) << bits
-        target[index] = u32(carry)
-        carry >>= DIGIT_BITS
-    return u32(carry)
+        target[index], below = raised(source.items[index], below, bits), source.items[index]
+    return raised(0, below, bits)
 
 
-def shift_digits_down(target: Ptr[u32], source: Digits, bits: int) -> None:
+def shift_digits_down(target: Ptr[u64], source: Digits, bits: int) -> None:
     """Shift by less than a digit. The target may also lie below the source."""
     for index in range(source.length):
-        target[index] = u32((source.at(index + 1) << DIGIT_BITS | source.items[index]) >> bits)
+        target[index] = joined(source.at(index + 1), source.items[index], bits)
 
 
-def multiply_by_digit(target: Ptr[u32], source: Digits, factor: u32, addend: u32 = 0) -> u32:
-    """Give the carry."""
-    carry = u64(addend)
+def multiply_by_digit(target: Ptr[u64], source: Digits, factor: u64, carry: u64 = 0) -> u64:
+    """Add in the given carry, and give the one that comes out."""
     for index in range(source.length):
-        carry += u64(source.items[index]) * factor
-        target[index] = u32(carry)
-        carry >>= DIGIT_BITS
-    return u32(carry)
+        carry, target[index] = multiply_add(source.items[index], factor, carry)
+    return carry
 
 
-@inline
-def divide_by_digit(target: Ptr[u32], source: Digits, divisor: u32) -> u32:
-    """Give the remainder. This is inline so that a constant divisor becomes a multiplication."""
-    rest: u64 = 0
+def divide_by_digit(target: Ptr[u64], source: Digits, digit: u64) -> u64:
+    """Give the remainder."""
+    if source.length <= 1:
+        only = source.at(0)
+        if source.length:
+            target[0] = only // digit
+        return only % digit
+    divisor = divisor_of(digit)
+    rest = raised(0, source.items[source.length - 1], divisor.shift)
     for index in range(source.length - 1, -1, -1):
-        rest = rest << DIGIT_BITS | source.items[index]
-        target[index] = u32(rest // divisor)
-        rest %= divisor
-    return u32(rest)
+        below = source.items[index - 1] if index else u64(0)
+        target[index], rest = divisor.divide(
+            rest, raised(source.items[index], below, divisor.shift)
+        )
+    return rest >> divisor.shift
 
 
-def multiply_digits(target: Ptr[u32], left: Digits, right: Digits) -> None:
+def multiply_digits(target: Ptr[u64], left: Digits, right: Digits) -> None:
     """Write as many digits as both have together, to memory that neither uses."""
     longer, shorter = (left, right) if left.length >= right.length else (right, left)
     if shorter.length < _KARATSUBA_DIGITS:
@@ -154,18 +167,18 @@ def multiply_digits(target: Ptr[u32], left: Digits, right: Digits) -> None:
         _multiply_split(target, longer, shorter, new_digits(needed))
 
 
-def _multiply_long(target: Ptr[u32], longer: Digits, shorter: Digits) -> None:
+def _multiply_long(target: Ptr[u64], longer: Digits, shorter: Digits) -> None:
     target[longer.length] = multiply_by_digit(target, longer, shorter.items[0])
     for row in range(1, shorter.length):
-        factor, line, carry = u64(shorter.items[row]), target + row, u64(0)
+        factor, line, carry = shorter.items[row], target + row, u64(0)
         for index in range(longer.length):
-            carry += longer.items[index] * factor + line[index]
-            line[index] = u32(carry)
-            carry >>= DIGIT_BITS
-        line[longer.length] = u32(carry)
+            high, low = multiply_add(longer.items[index], factor, line[index])
+            line[index], overflowed = checked_add(low, carry)
+            carry = high + overflowed
+        line[longer.length] = carry
 
 
-def _multiply_split(target: Ptr[u32], longer: Digits, shorter: Digits, scratch: Ptr[u32]) -> None:
+def _multiply_split(target: Ptr[u64], longer: Digits, shorter: Digits, scratch: Ptr[u64]) -> None:
     """Karatsuba's method: three products of halves take the place of four."""
     total, half = longer.length + shorter.length, (longer.length + 1) // 2
     if shorter.length < _KARATSUBA_DIGITS:
@@ -192,40 +205,44 @@ def _multiply_split(target: Ptr[u32], longer: Digits, shorter: Digits, scratch: 
     add_digits(target + half, whole.above(half), middle)
 
 
-def divide_digits(quotient: Ptr[u32], rest: Ptr[u32], dividend: Digits, divisor: Digits) -> None:
-    """Knuth's algorithm D, for a trimmed divisor of at least two digits and no longer dividend.
+def divide_digits(quotient: Ptr[u64], rest: Ptr[u64], dividend: Digits, divisor: Digits) -> None:
+    """Knuth's algorithm D, for a trimmed divisor of two digits or more that is not the longer.
 
-    `rest` is room for one digit more than the dividend has, and is left holding the remainder.
+    `rest` is room for one digit more than both have, and is left beginning with the remainder.
     """
     size = divisor.length
     shift = leading_zeros(divisor.items[size - 1])
-    scaled = Digits(new_digits(size), size)
+    scaled = Digits(rest + dividend.length + 1, size)
     shift_digits_up(scaled.items, divisor, shift)
     rest[dividend.length] = shift_digits_up(rest, dividend, shift)
-    top, second = u64(scaled.items[size - 1]), u64(scaled.items[size - 2])
+    top, second = divisor_of(scaled.items[size - 1]), scaled.items[size - 2]
     for place in range(dividend.length - size, -1, -1):
         poll()
-        window = rest + place
-        head = u64(window[size]) << DIGIT_BITS | window[size - 1]
-        guess = min(head // top, _DIGIT_MASK)
-        spare = head - guess * top
-        while spare <= _DIGIT_MASK and guess * second > spare << DIGIT_BITS | window[size - 2]:
+        window, guess = rest + place, u64(LARGEST_DIGIT)
+        spare, is_settled = checked_add(window[size - 1], top.scaled)
+        if window[size] < top.scaled:
+            (guess, spare), is_settled = top.divide(window[size], window[size - 1]), False
+        while not is_settled:
+            high, low = multiply_add(guess, second, 0)
+            if high < spare or (high == spare and low <= window[size - 2]):
+                break
             guess -= 1
-            spare += top
+            spare, is_settled = checked_add(spare, top.scaled)
         if _subtract_multiple(window, scaled, guess) > window[size]:
             guess -= 1
             add_digits(window, Digits(window, size), scaled)
-        window[size], quotient[place] = 0, u32(guess)
+        quotient[place] = guess
     shift_digits_down(rest, Digits(rest, size), shift)
 
 
 @inline
-def _subtract_multiple(target: Ptr[u32], source: Digits, factor: u64) -> u64:
+def _subtract_multiple(target: Ptr[u64], source: Digits, factor: u64) -> u64:
     """Give the borrow."""
-    borrow: u64 = 0
+    borrow = u64(0)
     for index in range(source.length):
-        # Only the last subtraction depends on the digit before, which keeps the chain short.
-        difference = u64(target[index]) - source.items[index] * factor - borrow
-        target[index] = u32(difference)
-        borrow = u64(u32(-(difference >> DIGIT_BITS)))
+        high, low = multiply_add(source.items[index], factor, 0)
+        # Only the second subtraction waits for the digit before, which keeps the chain short.
+        difference, overflowed = checked_subtract(target[index], low)
+        target[index], overflowed_again = checked_subtract(difference, borrow)
+        borrow = high + overflowed + overflowed_again
     return borrow

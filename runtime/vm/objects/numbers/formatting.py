@@ -9,7 +9,6 @@ from ipupyc.lower.subset import Ptr, cold, local, table, u8, u64
 from ...tile import poll
 from ...values import Value
 from ..format_spec import NO_PRECISION, FormatSpec, parse_spec, unknown_kind
-from ..int import DIGIT_BITS
 from ..str import Str, text
 from ..writer import Writer
 from .arithmetic import int_sign
@@ -19,7 +18,7 @@ from .digit_limit import exceeds_digit_limit, int_digit_limit
 from .digits import Digits, copy_digits, divide_by_digit, new_digits
 from .real_conversion import float_from_int, has_minus, is_finite, is_nan
 
-_CHUNK_DIGITS, _CHUNK = 9, 10**9
+_CHUNK_DIGITS, _CHUNK = 19, 10**19
 _LETTERS: Ptr[u8] = table(u8, b"0123456789abcdef")
 _LAST_CHARACTER = 0x10FFFF
 _LARGEST_PRECISION = 2**31 - 1
@@ -91,25 +90,24 @@ def _add_binary_digits(writer: Writer, digits: Digits, bits_each: int, least: in
     count = max((digits.bit_length() + bits_each - 1) // bits_each, 1)
     writer.add_repeated(ord("0"), int(least - count))
     for place in range(count - 1, -1, -1):
-        index, part = int(place * bits_each // DIGIT_BITS), place * bits_each % DIGIT_BITS
-        pair = digits.at(index + 1) << DIGIT_BITS | digits.at(index)
-        writer.add_character(_LETTERS[int(pair >> part) & (1 << bits_each) - 1])
+        value = int(digits.bits_from(place * bits_each)) & (1 << bits_each) - 1
+        writer.add_character(_LETTERS[value])
 
 
 def _add_decimal_digits(writer: Writer, digits: Digits, least: int) -> None:
     if exceeds_digit_limit(digits.bit_length() * 3 // 10):
         _too_many_digits()
     chunks, count = digits.items, 0
-    if digits.length > 2:
+    if digits.length > 1:
         chunks = new_digits(digits.length + digits.length // 8 + 1)
         rest = Digits(new_digits(digits.length), digits.length)
         copy_digits(rest.items, digits)
-        while rest.length > 2:
+        while rest.length > 1:
             poll()
             chunks[count] = divide_by_digit(rest.items, rest, _CHUNK)
             rest, count = rest.trimmed(), count + 1
         digits = rest
-    head, length = digits.at(1) << DIGIT_BITS | digits.at(0), count * _CHUNK_DIGITS + 1
+    head, length = digits.at(0), count * _CHUNK_DIGITS + 1
     smaller = head
     while smaller := smaller // 10:
         length += 1

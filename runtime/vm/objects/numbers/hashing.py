@@ -28,8 +28,9 @@ def _signed(residue: u64, is_negative: bool) -> i64:
 def hash_int(number: Value) -> i64:
     big, residue = spread(number, local(Room)), u64(0)
     for index in range(big.length - 1, -1, -1):
-        residue = _doubled(residue, DIGIT_BITS) + big.digits[index]
-        if residue >= MODULUS:
+        digit = big.digits[index]
+        residue = _doubled(residue, DIGIT_BITS - _BITS) + (digit & MODULUS) + (digit >> _BITS)
+        while residue >= MODULUS:
             residue -= MODULUS
     return _signed(residue, big.is_negative)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated
 
-from ipupyc.lower.subset import count_ones, i64, local, noinline, size_of, u32
+from ipupyc.lower.subset import count_ones, i64, local, noinline, size_of, u64
 
 from ...image.natives import Converter, constructor, getter, method
 from ...memory.heap import new_as
@@ -98,7 +98,7 @@ def int_new(type: Type, value: Value | None = None, /, base: Value | None = None
     if type is Int.TYPE:
         return number
     source = spread(number, local(Room))
-    made = new_as(Int, type, source.length * size_of(u32))
+    made = new_as(Int, type, source.length * size_of(u64))
     made.length, made.is_negative = source.length, source.is_negative
     copy_digits(made.digits, digits_of(source))
     return made

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Ptr, i64, leading_zeros, local, u8, u32, u64
+from ipupyc.lower.subset import Ptr, i64, leading_zeros, local, multiply_high, u8, u64
 
 from ...protocols.showing import repr_of
 from ...tile import poll
@@ -17,6 +17,7 @@ from .decimal_conversion import MOST_DIGITS, Decimal
 from .digit_limit import exceeds_digit_limit, int_digit_limit
 from .digits import Digits, multiply_by_digit
 from .real_conversion import INFINITY, NAN
+from .wide import raised
 
 _NOT_A_DIGIT = 36
 _MACHINE_DIGITS = 12  # So many fit an i64 in any base.
@@ -107,21 +108,21 @@ def _int_from_values(values: Ptr[u8], count: int, base: int, is_negative: bool) 
         for index in range(count):
             number = number * base + values[index]
         return make_int(-number if is_negative else number)
-    bits_each = DIGIT_BITS - leading_zeros(u32(base - 1))
+    bits_each = DIGIT_BITS - leading_zeros(u64(base - 1))
     made = new_big(i64(count) * bits_each // DIGIT_BITS + 2, is_negative)
     if base & base - 1 == 0:
         for index in range(count):
-            position = i64(index) * bits_each
-            bits = u64(values[count - 1 - index]) << position % DIGIT_BITS
-            made.digits[position // DIGIT_BITS] |= u32(bits)
-            made.digits[position // DIGIT_BITS + 1] = u32(bits >> DIGIT_BITS)
+            position, value = i64(index) * bits_each, u64(values[count - 1 - index])
+            whole, part = int(position // DIGIT_BITS), int(position % DIGIT_BITS)
+            made.digits[whole] |= value << part
+            made.digits[whole + 1] = raised(0, value, part)
         return settle(made)
     length = index = 0
     while index < count:
         poll()
-        chunk, size = u32(0), u32(1)
-        while index < count and u64(size) * u64(base) < 2**DIGIT_BITS:
-            chunk, size = chunk * u32(base) + u32(values[index]), size * u32(base)
+        chunk, size = u64(0), u64(1)
+        while index < count and multiply_high(size, u64(base)) == 0:
+            chunk, size = chunk * u64(base) + u64(values[index]), size * u64(base)
             index += 1
         made.digits[length] = multiply_by_digit(
             made.digits, Digits(made.digits, length), size, chunk

@@ -9,7 +9,7 @@ from ...memory.bitmaps import GRANULE_BYTES
 from ...tile import poll, tile
 from ...values import Value, small_int
 from ..exception import raise_memory_error
-from ..int import DIGIT_BITS, make_unsigned
+from ..int import DIGIT_BITS, make_int, make_unsigned
 from .arithmetic import (
     divide_towards_zero,
     int_absolute,
@@ -24,6 +24,9 @@ from .arithmetic import (
 )
 from .big import Room, bit_length_of, digits_of, low_bits, machine_of, spread
 from .bitwise import shifted_left, shifted_right
+from .wide import divisor_of
+
+_LEADING_BITS = 62  # With room for a sign and a carry in an i64.
 
 
 def refuse_if_beyond_memory(bits: float) -> None:
@@ -53,7 +56,7 @@ def _square_and_multiply(base: Value, exponent: Value, modulus: Value | None) ->
     for position in range(bits.bit_length() - 1, -1, -1):
         poll()
         result = _reduced(int_multiply(result, result), modulus)
-        if bits.items[position // DIGIT_BITS] >> position % DIGIT_BITS & 1:
+        if bits.bits_from(position) & 1:
             result = _reduced(int_multiply(result, base), modulus)
     return _reduced(result, modulus)
 
@@ -67,7 +70,16 @@ def modular_power(base: Value, exponent: Value, modulus: Value) -> Value:
         raise ValueError("pow() 3rd argument cannot be 0")
     if int_sign(exponent) < 0:
         base = _inverse(base, int_absolute(modulus))
-    return _square_and_multiply(int_modulo(base, modulus), exponent, modulus)
+    base = int_modulo(base, modulus)
+    if int_sign(modulus) < 0 or not 1 < bit_length_of(modulus) <= DIGIT_BITS:
+        return _square_and_multiply(base, exponent, modulus)
+    divisor, factor, result = divisor_of(low_bits(modulus)), low_bits(base), u64(1)
+    bits = digits_of(spread(exponent, local(Room)))
+    for position in range(bits.bit_length()):
+        if bits.bits_from(position) & 1:
+            result = divisor.reduced_product(result, factor)
+        factor = divisor.reduced_product(factor, factor)
+    return make_unsigned(result)
 
 
 def _inverse(number: Value, modulus: Value) -> Value:
@@ -86,15 +98,39 @@ def _inverse(number: Value, modulus: Value) -> Value:
 
 def int_gcd(left: Value, right: Value) -> Value:
     left, right = int_absolute(left), int_absolute(right)
-    while bit_length_of(left) > 64 or bit_length_of(right) > 64:
+    if int_compare(left, right) < 0:
+        left, right = right, left
+    while bit_length_of(left) > DIGIT_BITS:
         if int_sign(right) == 0:
             return left
         poll()
-        left, right = right, divide_towards_zero(left, right)[1]
+        left, right = _euclid_steps(left, right)
     larger, smaller = low_bits(left), low_bits(right)
     while smaller:
         larger, smaller = smaller, larger % smaller
-    return make_unsigned(u64(larger))
+    return make_unsigned(larger)
+
+
+def _euclid_steps(larger: Value, smaller: Value) -> tuple[Value, Value]:
+    """Lehmer's method: take at once all the steps whose quotients the leading bits decide."""
+    dropped = bit_length_of(larger) - _LEADING_BITS
+    upper = i64(digits_of(spread(larger, local(Room))).bits_from(dropped))
+    lower = i64(digits_of(spread(smaller, local(Room))).bits_from(dropped))
+    a, b, c, d = i64(1), i64(0), i64(0), i64(1)  # The steps so far, as a matrix.
+    while lower + c > 0 and lower + d > 0:
+        quotient = (upper + a) // (lower + c)
+        if quotient != (upper + b) // (lower + d):
+            break
+        a, b, c, d = c, d, a - quotient * c, b - quotient * d
+        upper, lower = lower, upper - quotient * lower
+    if b == 0:
+        return smaller, divide_towards_zero(larger, smaller)[1]
+    return _weighted_sum(larger, a, smaller, b), _weighted_sum(larger, c, smaller, d)
+
+
+def _weighted_sum(left: Value, left_weight: i64, right: Value, right_weight: i64) -> Value:
+    first = int_multiply(left, make_int(left_weight))
+    return int_add(first, int_multiply(right, make_int(right_weight)))
 
 
 def int_square_root(number: Value) -> Value:
