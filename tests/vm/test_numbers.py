@@ -42,7 +42,8 @@ CASES = {
     "long ints": (
         (ints, ints, st.integers(0, 150), st.integers(0, 150)),
         "hash(a**c * b**d); [hash(n) for n in divmod(a**c, b**d)]; hash(math.isqrt(abs(a) ** c)); "
-        "hash(int(hex(a**c), 0)); a**c / b**d; hash(math.gcd(a**c * (b + 1), b**d * (a + 1) + a**c))",
+        "hash(int(hex(a**c), 0)); a**c / b**d; "
+        "hash(math.gcd(a**c * (b + 1), b**d * (a + 1) + a**c))",
     ),
     "int functions": (
         (ints, ints, ints),
