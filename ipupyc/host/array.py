@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import os
 import time
 import weakref
 from collections.abc import Sequence
@@ -53,12 +54,14 @@ class TileArray:
             )
         self.base: int = native.ipupyc_array_memory(self._handle)
         self.stride: int = native.ipupyc_array_stride(self._handle)
-        self._destroy = weakref.finalize(self, native.ipupyc_array_destroy, self._handle)
+        self._process = os.getpid()
+        self._destroy = weakref.finalize(self, _destroy, self._handle, self._process)
         self._destroy.atexit = False
 
     @property
     def is_open(self) -> bool:
-        return self._destroy.alive
+        """A forked process has the array's memory but not its threads, so cannot use it."""
+        return self._destroy.alive and os.getpid() == self._process
 
     def close(self) -> None:
         self._destroy()
@@ -138,3 +141,8 @@ class TileArray:
                 self._destroy.detach()
                 _left_running.append(tables)
         return "" if finished else ", in native code that cannot be interrupted"
+
+
+def _destroy(handle: int, process: int) -> None:
+    if os.getpid() == process:
+        runtime().ipupyc_array_destroy(handle)

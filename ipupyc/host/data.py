@@ -46,8 +46,10 @@ def read_numbers(value: str, dtype: np.dtype[Any], field: str) -> NDArray[Any]:
 def read_characters(value: str, dtype: np.dtype[Any], field: str) -> bytes:
     """A text file as UTF-8 with `\\n` line ends, or else the value itself."""
     path, column = _as_file(value)
-    if path is None or column is not None:
+    if path is None:
         return os.fsencode(value)
+    if column is not None:
+        raise DataError(f"field '{field}' holds text, and takes a whole file, not a column")
     if path.lower().endswith((".npy", ".bin")):
         return _read_binary(path, dtype, field).tobytes()
     return re.sub(r"\r\n?", "\n", _read_text_file(path)).encode()
@@ -86,13 +88,14 @@ def save(values: NDArray[Any] | bytes, path: str) -> None:
 
 
 def _as_file(value: str) -> tuple[str | None, str | None]:
-    """The path and column that a value names. A data suffix or a leading `@` makes a path."""
+    """The path and the column that a value names, if it names a file."""
     forced = value.startswith("@")
     value = os.path.expanduser(value.removeprefix("@"))
     stem, _, column = value.partition(":") if value.count(":") == 1 else value.rpartition(":")
     if column and not os.path.exists(value) and (forced or _has_data_suffix(stem)):
         return stem, column
-    if forced or _has_data_suffix(value) or ("/" in value and os.path.exists(value)):
+    is_file = re.search(r"[./]", value) and os.path.exists(value) and not os.path.isdir(value)
+    if forced or is_file or _has_data_suffix(value):
         return value, None
     return None, None
 

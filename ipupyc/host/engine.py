@@ -109,7 +109,7 @@ class Engine:
     def _in_use(self) -> Iterator[None]:
         with self._lock:
             if not self._array.is_open:
-                raise GraphError("the engine is closed")
+                raise GraphError("the engine is closed, or belongs to another process")
             yield
 
 

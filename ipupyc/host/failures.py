@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ipupyc import paths
 from ipupyc.diagnostics import TileError
 from ipupyc.host.output import name_tiles
 
@@ -79,7 +81,8 @@ def stoppage(reason: str, stopped: Sequence[Failure], read_line: LineReader) -> 
 
 def _report(group: list[Failure], read_line: LineReader) -> str:
     first, last_raised = group[0], group[0].chain[-1]
-    place = "".join(f"{frame.path}:{frame.line}: " for frame in last_raised.frames[-1:])
+    own_frames = [frame for frame in last_raised.frames if not _is_library(frame.path)]
+    place = "".join(f"{frame.path}:{frame.line}: " for frame in own_frames[-1:])
     subject = "the program" if first.vertex is None else f"vertex '{first.vertex}'"
     heading = f"{place}error: {subject} failed on {name_tiles([each.tile for each in group])}"
 
@@ -95,6 +98,11 @@ def _report(group: list[Failure], read_line: LineReader) -> str:
     if len(others) > _OTHER_MESSAGES_SHOWN:
         lines.append(f"  and {len(others) - _OTHER_MESSAGES_SHOWN:,} more messages")
     return "\n".join(lines)
+
+
+def _is_library(path: str) -> bool:
+    folders = (str(paths.LIBRARY) + os.sep, os.path.dirname(os.__file__) + os.sep)
+    return path.startswith(folders) or "site-packages" in path.split(os.sep)
 
 
 def _traceback(failure: Failure, read_line: LineReader) -> Iterator[str]:

@@ -114,7 +114,9 @@ def _check_request(vertex_type: VertexType, request: VertexRequest) -> None:
 
 def _fit_tiles(target: Target, given: Mapping[Field, Given]) -> Target:
     """Use no more tiles than can each have a share of every field that is split."""
-    rows = [each.row_count for each in given.values() if not each.broadcast]
+    split = {field: each.row_count for field, each in given.items() if not each.broadcast}
+    # A scalar's list does not overrule a vector: `2,5` may have been meant as one number.
+    rows = [count for field, count in split.items() if field.form != "scalar"] or split.values()
     tile_count = max(min([target.num_tiles, *rows]), 1)
     return Target(target.name, num_tiles=tile_count, tile_memory=target.tile_memory)
 

@@ -1,5 +1,7 @@
 """Views, mappings and copies, run on a real tile array and compared with NumPy."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -141,6 +143,21 @@ def test_an_endless_control_program_times_out_and_the_engine_lives_on():
         with pytest.raises(ipupyc.TileError, match="timed out after 0.05 s"):
             engine.run(0, timeout=0.05)
         engine.run(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_is_refused_rather_than_left_waiting():
+    with ipupyc.Engine(small_graph(), program.Sequence()) as engine:
+        if (child := os.fork()) == 0:
+            try:
+                engine.run()
+            except ipupyc.GraphError:
+                engine.close()
+                os._exit(7)
+            finally:
+                os._exit(1)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+        engine.run()
 
 
 def test_unmapped_elements_are_named():

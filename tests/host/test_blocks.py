@@ -6,16 +6,24 @@ import numpy as np
 import pytest
 
 import ipupyc
-from ipupyc import program
+from ipupyc import cli, program, toolchain
 
 SOURCE = Path(__file__).with_name("blocks.cpp")
 
 
 @pytest.fixture
-def run(ipupyc_command):
+def run(tmp_path, monkeypatch, capsys):
     def run(vertex, *options, status=0):
-        return ipupyc_command("run", str(SOURCE), "--vertex", vertex, *options, status=status)
+        monkeypatch.setattr("sys.argv", ["", "run", str(SOURCE), "--vertex", vertex, *options])
+        with pytest.raises(SystemExit) as caught:
+            cli.main()
+        output, errors = capsys.readouterr()
+        assert caught.value.code == status, errors
+        return output, errors
 
+    toolchain.runtime_library()
+    capsys.readouterr()
+    monkeypatch.chdir(tmp_path)
     return run
 
 
@@ -92,9 +100,10 @@ def test_a_failure_shows_the_cpp_files_line_and_what_the_tile_printed(run, tmp_p
     assert (tmp_path / "old.csv").read_text() == "kept"
 
 
-def test_a_timeout_ends_a_loop_in_cpp(run):
-    _, errors = run("Faulty", "-f", "how=5", "--timeout=0.2", status=1)
-    assert "timed out after 0.2 s, in native code" in errors
+def test_a_timeout_ends_a_loop_in_cpp(ipupyc_command):
+    options = "--vertex=Faulty", "-f", "how=5", "--timeout=0.5"
+    _, errors = ipupyc_command("run", str(SOURCE), *options, status=1)
+    assert "timed out after 0.5 s, in native code" in errors
 
 
 @pytest.mark.parametrize(
@@ -106,7 +115,7 @@ def test_a_timeout_ends_a_loop_in_cpp(run):
         (["Affine", "-f", "y=1"], 1, "'y' is an Output"),
         (["Affine", "--save", "y=no/where.npy"], 1, "there is no folder 'no'"),
         (["Affine", "-f", "x=1", "-f", "offsets=one"], 1, "'one' is not a number"),
-        (["Affine", "-f", "x=1", "-f", "offsets=1", "-f", "scale=1,2"], 1, "takes one number"),
+        (["Affine", "-f", "x=0:3", "-b", "offsets=1", "-f", "scale=2,5"], 1, "takes one number"),
         (["Affine", "x=1"], 2, "write --field x=1"),
         (["Shout", "-f", "text=a", "--size", "log=700000"], 1, "'log' needs 683.6 KiB"),
     ],

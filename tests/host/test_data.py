@@ -129,6 +129,8 @@ def test_text_comes_from_a_file_or_is_the_value_itself(tmp_path):
     (tmp_path / "words.txt").write_bytes("é\r\nb".encode("utf-8-sig"))
     characters = np.dtype("int8")
     assert data.read_characters(str(tmp_path / "words.txt"), characters, "x") == "é\nb".encode()
+    (tmp_path / "notes.md").write_text("read")
+    assert data.read_characters(str(tmp_path / "notes.md"), characters, "x") == b"read"
     assert data.read_characters("note: a/b", characters, "x") == b"note: a/b"
     with pytest.raises(ipupyc.Error, match="absent.txt: No such file"):
         data.read_characters("absent.txt", characters, "x")

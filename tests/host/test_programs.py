@@ -145,6 +145,9 @@ def test_differing_messages_are_listed_briefly(ipupyc_command):
     ("program", "ending"),
     [
         ("def f(): f()\nf()", "more times]\nRecursionError: maximum recursion depth exceeded\n"),
+        ("import json\njson.loads('{')", "program.py:2: error:"),
+        ("raise ExceptionGroup('g', [OSError(1)])", "(1 sub-exception)\n  + OSError(1)\n"),
+        ("e = OSError()\ne.add_note('mind')\nraise e", "OSError\nmind\n"),
         ("def f(): g()\ndef g(): f()\nf()", "[Previous 2 lines repeated"),
         ("x = None\nwhile True: x = [x]", "while True: x = [x]\nMemoryError"),
         ("class E(Exception):\n def __str__(self): 1/0\nraise E", "E: <exception str() failed>\n"),
