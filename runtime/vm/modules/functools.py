@@ -49,44 +49,40 @@ class Partial(Object):
     keywords: Dict
     attributes: Dict | None
 
-    def arguments_with(self, more: Rest) -> Tuple:
-        given = self.arguments
-        made = new_tuple(given.length + more.length)
-        move_values(made.items, given.items, given.length)
-        move_values(made.items + given.length, more.items, more.length)
-        return made
 
-    def keywords_with(self, more: Keywords) -> Dict:
-        made = self.keywords.copy()
-        for name, value in more.items():
-            made.set(name, value)
-        return made
+def _join_arguments(given: Tuple, more: Rest) -> Tuple:
+    made = new_tuple(given.length + more.length)
+    move_values(made.items, given.items, given.length)
+    move_values(made.items + given.length, more.items, more.length)
+    return made
+
+
+def _join_keywords(given: Dict, more: Keywords) -> Dict:
+    made = given.copy()
+    for name, value in more.items():
+        made.set(name, value)
+    return made
 
 
 @constructor(Partial)
 def partial_new(type: Type, arguments: Rest, keywords: Keywords, /) -> Partial:
     if arguments.length == 0:
         raise TypeError("type 'partial' takes at least one argument")
-    inner, made = arguments.items[0], new_as(Partial, type)
+    inner, values, named = arguments.items[0], new_tuple(0), new_dict()
     if not is_callable(inner):
         raise TypeError("the first argument must be callable")
     if isinstance(inner, Partial) and is_exactly(inner, Partial) and inner.attributes is None:
-        made.function, made.arguments, made.keywords = (
-            inner.function,
-            inner.arguments,
-            inner.keywords,
-        )
-    else:
-        made.function, made.arguments, made.keywords = inner, new_tuple(0), new_dict()
-    made.arguments = made.arguments_with(Rest(arguments.items + 1, arguments.length - 1))
-    made.keywords = made.keywords_with(keywords)
+        values, named, inner = inner.arguments, inner.keywords, inner.function
+    values = _join_arguments(values, Rest(arguments.items + 1, arguments.length - 1))
+    named, made = _join_keywords(named, keywords), new_as(Partial, type)
+    made.function, made.arguments, made.keywords = inner, values, named
     return made
 
 
 @method(Partial, "__call__")
 def partial_call(self: Partial, arguments: Rest, keywords: Keywords, /) -> Value:
-    named = self.keywords_with(keywords) if keywords.length else self.keywords
-    return call_spread(self.function, self.arguments_with(arguments), named)
+    named = _join_keywords(self.keywords, keywords) if keywords.length else self.keywords
+    return call_spread(self.function, _join_arguments(self.arguments, arguments), named)
 
 
 @getter(Partial)

@@ -41,11 +41,15 @@ def instantiate(type: Type, arguments: Ptr[Value], count: int, names: Tuple | No
     ):
         made = new_instance(type)
     else:
-        made = invoke(bind(cast(Value, make), None, type), type, arguments, count, names)
+        make = cast(Value, make) if type.is_builtin else bind(cast(Value, make), None, type)
+        made = invoke(make, type, arguments, count, names)
         initialise = find_special(made, "__init__")
         if initialise is does_nothing or not is_instance(made, type):
             return made
-    result = invoke_special(cast(Value, initialise), made, arguments, count, names)
+    if made.type.is_builtin:
+        result = invoke(cast(Value, initialise), made, arguments, count, names)
+    else:
+        result = invoke_special(cast(Value, initialise), made, arguments, count, names)
     if result is not NONE:
         raise TypeError(f"__init__() should return None, not '{result.type.name}'")
     return made

@@ -23,6 +23,7 @@ from ..protocols.iteration import iterate, next_item
 from ..protocols.specials import find_special
 from ..protocols.truth import length_of
 from ..values import Object, Value, is_exactly
+from .exception import raise_memory_error
 from .tuple import Tuple
 
 _SHORT = 32  # A block of fewer slots is not worth shrinking, or lengthening where it lies.
@@ -48,18 +49,26 @@ class List(Object):
         if unlikely(length > self.capacity):
             self._grow(length)
 
-    @noinline
     def _grow(self, length: int) -> None:
         # The old items and the new may both have to fit for a moment, so a long list grows gently.
         spare = self.length if self.length < 64 else self.length // 4
-        capacity = max(length, self.length + spare, 3) | 1  # An odd count fills its last granule.
-        more_bytes = checked_size(capacity - self.capacity, size_of(Value))
+        if not self._try_resize(max(length, self.length + spare, 3)):
+            if self.length < 64 or not self._try_resize(max(length, self.length + spare // 8)):
+                raise_memory_error()
+
+    @noinline
+    def _try_resize(self, capacity: int) -> bool:
+        capacity |= 1  # An odd count fills its last granule.
+        size_bytes = checked_size(capacity, size_of(Value))
+        more_bytes = size_bytes - self.capacity * size_of(Value)
         end = cast(Ptr[u8], self.items + self.capacity)
-        if self.capacity < _SHORT or not try_lengthen(end, more_bytes):
-            items = new_values(capacity)
-            move_values(items, self.items, self.length)
-            self.items = items
+        if more_bytes < 0 or self.capacity < _SHORT or not try_lengthen(end, more_bytes):
+            if (block := try_allocate(shape_of(Values), size_of(Values) + size_bytes)) is None:
+                return False
+            move_values(cast(Values, block).items, self.items, self.length)
+            self.items = cast(Values, block).items
         self.capacity = capacity
+        return True
 
     @inline
     def append(self, item: Value) -> None:
@@ -109,15 +118,7 @@ class List(Object):
     def release_spare(self) -> None:
         """Give memory back if three quarters of it lie idle."""
         if unlikely(self.length < self.capacity // 4 and self.capacity > _SHORT):
-            self._shrink()
-
-    @noinline
-    def _shrink(self) -> None:
-        capacity = self.length * 2 | 1
-        block = try_allocate(shape_of(Values), size_of(Values) + capacity * size_of(Value))
-        if block is not None:
-            move_values(cast(Values, block).items, self.items, self.length)
-            self.items, self.capacity = cast(Values, block).items, capacity
+            self._try_resize(self.length * 2)
 
     def _append_all(self, items: Ptr[Value], count: int) -> None:
         self.reserve(self.length + count)

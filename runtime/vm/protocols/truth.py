@@ -6,6 +6,7 @@ from typing import cast
 
 from ipupyc.lower.subset import inline, noinline
 
+from ..modules.collections.deque import Deque
 from ..objects.dict import Dict
 from ..objects.int import clamped_index_of
 from ..objects.list import List
@@ -33,6 +34,8 @@ def _is_other_true(value: Value) -> bool:
         return cast(List, value).length != 0
     if is_exactly(value, Str):
         return cast(Str, value).length != 0
+    if is_exactly(value, Deque):
+        return cast(Deque, value).length != 0
     if (special := find_special(value, "__bool__")) is not None:
         result = call_special(special, value)
         if result is not TRUE and result is not FALSE:

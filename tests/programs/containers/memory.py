@@ -4,9 +4,14 @@
 
 from collections import deque
 
-print(len(list(range(60_000))))
-print(len([0 for _ in range(55_000)]))
-print(len(set(range(9_000))))
+for make in (
+    lambda: list(range(60_000)),
+    lambda: set(range(9_000)),
+    lambda: [0 for _ in range(55_000)],
+):
+    made = make()
+    print(len(made))
+    made.clear()
 
 kept = []
 for _ in range(12):

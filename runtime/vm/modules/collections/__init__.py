@@ -2,4 +2,4 @@
 
 from ...image.natives import BuiltinModule
 
-collections = BuiltinModule("_collections")
+collections: BuiltinModule = BuiltinModule("_collections")

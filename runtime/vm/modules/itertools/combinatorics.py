@@ -44,11 +44,10 @@ def _new_arrangement(type: Type, pool: Tuple, width: int, is_possible: bool) -> 
     """One whose indexes are all 0. There are enough of them to permute the whole pool."""
     if width < 0:
         raise ValueError("r must be non-negative")
+    indexes = new_bytes(checked_size(max(width, pool.length) if is_possible else 0, size_of(i32)))
     made = new_as(Arrangement, type)
-    made.pool, made.width, made.has_ended = pool, width, not is_possible
-    if is_possible:
-        count = max(width, pool.length)
-        made.indexes = cast(Ptr[i32], new_bytes(checked_size(count, size_of(i32))))
+    made.pool, made.indexes = pool, cast(Ptr[i32], indexes)
+    made.width, made.has_ended = width, not is_possible
     return made
 
 
@@ -136,13 +135,17 @@ def permutations_next(self: Permutations, /) -> Value | None:
     return self.chosen() if self.advance(_step_permutations) else None
 
 
+class Choice(Arrangement):
+    """One whose indexes never descend."""
+
+
 @tool("combinations")
-class Combinations(Arrangement):
+class Combinations(Choice):
     """An iterator over every choice of r of the items, kept in their order."""
 
 
 @tool("combinations_with_replacement")
-class Multisets(Arrangement):
+class Multisets(Choice):
     """As combinations, but an item may be chosen more than once."""
 
 
@@ -170,5 +173,5 @@ def _step_combinations(self: Arrangement) -> bool:
 
 @method(Combinations, "__next__")
 @method(Multisets, "__next__")
-def combinations_next(self: Arrangement, /) -> Value | None:
+def combinations_next(self: Choice, /) -> Value | None:
     return self.chosen() if self.advance(_step_combinations) else None

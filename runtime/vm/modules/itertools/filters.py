@@ -128,8 +128,8 @@ class StarMap(Applier):
 @constructor(TakeWhile)
 @constructor(StarMap)
 def applier_new(type: Type, function: Value, iterable: Value, /) -> Applier:
-    made = new_as(Applier, type)
-    made.function, made.iterator = function, iterate(iterable)
+    iterator, made = iterate(iterable), new_as(Applier, type)
+    made.function, made.iterator = function, iterator
     return made
 
 
@@ -183,8 +183,8 @@ class Compress(Object):
 
 @constructor(Compress)
 def compress_new(type: Type, /, data: Value, selectors: Value) -> Compress:
-    made = new_as(Compress, type)
-    made.data, made.selectors = iterate(data), iterate(selectors)
+    data, selectors, made = iterate(data), iterate(selectors), new_as(Compress, type)
+    made.data, made.selectors = data, selectors
     return made
 
 
@@ -212,8 +212,8 @@ class Accumulate(Object):
 def accumulate_new(
     type: Type, /, iterable: Value, func: Value | None = None, *, initial: Value | None = None
 ) -> Accumulate:
-    made = new_as(Accumulate, type)
-    made.iterator, made.function = iterate(iterable), None if func is NONE else func
+    iterator, made = iterate(iterable), new_as(Accumulate, type)
+    made.iterator, made.function = iterator, None if func is NONE else func
     made.total = None if initial is NONE else initial
     made.is_total_new = made.total is not None
     return made
@@ -298,8 +298,8 @@ method(Group, "__iter__")(iterator_itself)
 
 @constructor(GroupBy)
 def groupby_new(type: Type, /, iterable: Value, key: Value | None = None) -> GroupBy:
-    made = new_as(GroupBy, type)
-    made.iterator, made.function = iterate(iterable), None if key is NONE else key
+    iterator, made = iterate(iterable), new_as(GroupBy, type)
+    made.iterator, made.function = iterator, None if key is NONE else key
     return made
 
 

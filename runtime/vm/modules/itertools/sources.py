@@ -49,8 +49,8 @@ def _number_or(value: Value | None, default: int) -> Value:
 
 @constructor(Count)
 def count_new(type: Type, /, start: Value | None = None, step: Value | None = None) -> Count:
-    made = new_as(Count, type)
-    made.upcoming, made.step = _number_or(start, 0), _number_or(step, 1)
+    start, step, made = _number_or(start, 0), _number_or(step, 1), new_as(Count, type)
+    made.upcoming, made.step = start, step
     return made
 
 
@@ -81,8 +81,8 @@ class Repeat(Object):
 
 @constructor(Repeat)
 def repeat_new(type: Type, /, object: Value, times: Value | None = None) -> Repeat:
-    made = new_as(Repeat, type)
-    made.item, made.remaining = object, -1 if times is None else max(index_of(times), 0)
+    remaining, made = -1 if times is None else max(index_of(times), 0), new_as(Repeat, type)
+    made.item, made.remaining = object, remaining
     return made
 
 
@@ -119,8 +119,8 @@ class Cycle(Object):
 
 @constructor(Cycle)
 def cycle_new(type: Type, iterable: Value, /) -> Cycle:
-    made = new_as(Cycle, type)
-    made.iterator, made.seen = iterate(iterable), new_list()
+    iterator, seen, made = iterate(iterable), new_list(), new_as(Cycle, type)
+    made.iterator, made.seen = iterator, seen
     return made
 
 
@@ -184,9 +184,8 @@ class ZipLongest(Object):
 def zip_longest_new(
     type: Type, iterables: Rest, /, *, fillvalue: Value | None = None
 ) -> ZipLongest:
-    made = new_as(ZipLongest, type)
-    made.iterators, made.active = iterators_over(iterables), iterables.length
-    made.filler = or_none(fillvalue)
+    iterators, made = iterators_over(iterables), new_as(ZipLongest, type)
+    made.iterators, made.active, made.filler = iterators, iterators.length, or_none(fillvalue)
     return made
 
 

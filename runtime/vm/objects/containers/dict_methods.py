@@ -16,6 +16,7 @@ from ...protocols.items import get_item, set_item
 from ...protocols.iteration import is_iterable
 from ...protocols.showing import is_being_shown, repr_of, showing
 from ...protocols.specials import call_special, find_special, special_of
+from ...tile import poll
 from ...values import Value, is_exactly
 from ..builtin import Keywords, Rest
 from ..classes import subscriptable
@@ -132,6 +133,7 @@ def compare_dicts(self: Value, other: Value, relation: Relation) -> Value:
 def _have_same_items(self: Dict, other: Dict) -> bool:
     if self.length != other.length:
         return False
+    poll()  # Dicts that share their values can take exponential time.
     index = 0
     while index < self.used:
         entry = self.entries[index]

@@ -120,9 +120,9 @@ class Enumerate(Object):
 
 @constructor(Enumerate)
 def enumerate_new(type: Type, /, iterable: Value, start: Value | None = None) -> Enumerate:
+    count, iterator = small_int(0) if start is None else plain_integer_of(start), iterate(iterable)
     made = new_as(Enumerate, type)
-    made.count = small_int(0) if start is None else plain_integer_of(start)
-    made.iterator = iterate(iterable)
+    made.count, made.iterator = count, iterator
     return made
 
 
@@ -176,8 +176,8 @@ class Zip(Object):
 
 @constructor(Zip)
 def zip_new(type: Type, iterables: Rest, /, *, strict: bool = False) -> Zip:
-    made = new_as(Zip, type)
-    made.iterators, made.is_strict = iterators_over(iterables), strict
+    iterators, made = iterators_over(iterables), new_as(Zip, type)
+    made.iterators, made.is_strict = iterators, strict
     return made
 
 
@@ -198,9 +198,9 @@ class Map(Object):
 def map_new(type: Type, arguments: Rest, /) -> Map:
     if arguments.length < 2:
         raise TypeError("map() must have at least two arguments.")
+    iterators = iterators_over(Rest(arguments.items + 1, arguments.length - 1))
     made = new_as(Map, type)
-    made.function = arguments.items[0]
-    made.iterators = iterators_over(Rest(arguments.items + 1, arguments.length - 1))
+    made.function, made.iterators = arguments.items[0], iterators
     return made
 
 
@@ -226,8 +226,8 @@ class Filter(Object):
 
 @constructor(Filter)
 def filter_new(type: Type, predicate: Value, iterable: Value, /) -> Filter:
-    made = new_as(Filter, type)
-    made.function, made.iterator = predicate, iterate(iterable)
+    iterator, made = iterate(iterable), new_as(Filter, type)
+    made.function, made.iterator = predicate, iterator
     return made
 
 

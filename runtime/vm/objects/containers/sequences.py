@@ -11,6 +11,7 @@ from ...memory.heap import move_values
 from ...protocols.comparing import Relation, compare, is_equality, relates, same_or_equal
 from ...protocols.iteration import iterate, next_item
 from ...protocols.showing import repr_of, showing
+from ...tile import poll
 from ...values import Value, is_exactly
 from ..list import List
 from ..singletons import make_bool
@@ -76,6 +77,7 @@ def first_difference(left: Sequence, right: Sequence) -> int:
 
 
 def compare_sequences(left: Sequence, right: Sequence, relation: Relation) -> Value:
+    poll()  # Sequences that share their items can take exponential time.
     index = first_difference(left, right)
     if index < 0:
         return make_bool(relates(left.length, right.length, relation))

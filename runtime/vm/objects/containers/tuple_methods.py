@@ -81,6 +81,7 @@ def compare_tuples(self: Value, other: Value, relation: Relation) -> Value:
 
 def tuples_relate(left: Tuple, right: Tuple, relation: Relation) -> bool:
     """The truth of a comparison, for the tuples that are keys of sorts, heaps and dicts."""
+    poll()
     with nested(b"in comparison"):
         index = first_difference(left, right)
         if index < 0:
