@@ -13,6 +13,10 @@ def _overrides(cls: type, name: str) -> bool:
     return getattr(cls, name) is not getattr(object, name)
 
 
+def _builtin_base(cls: type) -> type:
+    return next(base for base in cls.__mro__ if not base.__flags__ & _IS_CLASS)
+
+
 def object__reduce_ex__(self: Any, protocol: int, /) -> Any:
     if _overrides(type(self), "__reduce__"):
         return self.__reduce__()
@@ -22,7 +26,12 @@ def object__reduce_ex__(self: Any, protocol: int, /) -> Any:
 def object__reduce__(self: Any) -> Any:
     import copyreg
 
-    return copyreg._reduce_ex(self, 0)  # type: ignore[attr-defined]
+    makers: Any = copyreg
+    cls, builtin = type(self), _builtin_base(type(self))
+    if cls is builtin and cls is not object:
+        raise TypeError(f"cannot pickle '{cls.__name__}' object")
+    recipe = makers._reconstructor, (cls, builtin, None if builtin is object else builtin(self))
+    return (*recipe, state) if (state := self.__getstate__()) else recipe
 
 
 def _reduce(self: Any) -> tuple[Any, ...]:
@@ -36,8 +45,7 @@ def _reduce(self: Any) -> tuple[Any, ...]:
     elif hasattr(cls, "__getnewargs__"):
         values = self.__getnewargs__()
     elif not _overrides(cls, "__getstate__"):
-        builtin = next(base for base in cls.__mro__ if not base.__flags__ & _IS_CLASS)
-        if builtin not in (object, list, dict):
+        if _builtin_base(cls) not in (object, list, dict):
             raise TypeError(f"cannot pickle '{cls.__name__}' object")
     if values is not None and not isinstance(values, tuple):
         raise TypeError(f"__getnewargs__ should return a tuple, not '{type(values).__name__}'")

@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from copy import copy, deepcopy
+from itertools import count, cycle, islice, repeat
 
 
 def attempt(action, *arguments, **keywords):
@@ -83,3 +84,11 @@ print(
     deepcopy(stateful.method)() is stateful, copy(Custom()), deepcopy([Custom()]), copy(Reduced())
 )
 attempt(copy, (n for n in ()))
+print(Custom().__reduce__()[1:], stateful.__reduce_ex__(0)[1:], stateful.__reduce_ex__(2)[1:])
+
+for iterator in (
+    *(iter([1, 2, 3]), iter((1, 2, 3)), iter(range(9, 0, -3)), enumerate([5, 6]), count(True)),
+    *(zip([1, 2], [3, 4]), map(abs, [1, -2]), filter(None, [1, 0, 2]), repeat(1, 2), cycle([1, 2])),
+):
+    next(iterator)
+    print(list(islice(deepcopy(iterator), 4)), list(islice(iterator, 4)))

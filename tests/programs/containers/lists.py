@@ -71,5 +71,13 @@ class Stack(list):
         return iter(["overridden"])
 
 
+class Absorbing:
+    def __radd__(self, items):
+        return "absorbed"
+
+
+items += Absorbing()
+print(items)
+attempt(list, iterable=[])
 stack = Stack("s", [1, 2])
 print(stack, stack.name, list(stack), type(stack + stack), type(stack[:]), sum(stack[:]))

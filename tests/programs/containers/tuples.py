@@ -30,6 +30,13 @@ class Pair(tuple):
         return super().__new__(cls, (left, right))
 
 
+class Labelled(tuple):
+    def __init__(self, items, label):
+        self.label = label
+
+
+print(Labelled([1], label="a").label)
+attempt(tuple, iterable=[])
 pair = Pair(1, 2)
 pair.note = "kept"
 print(pair, pair.note, pair == (1, 2), {(1, 2): "found"}[pair], type(pair[:]), type(pair * 1))

@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from typing import cast
 
-from ...image.natives import constructor, function, getter, method, setter, written_in_python
+from ...image.natives import (
+    class_method,
+    constructor,
+    function,
+    getter,
+    method,
+    setter,
+    written_in_python,
+)
 from ...image.types import builtin_type
 from ...memory.heap import new_as
 from ...objects.builtin import Keywords, Rest
-from ...objects.containers.dict_methods import dict_repr, dict_update, popitem
+from ...objects.containers.dict_methods import dict_repr, dict_update, fromkeys, pop, popitem
 from ...objects.containers.dict_views import Items, Keys, ValuesView, declare_view_method
 from ...objects.dict import Dict, short_hash
 from ...objects.instance import declare_dict
@@ -96,6 +104,16 @@ def ordered_new(type: Type, arguments: Rest, keywords: Keywords, /) -> OrderedDi
 def move_to_end(self: OrderedDict, /, key: Value, last: bool = True) -> None:
     if not self.move(key, short_hash(key), last):
         raise KeyError(key)
+
+
+@method(OrderedDict, "pop")
+def ordered_pop(self: OrderedDict, /, key: Value, default: Value | None = None) -> Value:
+    return pop(self, key, default)
+
+
+@class_method(OrderedDict, "fromkeys")
+def ordered_fromkeys(cls: Value, /, iterable: Value, value: Value | None = None) -> Value:
+    return fromkeys(cls, iterable, value)
 
 
 @method(OrderedDict, "popitem")

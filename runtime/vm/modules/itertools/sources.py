@@ -9,11 +9,12 @@ from ...memory.heap import new_as
 from ...objects.builtin import Rest
 from ...objects.classes import subscriptable
 from ...objects.containers.iterators import iterators_over
-from ...objects.int import has_index, index_of, make_int
-from ...objects.list import List, new_list
-from ...objects.singletons import NONE, or_none
+from ...objects.int import has_index, index_of, is_int, make_int
+from ...objects.list import List, list_of, new_list
+from ...objects.numbers.big import exact_int
+from ...objects.singletons import NONE, TRUE, or_none
 from ...objects.str import Str
-from ...objects.tuple import Tuple, new_tuple, tuple_from
+from ...objects.tuple import Tuple, make_tuple, new_tuple, tuple_from
 from ...objects.type import Type, check_constructible
 from ...protocols.iteration import iterate, next_item
 from ...protocols.operators import ADD, operate
@@ -50,7 +51,10 @@ def _number_or(value: Value | None, default: int) -> Value:
 @constructor(Count)
 def count_new(type: Type, /, start: Value | None = None, step: Value | None = None) -> Count:
     start, step, made = _number_or(start, 0), _number_or(step, 1), new_as(Count, type)
+    is_plain = is_int(start) and (step is small_int(1) or step is TRUE)
     made.upcoming, made.step = start, step
+    if is_plain:
+        made.upcoming, made.step = exact_int(start), small_int(1)
     return made
 
 
@@ -62,6 +66,11 @@ def count_next(self: Count, /) -> Value | None:
     else:
         self.upcoming = operate(ADD, item, self.step)
     return item
+
+
+@method(Count, "__reduce__")
+def count_reduce(self: Count, /) -> Tuple:
+    return make_tuple(self.type, make_tuple(self.upcoming, self.step))
 
 
 @method(Count, "__repr__")
@@ -101,6 +110,12 @@ def repeat_remaining(self: Repeat, /) -> int:
     return self.remaining
 
 
+@method(Repeat, "__reduce__")
+def repeat_reduce(self: Repeat, /) -> Tuple:
+    times = None if self.remaining < 0 else make_int(self.remaining)
+    return make_tuple(self.type, make_tuple(self.item, times))
+
+
 @method(Repeat, "__repr__")
 def repeat_repr(self: Repeat, /) -> str:
     if self.remaining < 0:
@@ -135,6 +150,19 @@ def cycle_next(self: Cycle, /) -> Value | None:
     index = self.index if self.index < self.seen.length else 0
     self.index = index + 1
     return self.seen.items[index]
+
+
+@method(Cycle, "__reduce__")
+def cycle_reduce(self: Cycle, /) -> Tuple:
+    source = cast(Value, new_tuple(0)) if self.iterator is None else self.iterator
+    return make_tuple(self.type, make_tuple(source), make_tuple(self.seen, small_int(self.index)))
+
+
+@method(Cycle, "__setstate__")
+def cycle_restore(self: Cycle, state: Tuple, /) -> None:
+    if state.length != 2:
+        raise TypeError("state is not a pair")
+    self.seen, self.index = list_of(state.items[0]), max(index_of(state.items[1]), 0)
 
 
 @tool("chain")

@@ -13,6 +13,7 @@ from ...modules.builtins import builtins
 from ...protocols.comparing import Relation, comparisons, is_equality
 from ...protocols.iteration import is_iterable, iterator_itself
 from ...protocols.showing import is_being_shown
+from ...protocols.specials import call_special, find_special
 from ...values import Object, Value, is_exactly
 from ..builtin import Keywords, Rest
 from ..classes import subscriptable
@@ -37,6 +38,7 @@ from .sequences import (
     fill_repeated,
     find,
     gather,
+    refuse_keywords,
     reverse_values,
     show_items,
 )
@@ -52,7 +54,8 @@ def list_new(type: Type, arguments: Rest, keywords: Keywords, /) -> List:
 
 
 @method(List, "__init__")
-def list_init(self: List, iterable: Value | None = None, /) -> None:
+def list_init(self: List, iterable: Value | None = None, /, *, keywords: Keywords) -> None:
+    refuse_keywords(keywords, self.type, List.TYPE, "__new__")
     self.clear()
     if iterable is not None:
         self.extend(iterable)
@@ -162,7 +165,12 @@ def list_add(self: List, other: Value, /) -> Value:
 
 
 @method(List, "__iadd__")
-def list_add_in_place(self: List, iterable: Value, /) -> List:
+def list_add_in_place(self: List, iterable: Value, /) -> Value:
+    # CPython asks the other operand before it extends a list, which classes like vectors rely on.
+    if not iterable.type.is_builtin and is_exactly(self, List):
+        if (reflected := find_special(iterable, "__radd__")) is not None:
+            if (result := call_special(reflected, iterable, self)) is not NOT_IMPLEMENTED:
+                return result
     self.extend(iterable)
     return self
 

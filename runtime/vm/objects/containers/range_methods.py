@@ -119,7 +119,7 @@ for _index, _name in enumerate(["start", "stop", "step"]):
 # Ranges
 
 
-def _make_range(start: Value, stop: Value, step: Value) -> Range:
+def make_range(start: Value, stop: Value, step: Value) -> Range:
     made = new(Range)
     made.start, made.stop, made.step = start, stop, step
     if likely(start.is_small and stop.is_small and step.is_small):
@@ -138,12 +138,12 @@ def range_new(
     type: Type, first: Value, second: Value | None = None, third: Value | None = None, /
 ) -> Range:
     if second is None:
-        return _make_range(small_int(0), plain_integer_of(first), small_int(1))
+        return make_range(small_int(0), plain_integer_of(first), small_int(1))
     start, stop = plain_integer_of(first), plain_integer_of(second)
     step = small_int(1) if third is None else plain_integer_of(third)
     if step is small_int(0):
         raise ValueError("range() arg 3 must not be zero")
-    return _make_range(start, stop, step)
+    return make_range(start, stop, step)
 
 
 @method(Range, "__len__")
@@ -192,7 +192,7 @@ def range_get(self: Range, key: Value, /) -> Value:
     if isinstance(key, Slice):
         parts = indices(key, self.length).items
         step = int_multiply(self.step, parts[2])
-        return _make_range(_item_at(self, parts[0]), _item_at(self, parts[1]), step)
+        return make_range(_item_at(self, parts[0]), _item_at(self, parts[1]), step)
     if not has_index(key):
         raise TypeError(f"range indices must be integers or slices, not {key.type.name}")
     index = plain_integer_of(key)

@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeVar, cast
 
-from ipupyc.lower.subset import Ptr, inline, local
+from ipupyc.lower.subset import Const, Ptr, inline, local
 
 from ...memory.heap import move_values
 from ...protocols.comparing import Relation, compare, is_equality, relates, same_or_equal
 from ...protocols.iteration import iterate, next_item
 from ...protocols.showing import repr_of, showing
+from ...protocols.specials import special_of
 from ...tile import poll
 from ...values import Value, is_exactly
+from ..builtin import Keywords
 from ..list import List
 from ..singletons import make_bool
 from ..slice import Selection
 from ..str import Str, text
 from ..tuple import Tuple
+from ..type import Type
 from ..writer import Writer
 
 Sequence = TypeVar("Sequence", List, Tuple)
@@ -37,6 +40,12 @@ def items_of(iterable: Value) -> Iterator[Value]:
         if item is None:
             return
         yield item
+
+
+def refuse_keywords(keywords: Keywords, type: Type, builtin: Type, partner: Const[str]) -> None:
+    """`__new__` and `__init__` each ignore the keywords that a subclass's other one may want."""
+    if keywords.length and special_of(type, partner) is special_of(builtin, partner):
+        raise TypeError(f"{builtin.name}() takes no keyword arguments")
 
 
 @inline

@@ -28,7 +28,7 @@ from ..set import AnySet, FrozenSet, Set, new_frozenset, new_set
 from ..singletons import NONE, NOT_IMPLEMENTED, make_bool
 from ..str import Str, text
 from ..type import Type
-from .sequences import show_items
+from .sequences import refuse_keywords, show_items
 
 builtins.add(set=Set, frozenset=FrozenSet)
 class_attribute(Set, "__hash__", None)
@@ -49,7 +49,8 @@ def set_init(self: Set, iterable: Value | None = None, /) -> None:
 
 
 @constructor(FrozenSet)
-def frozenset_new(type: Type, iterable: Value | None = None, /) -> Value:
+def frozenset_new(type: Type, iterable: Value | None = None, /, *, keywords: Keywords) -> Value:
+    refuse_keywords(keywords, type, FrozenSet.TYPE, "__init__")
     if iterable is None:
         return new_frozenset(type)
     if type is FrozenSet.TYPE and is_exactly(iterable, FrozenSet):

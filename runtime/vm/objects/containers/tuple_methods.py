@@ -14,6 +14,7 @@ from ...protocols.iteration import iterator_itself
 from ...protocols.showing import is_being_shown
 from ...tile import check_native_stack, nested, poll
 from ...values import Object, Value, is_exactly
+from ..builtin import Keywords
 from ..classes import subscriptable
 from ..singletons import NOT_IMPLEMENTED
 from ..slice import FARTHEST, Bound, Slice, checked_index, repeat_count, subscript_of
@@ -27,6 +28,7 @@ from .sequences import (
     find,
     first_difference,
     gather,
+    refuse_keywords,
     show_items,
 )
 
@@ -38,7 +40,8 @@ subscriptable(Tuple)
 
 
 @constructor(Tuple)
-def tuple_new(type: Type, iterable: Value | None = None, /) -> Tuple:
+def tuple_new(type: Type, iterable: Value | None = None, /, *, keywords: Keywords) -> Tuple:
+    refuse_keywords(keywords, type, Tuple.TYPE, "__init__")
     plain = EMPTY_TUPLE if iterable is None else tuple_of(iterable)
     if type is Tuple.TYPE:
         return plain
