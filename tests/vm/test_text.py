@@ -161,7 +161,7 @@ CASES = {
     "pattern syntax": ((joined(PATTERN_PIECES, 6),), "re.findall(a, 'a1-d\\n8')"),
     "template syntax": (
         (joined(r"\ \ \g< > 0 1 7 9 n q -".split(), 5),),
-        "re.sub('(?P<n>a)|b', a, 'abc')",
+        "re.sub('(?P<n>a)|b', a + '.', 'abc')",
     ),
 }
 

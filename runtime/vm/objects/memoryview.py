@@ -165,8 +165,8 @@ def _check_writable(self: MemoryView) -> None:
 def set_view_item(self: MemoryView, key: Value, value: Value, /) -> None:
     _check_writable(self)
     if isinstance(key, Slice):
-        target = _sliced(self, key)
-        _assign_all(target, _view_over(value))
+        source = _view_over(value)
+        _assign_all(_sliced(self, key), source)
         return
     index, cell = _index_in(self, key), stack(u8, LARGEST_ITEM_BYTES)
     try:

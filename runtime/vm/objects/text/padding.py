@@ -10,7 +10,7 @@ from ..bytes import Bytes
 from ..elements import ByteArray
 from ..str import Str, shift_for
 from ..writer import Writer
-from .strings import AnyString, String, string_method, string_of
+from .strings import AnyString, String, described, string_method, string_of
 
 
 def _fill_character(string: String, fill: Value | None, name: bytes) -> int:
@@ -25,7 +25,7 @@ def _fill_character(string: String, fill: Value | None, name: bytes) -> int:
     elif (
         not (isinstance(fill, Bytes) or isinstance(fill, ByteArray)) or string_of(fill).length != 1
     ):
-        found = fill.type.name
+        found = described(fill)
         raise TypeError(f"{name!s}() argument 2 must be a byte string of length 1, not {found}")
     return string_of(fill).at(0)
 

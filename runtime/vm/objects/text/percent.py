@@ -178,7 +178,8 @@ def _add_conversion(writer: Writer, template: String, progress: _Progress) -> No
     if kind in (ord("d"), ord("i"), ord("u"), ord("o"), ord("x"), ord("X")):
         if kind in (ord("i"), ord("u")):
             spec.kind = ord("d")
-        add_formatted_int(writer, _integer(value, kind), spec)
+        named = ord("d") if kind == ord("i") and not template.is_unicode else kind
+        add_formatted_int(writer, _integer(value, named), spec)
     elif kind | 0x20 in (ord("e"), ord("f"), ord("g")):
         add_formatted_float(writer, _real(template, value), spec)
     else:

@@ -13,7 +13,8 @@ from ...values import Value, is_exactly
 from ..buffers import view_of
 from ..bytes import Bytes, bytes_from, new_blank_bytes
 from ..elements import ByteArray, bytearray_from, new_bytearray
-from ..str import Str, copy_characters, load_character, new_str, shift_for, store_character
+from ..singletons import NONE
+from ..str import Str, copy_characters, load_character, new_str, shift_for, store_character, text
 from ..writer import Writer
 from .unicode import is_in_class
 
@@ -63,7 +64,8 @@ class String(Record):
         if not self.is_unicode:
             return bytes_string_of(value)
         if not isinstance(value, Str):
-            raise TypeError(f"{subject!s}must be str, not {value.type.name}")
+            found = described(value) if subject[0] else value.type.name
+            raise TypeError(f"{subject!s}must be str, not {found}")
         return string_of(value)
 
     def part(self, start: int, stop: int) -> Value:
@@ -130,6 +132,11 @@ def string_of(value: Value) -> String:
     if isinstance(value, Str):
         return String(value, value.data, value.length, value.shift, True)
     return bytes_string_of(value)
+
+
+def described(argument: Value) -> Str:
+    """What the complaint about a function's argument calls it."""
+    return text("None") if argument is NONE else argument.type.name
 
 
 def bytes_string_of(value: Value) -> String:
