@@ -105,13 +105,16 @@ def _xmlcharrefreplace(error: Any) -> tuple[str, int]:
 
 
 def _surrogateescape(error: Any) -> tuple[str | bytes, int]:
-    faulty = _faulty(error)
+    faulty, escaped = _faulty(error), bytearray()
+    for each in faulty:
+        if not 0x80 <= (byte := ord(each) - 0xDC00 if isinstance(each, str) else each) <= 0xFF:
+            break
+        escaped.append(byte)
+    if not escaped:
+        raise error
     if isinstance(faulty, str):
-        if all("\udc80" <= each <= "\udcff" for each in faulty):
-            return bytes([ord(each) - 0xDC00 for each in faulty]), error.end
-    elif count := next((at for at, byte in enumerate(faulty) if byte < 0x80), len(faulty)):
-        return "".join([chr(0xDC00 + byte) for byte in faulty[:count]]), error.start + count
-    raise error
+        return bytes(escaped), error.start + len(escaped)
+    return "".join([chr(0xDC00 + byte) for byte in escaped]), error.start + len(escaped)
 
 
 def _surrogate_bytes(number: int, encoding: str) -> bytes:

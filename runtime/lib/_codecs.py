@@ -20,7 +20,7 @@ _unbound: Any = staticmethod
 
 
 def _encoded(
-    text: str, encoding: str, errors: str | None, reason: str, convert: Callable[[int], Any]
+    text: str, encoding: str, errors: str | None, reason: str, convert: Callable[[int], Any], unit_bytes: int
 ) -> tuple[bytes, int]:
     """Encode with a function from a character to its bytes, or to None if it has none."""
     made, at = bytearray(), 0
@@ -38,7 +38,7 @@ def _encoded(
             [replacement] if isinstance(replacement, bytes) else map(convert, map(ord, replacement))
         )
         for data in pieces:
-            if data is None:
+            if data is None or len(data) % unit_bytes:
                 raise error
             made += data
     return bytes(made), len(text)
@@ -122,7 +122,7 @@ def _wide_encode(text: str, errors: str | None, order: int, size: int) -> tuple[
         return b"".join([unit.to_bytes(size, "big" if order > 0 else "little") for unit in units])
 
     encoding = f"utf-{8 * size}" + ("-be" if order > 0 else "-le" if order else "")
-    data, length = _encoded(text, encoding, errors, "surrogates not allowed", convert)
+    data, length = _encoded(text, encoding, errors, "surrogates not allowed", convert, size)
     return data if order else 0xFEFF.to_bytes(size, "little") + data, length
 
 
@@ -209,7 +209,7 @@ def charmap_encode(text: str, errors: str | None = None, mapping: Any = None, /)
 
     if mapping is None:
         return latin_1_encode(text, errors)
-    return _encoded(text, "charmap", errors, _UNDEFINED, convert)
+    return _encoded(text, "charmap", errors, _UNDEFINED, convert, 1)
 
 
 @_unbound

@@ -312,6 +312,7 @@ class _Compiler(Reader):
                     self.escaped()
             return None
         if kind not in "aiLmsux-":
+            kind += self.escaped() if kind[-1] == "\\" else ""
             self.fail(f"unknown extension ?{kind}", start + 1)
         self.at -= 1
         return self.flagged(start)

@@ -69,6 +69,8 @@ M = MULTILINE = RegexFlag(_regex_reader.MULTILINE)
 S = DOTALL = RegexFlag(_regex_reader.DOTALL)
 X = VERBOSE = RegexFlag(_regex_reader.VERBOSE)
 
+error = _regex_reader.error
+
 _cache: dict[object, Any] = {}
 
 

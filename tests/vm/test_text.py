@@ -158,7 +158,7 @@ CASES = {
         "re.compile(a, c).match(b, d, 6); re.split(a, b, d, c); re.subn(a, r'<\\g<0>>', b, d, c); "
         "re.findall(a.encode(), b.encode(), c); re.compile(a, c)",
     ),
-    "pattern syntax": ((joined(PATTERN_PIECES, 6),), "re.findall(a, 'a1-d\\n8')"),
+    "pattern syntax": ((joined(PATTERN_PIECES, 6),), "re.findall(a + '.', 'a1-d\\n8')"),
     "template syntax": (
         (joined(r"\ \ \g< > 0 1 7 9 n q -".split(), 5),),
         "re.sub('(?P<n>a)|b', a + '.', 'abc')",

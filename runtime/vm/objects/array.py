@@ -47,6 +47,10 @@ def array_new(type: Type, typecode: Value, initializer: Value | None = None, /) 
     letter = typecode.at(0)
     if letter != ord("u") and isinstance(initializer, Str):
         raise TypeError(f"cannot use a str to initialize an array with typecode '{letter:c}'")
+    if letter != ord("u") and isinstance(initializer, TypedArray) and initializer.code == ord("u"):
+        raise TypeError(
+            f"cannot use a unicode array to initialize an array with typecode '{letter:c}'"
+        )
     if letter not in _LETTER_NUMBERS:
         raise ValueError("bad typecode (must be b, B, u, h, H, i, I, l, L, q, Q, f or d)")
     made = _new_array(type, letter)
