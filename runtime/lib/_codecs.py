@@ -20,7 +20,12 @@ _unbound: Any = staticmethod
 
 
 def _encoded(
-    text: str, encoding: str, errors: str | None, reason: str, convert: Callable[[int], Any], unit_bytes: int
+    text: str,
+    encoding: str,
+    errors: str | None,
+    reason: str,
+    convert: Callable[[int], Any],
+    unit_bytes: int,
 ) -> tuple[bytes, int]:
     """Encode with a function from a character to its bytes, or to None if it has none."""
     made, at = bytearray(), 0

@@ -118,8 +118,14 @@ def _template_group(reader: Reader, pattern: Any) -> int:
     return number
 
 
+_latest: tuple[Any, Any, list[Any]] = None, None, []  # A loop tends to use one template throughout.
+
+
 def parse_template(template: Any, pattern: Any) -> list[Any]:
     """The parts of a replacement: literal strings, with the numbers of groups between them."""
+    global _latest
+    if _latest[0] is template and _latest[1] is pattern and isinstance(template, (str, bytes)):
+        return _latest[2]
     reader = Reader(template)
     parts: list[Any] = [""]
     while (backslash := reader.text.find("\\", reader.at)) >= 0:
@@ -145,4 +151,5 @@ def parse_template(template: Any, pattern: Any) -> list[Any]:
     parts[-1] += reader.text[reader.at :]
     if not reader.is_text:
         parts[::2] = [part.encode("latin-1") for part in parts[::2]]
+    _latest = template, pattern, parts
     return parts

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _regex
 import _regex_reader
-from _regex import Pattern
 from _regex_compiler import compile_pattern
 
 TYPE_CHECKING = False
@@ -69,7 +69,7 @@ M = MULTILINE = RegexFlag(_regex_reader.MULTILINE)
 S = DOTALL = RegexFlag(_regex_reader.DOTALL)
 X = VERBOSE = RegexFlag(_regex_reader.VERBOSE)
 
-error = _regex_reader.error
+Pattern, Match, error = _regex.Pattern, _regex.Match, _regex_reader.error
 
 _cache: dict[object, Any] = {}
 
@@ -114,15 +114,15 @@ def finditer(pattern: Any, string: Any, flags: int = 0) -> Any:
 
 
 def split(pattern: Any, string: Any, maxsplit: int = 0, flags: int = 0) -> Any:
-    return _pattern_split(compile(pattern, flags), string, maxsplit)
+    return compile(pattern, flags).split(string, maxsplit)
 
 
 def sub(pattern: Any, repl: Any, string: Any, count: int = 0, flags: int = 0) -> Any:
-    return _pattern_subn(compile(pattern, flags), repl, string, count)[0]
+    return compile(pattern, flags).sub(repl, string, count)
 
 
 def subn(pattern: Any, repl: Any, string: Any, count: int = 0, flags: int = 0) -> Any:
-    return _pattern_subn(compile(pattern, flags), repl, string, count)
+    return compile(pattern, flags).subn(repl, string, count)
 
 
 def escape(pattern: Any) -> Any:
@@ -132,59 +132,6 @@ def escape(pattern: Any) -> Any:
 
 
 # The methods of Pattern and Match that are not native.
-
-
-def _plain(string: Any) -> Any:
-    """A subject as the exact type that its pieces have."""
-    return str.__str__(string) if isinstance(string, str) else bytes(string)
-
-
-def _pattern_split(self: Any, string: Any, maxsplit: int = 0) -> list[Any]:
-    matches, string = self.finditer(string), _plain(string)
-    pieces, done, splits = [], 0, 0
-    for found in matches if maxsplit >= 0 else ():
-        pieces.append(string[done : found.start()])
-        pieces += found.groups()
-        done = found.end()
-        if (splits := splits + 1) == maxsplit:
-            break
-    pieces.append(string[done:])
-    return pieces
-
-
-def _pattern_subn(self: Any, repl: Any, string: Any, count: int = 0) -> tuple[Any, int]:
-    template = None if callable(repl) else _regex_reader.parse_template(repl, self)
-    matches, string = self.finditer(string), _plain(string)
-    finished, pieces, done, replaced = [], [], 0, 0
-    for found in matches if count >= 0 else ():
-        pieces.append(string[done : found.start()])
-        if template is None:
-            if (piece := repl(found)) is not None:
-                pieces.append(piece)
-        else:
-            pieces.append(template[0] if len(template) == 1 else _expanded(found, template))
-        done = found.end()
-        if (replaced := replaced + 1) == count:
-            break
-        if len(pieces) > 256:  # Small strings take several times the memory of their text.
-            finished.append(string[:0].join(pieces))
-            pieces.clear()
-    return string[:0].join([*finished, *pieces, string[done:]]), replaced
-
-
-def _pattern_sub(self: Any, repl: Any, string: Any, count: int = 0) -> Any:
-    return _pattern_subn(self, repl, string, count)[0]
-
-
-def _expanded(found: Any, template: list[Any]) -> Any:
-    pieces, nothing = template[:], template[0][:0]
-    for index in range(1, len(pieces), 2):
-        pieces[index] = found[pieces[index]] or nothing
-    return nothing.join(pieces)
-
-
-def _match_expand(self: Any, template: Any) -> Any:
-    return _expanded(self, _regex_reader.parse_template(template, self.re))
 
 
 def _match___repr__(self: Any) -> str:

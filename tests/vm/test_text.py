@@ -1,6 +1,6 @@
 """Strings, buffers and regular expressions behave as in CPython, over generated operands.
 
-Each case is some strategies, for the operands a to e, and actions whose results or errors must agree.
+A case is strategies for the operands a to e, and actions whose results or errors must agree.
 """
 
 import os
@@ -43,16 +43,21 @@ ATOMS = r"a a b b . \w \W \d \s [ab] [^a] [A-Z] [^\W\d] k s É () \b \B ^ $ \A \
 QUANTIFIERS = "* + ? *? +? ?? {2} {,2} {1,2}? {2,}".split()
 GROUPS = "( ( (?: (?= (?! (?> (?i: (?s:".split()
 patterns = st.recursive(
-    st.sampled_from(ATOMS) | st.sampled_from(["(?<=a)", "(?<!ab)", r"(.)\1", "(a)?(?(1)b|.)", "a*+"]),
+    st.sampled_from(ATOMS)
+    | st.sampled_from(["(?<=a)", "(?<!ab)", r"(.)\1", "(a)?(?(1)b|.)", "a*+"]),
     lambda inner: (
         st.tuples(inner, inner).map("".join)
         | st.tuples(inner, inner).map("|".join)
         | st.tuples(inner, st.sampled_from(QUANTIFIERS)).map("".join)
-        | st.tuples(st.sampled_from(GROUPS), inner, st.sampled_from([")", ")*", ")+?"])).map("".join)
+        | st.tuples(st.sampled_from(GROUPS), inner, st.sampled_from([")", ")*", ")+?"])).map(
+            "".join
+        )
     ),
     max_leaves=8,
 )
-PATTERN_PIECES = r"( ) (? (?P<n> (?P=n) (?( (?<= (?# [ ] ^ - | * + ? { } , : \ \x \u 0 1 8 a d i x L".split()
+PATTERN_PIECES = (
+    r"( ) (? (?P<n> (?P=n) (?( (?<= (?# [ ] ^ - | * + ? { } , : \ \x \u 0 1 8 a d i x L".split()
+)
 
 SEARCHING = (
     "a.find(b, c, d); a.rfind(b, c, d); a.index(b); a.rindex(b, c); a.count(b, c, d); b in a; "
@@ -94,7 +99,10 @@ CASES = {
         (st.sampled_from(["a b", b"a b", bytearray(b"a b")]), oddments, small, small),
         f"{SEARCHING}; {SPLITTING}; a[b]; a * b; a % b; a.join(b); type(a)(b); type(a)(b, 'ascii')",
     ),
-    "slices": ((texts | blobs, slices), "a[b]; a[b] == a[:0].join([a[b]]); a[b] in {a[b][:] + a[:0]}"),
+    "slices": (
+        (texts | blobs, slices),
+        "a[b]; a[b] == a[:0].join([a[b]]); a[b] in {a[b][:] + a[:0]}",
+    ),
     "str casing": (
         (cased,),
         f"{CASING}; a.casefold(); a.isdecimal(); a.isnumeric(); a.isidentifier(); a.isprintable()",
@@ -102,14 +110,25 @@ CASES = {
     "bytes casing": ((blobs | blobs.map(bytearray),), f"{CASING}; a.hex(':', len(a) - 4)"),
     "percent": (
         (
-            words("%|é%", "|||(k)", "|-|0|+|#| |0#|-0", "||7|*", "||.|.2|.*", "d|i|x|o|s|r|a|c|f|G|b|%|"),
+            words(
+                "%|é%",
+                "|||(k)",
+                "|-|0|+|#| |0#|-0",
+                "||7|*",
+                "||.|.2|.*",
+                "d|i|x|o|s|r|a|c|f|G|b|%|",
+            ),
             numbers | needles,
             small,
         ),
         "a % b; a % (c, b); a % (c, c, b); a % {'k': b}; a.encode() % (b,); a.encode() % {b'k': b}",
     ),
     "format": (
-        (joined(["{", "}", "{}", "{0", "{k", ":", "!", "r", "[0]", "[", ".real", ">4", ":{1}", "é"]),),
+        (
+            joined(
+                ["{", "}", "{}", "{0", "{k", ":", "!", "r", "[0]", "[", ".real", ">4", ":{1}", "é"]
+            ),
+        ),
         "a.format('ab', 3, k=[5]); a.format_map({'k': 7}); list(string.Formatter().parse(a)); "
         "string.Formatter().format(a, 'ab', 3, k=[5])",
     ),
@@ -137,7 +156,8 @@ CASES = {
     ),
     "array items": (
         (typecodes, numbers),
-        "array(a, [b]); array(a, [b]).tobytes(); array(a, [b]).count(b); array(a, [b]) < array('d', [1])",
+        "array(a, [b]); array(a, [b]).tobytes(); array(a, [b]).count(b); "
+        "array(a, [b]) < array('d', [1])",
     ),
     "memoryview": (
         (blobs, slices, slices | small, numbers | short_blobs, st.sampled_from("BbcHi?d")),
@@ -201,7 +221,9 @@ def generate(strategies):
 def disagreements(source):
     on_tile = run_on_tile(source, "--tile-memory", "4M").splitlines()
     pairs = zip(on_tile, run_on_cpython(source).splitlines(), strict=True)
-    return "".join(f"\n   tile: {ours}\nCPython: {theirs}" for ours, theirs in pairs if ours != theirs)
+    return "".join(
+        f"\n   tile: {ours}\nCPython: {theirs}" for ours, theirs in pairs if ours != theirs
+    )
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -218,7 +240,8 @@ for start in [*range(0, 0x33000, 256), 0xE0000, 0xE0100, 0xF0000, 0x10FF00]:
         facts = [c.isalpha(), c.isdecimal(), c.isdigit(), c.isnumeric(), c.isspace(), c.islower(),
             c.isupper(), c.istitle(), c.isprintable(), c.isidentifier(), ("a" + c).isidentifier()]
         cases = c.lower() + c.upper() + c.title() + c.casefold() + ("A" + c + "Σ").lower()
-        total = (total * 31 + int.from_bytes(bytes(facts) + cases.encode("utf-8", "replace"))) % 999983
+        data = bytes(facts) + cases.encode("utf-8", "replace")
+        total = (total * 31 + int.from_bytes(data)) % 999983
     print(hex(start), total)
 """
 

@@ -184,7 +184,7 @@ def _load_rare_element(code: int, data: Ptr[u8], index: int) -> Value:
         return bytes_from(data + index, 1)
     character = cast(Ptr[u32], data)[index]
     if character > LAST_CHARACTER:
-        raise ValueError(f"character U+{character:x} is not in range [U+0000; U+10ffff]")
+        raise ValueError("chr() arg not in range(0x110000)")
     return str_of_character(int(character))
 
 

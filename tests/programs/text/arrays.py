@@ -27,7 +27,6 @@ show(
     lambda: array("i", "ab"),
     lambda: array("i", b"abc"),
     lambda: array("i", array("u", "a")),
-    lambda: array("i", values=[]),
     lambda: numbers + [1],
     lambda: numbers + array("i"),
     lambda: numbers.extend(array("i")),

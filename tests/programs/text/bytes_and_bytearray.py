@@ -30,13 +30,18 @@ show(
     lambda: b"abc".translate(bytes.maketrans(b"ab", b"xy"), b"c"),
     lambda: bytearray(b"abc").translate(None, delete=b"b"),
     lambda: b"abc".translate(b"x"),
-    lambda: (b"a" == bytearray(b"a"), b"a" < bytearray(b"b"), b"a" == "a", b"a" == memoryview(b"a")),
+    lambda: (
+        b"a" == bytearray(b"a"),
+        b"a" < bytearray(b"b"),
+        b"a" == "a",
+        b"a" == memoryview(b"a"),
+    ),
     lambda: b",".join([b"a", bytearray(b"b"), memoryview(b"c")]),
     lambda: hash(bytearray()),
 )
 
 data = bytearray(b"abc")
-data += data
+data *= 2
 data[1:2] = data
 data[::-1] = data
 data.extend(data)

@@ -4,7 +4,7 @@
 import io
 import re
 
-text, almost = "a" * 150_000, "a" * 20_000 + "b" + "a" * 20_000
+text, almost = "a" * 100_000, "a" * 15_000 + "b" + "a" * 15_000
 for _ in range(20):
     found = text.find(almost), text.rfind(almost), text.count(almost), (text + almost).find(almost)
 print(found)

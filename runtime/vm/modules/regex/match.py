@@ -39,22 +39,25 @@ class Match(Object):
                 return int(number)
         raise IndexError("no such group")
 
-    def between(self, start: int, stop: int) -> Value:
-        string = string_of(self.string)  # A bytearray may have shrunk.
-        start, stop = min(start, string.length), min(stop, string.length)
-        if string.is_unicode:
-            return string.part(start, stop)
-        return bytes_from(string.data + start, stop - start)
-
     def group(self, number: int, default: Value) -> Value:
         start = self.marks[2 * number]
-        return default if start == UNSET else self.between(start, self.marks[2 * number + 1])
+        return default if start == UNSET else piece_of(self.string, start, self.marks[2 * number + 1])
 
     def groups(self, default: Value) -> Tuple:
         made = new_tuple(self.pattern.groups)
         for index in range(made.length):
             made.items[index] = self.group(index + 1, default)
         return made
+
+
+def piece_of(subject: Value, start: int, stop: int) -> Value:
+    """A part of what was searched, as a str or as bytes."""
+    string = string_of(subject)  # A bytearray may have shrunk.
+    stop = min(stop, string.length)
+    start = min(start, stop)
+    if string.is_unicode:
+        return string.part(start, stop)
+    return bytes_from(string.data + start, stop - start)
 
 
 def new_match(scanner: Scanner, start: int, stop: int, marks: Ptr[i32]) -> Match:
@@ -155,4 +158,4 @@ def lastgroup(self: Match, /) -> Value:
 
 
 subscriptable(Match)
-written_in_python(Match, "re", "expand", "__repr__", "__copy__", "__deepcopy__", prefix="_match_")
+written_in_python(Match, "re", "__repr__", "__copy__", "__deepcopy__", prefix="_match_")

@@ -29,7 +29,7 @@ from ipupyc.lower.subset import (
 from ...memory.heap import checked_size, new_bytes
 from ...objects.str import load_character
 from ...objects.text.strings import String
-from ...port import copy_bytes, fill_bytes
+from ...port import copy_bytes, fill_bytes, find_byte
 from ...tile import poll
 from .pattern import Pattern
 from .sets import CharacterSet, folded, is_word
@@ -124,8 +124,8 @@ class Matcher(Struct):
         self.depth = 0
         opening = self.pattern.opening if is_search else None
         while True:
-            while opening is not None and start < self.end and not self._takes(opening, start):
-                start += 1
+            if opening is not None:
+                start = self._next_taken(opening, start)
             stop = self._run(start)
             if stop != UNSET or not is_search or start >= self.end:
                 return start, stop
@@ -143,6 +143,14 @@ class Matcher(Struct):
         if instruction.operation == Operation.MEMBER:
             return cast(CharacterSet, self.pattern.sets.items[instruction.first]).has(character)
         return (character == instruction.first) == (instruction.operation == Operation.CHARACTER)
+
+    def _next_taken(self, instruction: Instruction, position: int) -> int:
+        if self.shift == 0 and instruction.operation == Operation.CHARACTER:
+            found = find_byte(self.data + position, instruction.first, self.end - position)
+            return self.end if found is None else int(found - self.data)
+        while position < self.end and not self._takes(instruction, position):
+            position += 1
+        return position
 
     def _end_of_run(self, instruction: Instruction, position: int, limit: int) -> int:
         while position < limit and self._takes(instruction, position):

@@ -1,4 +1,4 @@
-"""Compiled patterns. The methods that are built on `finditer` are in the library's `re`."""
+"""Compiled patterns, and the ways to look for their matches."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ...objects.text.strings import String, string_of
 from ...objects.tuple import Tuple, tuple_of
 from ...protocols.iteration import iterator_itself
 from ...values import Object, Value
-from .match import Match, new_match
+from .match import Match, new_match, piece_of
 from .matcher import UNSET, Instruction, Matcher, Operation
 from .sets import CharacterSet, Folding
 
@@ -167,7 +167,7 @@ def finditer(self: Pattern, /, string: Value, pos: int = 0, endpos: int = FARTHE
 def findall(self: Pattern, /, string: Value, pos: int = 0, endpos: int = FARTHEST) -> List:
     scanner, found = finditer(self, string, pos, endpos), new_list()
     while (match := scanner.advance(is_search=True)) is not None:
-        nothing = match.between(0, 0)
+        nothing = piece_of(string, 0, 0)
         found.append(
             match.groups(nothing) if self.groups > 1 else match.group(self.groups, nothing)
         )
@@ -214,7 +214,7 @@ subscriptable(Pattern)
 written_in_python(
     Pattern,
     "re",
-    *"sub subn split __repr__ __eq__ __hash__ __reduce__ __copy__ __deepcopy__".split(),
+    *"__repr__ __eq__ __hash__ __reduce__ __copy__ __deepcopy__".split(),
     prefix="_pattern_",
 )
 regex.add(Pattern=Pattern, Match=Match, CharacterSet=CharacterSet)

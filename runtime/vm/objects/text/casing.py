@@ -126,10 +126,16 @@ def _recase(string: String, style: int) -> Value:
     if string.is_unicode and not string.is_ascii():
         return _recase_unicode(string, style)
     made = string.blank(string.length)
+    if style < _Style.WORDS:
+        first = ord("a") if style == Case.UPPER else ord("A")
+        source, target = string.data, made.data
+        for index in range(string.length):
+            target[index] = source[index] ^ (first <= source[index] < first + 26) << 5
+        return made.source
     for index in range(string.length):
         character = string.data[index]
         if ord("a") <= character | 0x20 <= ord("z"):
-            is_small = _case_at(string, index, style) in (Case.LOWER, Case.FOLDED)
+            is_small = _case_at(string, index, style) == Case.LOWER
             character = character | 0x20 if is_small else character & ~0x20
         made.data[index] = character
     return made.source

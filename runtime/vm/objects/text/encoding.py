@@ -16,7 +16,7 @@ from ...image.types import type_of
 from ...protocols.calling import call_library, call_spread
 from ...tile import poll
 from ...values import Value, small_int
-from ..bytes import Bytes, bytes_from
+from ..bytes import Bytes, bytes_from, new_blank_bytes
 from ..exception import ExceptionObject
 from ..int import index_of
 from ..str import Str, copy_characters, new_str, text
@@ -129,6 +129,19 @@ def _reason_not_encoded(encoding: int) -> Str:
     return text(f"ordinal not in range({128 if encoding == _Encoding.ASCII else 256})")
 
 
+def _in_utf_8(string: Str) -> Bytes | None:
+    """Measure first, and so take no more memory than the result. None if there is a surrogate."""
+    size = string.length
+    for character in string.characters():
+        if is_surrogate(character):
+            return None
+        size += (character >= 0x80) + (character >= 0x800) + (character >= 0x10000)
+    made, written = new_blank_bytes(size), 0
+    for character in string.characters():
+        written += encode_character(made.data + written, character)
+    return made
+
+
 @method(Str)
 def encode(self: Str, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Bytes:
     conversion = local(_Conversion)
@@ -137,6 +150,8 @@ def encode(self: Str, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Bytes:
         return cast(Bytes, made)
     if string_of(self).is_ascii():
         return bytes_from(self.data, self.length)
+    if conversion.encoding == _Encoding.UTF_8 and (exact := _in_utf_8(self)) is not None:
+        return exact
     writer, encoded, index = local(Writer), stack(u8, LONGEST_CHARACTER_BYTES), 0
     while index < self.length:
         character, stop = self.at(index), index + 1

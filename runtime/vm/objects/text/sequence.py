@@ -27,7 +27,7 @@ from ..writer import Writer
 from .strings import AnyString, String, string_method, string_of
 from .unicode import PRINTABLE
 
-_CONTROL_LETTERS: Ptr[u8] = table(u8, b"tnvfr")
+_CONTROL_LETTERS: Ptr[u8] = table(u8, b"tnvfr")  # For the characters from 9 on.
 
 
 @string_method("__len__")
@@ -215,18 +215,20 @@ def string_repr(self: AnyString, /) -> str:
     if not self.is_unicode:
         writer.add_character(ord("b"))
     writer.add_character(quote)
+    written = 0
     for index in range(self.length):
         character = self.at(index)
-        if character in (quote, ord("\\")) or (is_bytearray and character == ord("'")):
+        is_special = character in (quote, ord("\\")) or (is_bytearray and character == ord("'"))
+        if not is_special and self.has_class(index, PRINTABLE):
+            continue
+        self.add_to(writer, written, index)
+        written = index + 1
+        if is_special or character in (ord("\t"), ord("\n"), ord("\r")):
             writer.add_character(ord("\\"))
-            writer.add_character(character)
-        elif character in (ord("\t"), ord("\n"), ord("\r")):
-            writer.add_character(ord("\\"))
-            writer.add_character(_CONTROL_LETTERS[character - ord("\t")])
-        elif self.has_class(index, PRINTABLE):
-            writer.add_character(character)
+            writer.add_character(character if is_special else _CONTROL_LETTERS[character - 9])
         else:
             add_escape(writer, character)
+    self.add_to(writer, written, self.length)
     writer.add_character(quote)
     shown = writer.finish()
     return f"{self.source.type.name}({shown})" if is_bytearray else cast(str, shown)
