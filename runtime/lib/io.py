@@ -314,9 +314,18 @@ class StringIO(_InMemory, TextIOBase):
         self._position = self._stop = self._position + len(stored)
         self._loose += 1
         if self._loose == _LOOSE_PIECES:
-            self._pieces[-_LOOSE_PIECES:] = ["".join(self._pieces[-_LOOSE_PIECES:])]
-            self._loose = 0
+            self._tidy()
         return len(text)
+
+    def _tidy(self) -> None:
+        """Keep the pieces few, each longer than all after it, so they do not litter the heap."""
+        pieces, self._loose = self._pieces, 0
+        first = len(pieces) - _LOOSE_PIECES
+        length = sum(map(len, pieces[first:]))
+        while first and len(pieces[first - 1]) <= length:
+            first -= 1
+            length += len(pieces[first])
+        pieces[first:] = ["".join(pieces[first:])]
 
     def seek(self, position: int, whence: int = SEEK_SET, /) -> int:
         position, whence = _integer(position), _integer(whence)

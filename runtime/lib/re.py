@@ -62,7 +62,7 @@ class RegexFlag(int):
 
 NOFLAG = RegexFlag(0)
 A = ASCII = RegexFlag(_regex_reader.ASCII)
-I = IGNORECASE = RegexFlag(_regex_reader.IGNORECASE)
+I = IGNORECASE = RegexFlag(_regex_reader.IGNORECASE)  # noqa: E741
 L = LOCALE = RegexFlag(_regex_reader.LOCALE)
 U = UNICODE = RegexFlag(_regex_reader.UNICODE)
 M = MULTILINE = RegexFlag(_regex_reader.MULTILINE)

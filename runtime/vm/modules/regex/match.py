@@ -41,7 +41,9 @@ class Match(Object):
 
     def group(self, number: int, default: Value) -> Value:
         start = self.marks[2 * number]
-        return default if start == UNSET else piece_of(self.string, start, self.marks[2 * number + 1])
+        return (
+            default if start == UNSET else piece_of(self.string, start, self.marks[2 * number + 1])
+        )
 
     def groups(self, default: Value) -> Tuple:
         made = new_tuple(self.pattern.groups)

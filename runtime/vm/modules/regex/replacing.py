@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from ipupyc.lower.subset import local
 
 from ...image.natives import method
@@ -14,7 +12,7 @@ from ...objects.singletons import NONE
 from ...objects.slice import FARTHEST
 from ...objects.str import Str, text
 from ...objects.text.searching import find_forward
-from ...objects.text.strings import String, string_of
+from ...objects.text.strings import string_of
 from ...objects.tuple import Tuple, make_tuple, tuple_of
 from ...objects.writer import Writer
 from ...protocols.calling import call, call_library, is_callable
@@ -45,7 +43,9 @@ def _template_of(pattern: Pattern, replacement: Value) -> Tuple:
     string = string_of(replacement)
     if find_forward(string, string_of(text("\\")), 0, string.length) < 0:
         return make_tuple(replacement)
-    return tuple_of(call_library(text("_regex_reader"), text("parse_template"), replacement, pattern))
+    return tuple_of(
+        call_library(text("_regex_reader"), text("parse_template"), replacement, pattern)
+    )
 
 
 def _add_between(writer: Writer, subject: Value, start: int, stop: int) -> None:
