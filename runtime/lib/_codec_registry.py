@@ -55,15 +55,11 @@ def decode(obj: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
 
 def convert_text(source: Any, encoding: str, errors: str) -> Any:
     """Serves `str.encode` and `bytes.decode`."""
-    verb, wanted = ("encode", bytes) if isinstance(source, str) else ("decode", str)
-    advice = f"use codecs.{verb}() to"
+    convert = encode if isinstance(source, str) else decode
     if not getattr(lookup(encoding), "_is_text_encoding", True):
-        raise LookupError(f"'{encoding}' is not a text encoding; {advice} handle arbitrary codecs")
-    result = (encode if wanted is bytes else decode)(source, encoding, errors)
-    if not isinstance(result, wanted):
-        complaint = f"{verb}r returned '{type(result).__name__}' instead of '{wanted.__name__}'"
-        raise TypeError(f"'{encoding}' {complaint}; {advice} {verb} to arbitrary types")
-    return result
+        advice = f"use codecs.{convert.__name__}() to handle arbitrary codecs"
+        raise LookupError(f"'{encoding}' is not a text encoding; {advice}")
+    return convert(source, encoding, errors)
 
 
 # Errors

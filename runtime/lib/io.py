@@ -165,6 +165,13 @@ class _InMemory(IOBase):
         self._check_open()
         return self._position
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy must not share this stream's contents."""
+        return {
+            name: value[:] if isinstance(value, (list, bytearray)) and "IO__" in name else value
+            for name, value in vars(self).items()
+        }
+
     def _take(self, data: Any, size: int | None, stop: int) -> Any:
         """Read as far as stop, but no more than size."""
         start, size = self._position, _limit(size)
@@ -175,32 +182,32 @@ class _InMemory(IOBase):
 
 class BytesIO(_InMemory, BufferedIOBase):
     def __init__(self, initial_bytes: Any = None) -> None:
-        self._data = bytearray()
+        self.__data = bytearray()
         if initial_bytes is not None:
             BytesIO.write(self, initial_bytes)
         self._position = 0
 
     def close(self) -> None:
-        self._is_closed, self._data = True, bytearray()
+        self._is_closed, self.__data = True, bytearray()
 
     def getvalue(self) -> bytes:
         self._check_open()
-        return bytes(self._data)
+        return bytes(self.__data)
 
     def getbuffer(self) -> memoryview:
         self._check_open()
-        return memoryview(self._data)
+        return memoryview(self.__data)
 
     def read(self, size: int | None = -1, /) -> bytes:
         self._check_open()
-        return bytes(self._take(self._data, size, len(self._data)))
+        return bytes(self._take(self.__data, size, len(self.__data)))
 
     read1 = read
 
     def readline(self, size: int | None = -1, /) -> bytes:
         self._check_open()
-        stop = self._data.find(10, self._position) + 1 or len(self._data)
-        return bytes(self._take(self._data, size, stop))
+        stop = self.__data.find(10, self._position) + 1 or len(self.__data)
+        return bytes(self._take(self.__data, size, stop))
 
     def write(self, data: Any, /) -> int:
         self._check_open()
@@ -211,8 +218,8 @@ class BytesIO(_InMemory, BufferedIOBase):
                 found = type(data).__name__
                 raise TypeError(f"a bytes-like object is required, not '{found}'") from None
         if data:
-            self._data += bytes(max(self._position - len(self._data), 0))
-            self._data[self._position : self._position + len(data)] = data
+            self.__data += bytes(max(self._position - len(self.__data), 0))
+            self.__data[self._position : self._position + len(data)] = data
             self._position += len(data)
         return len(data)
 
@@ -223,14 +230,14 @@ class BytesIO(_InMemory, BufferedIOBase):
             raise ValueError(f"negative seek value {position}")
         if not SEEK_SET <= whence <= SEEK_END:
             raise ValueError(f"invalid whence ({whence}, should be 0, 1 or 2)")
-        self._position = max(position + (0, self._position, len(self._data))[whence], 0)
+        self._position = max(position + (0, self._position, len(self.__data))[whence], 0)
         return self._position
 
     def truncate(self, size: int | None = None, /) -> int:
         self._check_open()
         if (size := self._position if size is None else _limit(size)) < 0:
             raise ValueError(f"negative size value {size}")
-        del self._data[size:]
+        del self.__data[size:]
         return size
 
 
@@ -248,57 +255,57 @@ class StringIO(_InMemory, TextIOBase):
         if not isinstance(initial_value, (str, type(None))):
             found = type(initial_value).__name__
             raise TypeError(f"initial_value must be str or None, not {found}")
-        self._newline = newline
-        self._seen: set[str] | tuple[()] = ()
+        self.__newline = newline
+        self.__seen: set[str] | tuple[()] = ()
         self._position = 0
-        self._hold("")
+        self.__hold("")
         StringIO.write(self, initial_value or "")
         self._position = 0
 
-    def _hold(self, text: str) -> None:
-        self._old = text
-        self._start = self._stop = 0  # What the pieces take the place of, in the old text.
-        self._pieces: list[str] = []
-        self._loose = 0
+    def __hold(self, text: str) -> None:
+        self.__old = text
+        self.__start = self.__stop = 0  # What the pieces take the place of, in the old text.
+        self.__pieces: list[str] = []
+        self.__loose = 0
 
     def close(self) -> None:
         self._is_closed = True
-        self._hold("")
+        self.__hold("")
 
     def flush(self) -> None:
         """There is nothing to send on."""
 
     def getvalue(self) -> str:
         self._check_open()
-        if self._pieces:
-            before = self._old[: self._start].ljust(self._start, "\0")
-            self._hold("".join([before, *self._pieces, self._old[self._stop :]]))
-        return self._old
+        if self.__pieces:
+            before = self.__old[: self.__start].ljust(self.__start, "\0")
+            self.__hold("".join([before, *self.__pieces, self.__old[self.__stop :]]))
+        return self.__old
 
-    _text = getvalue
+    __text = getvalue
 
     def read(self, size: int | None = -1, /) -> Any:
-        text = self._text()
+        text = self.__text()
         return self._take(text, size, len(text))
 
     def readline(self, size: int | None = -1, /) -> Any:
-        text, start = self._text(), self._position
-        end = self._newline or "\n"
+        text, start = self.__text(), self._position
+        end = self.__newline or "\n"
         found = text.find(end, start)
         stop = len(text) if found < 0 else found + len(end)
-        if self._newline == "" and (found := text.find("\r", start, stop)) >= 0:
+        if self.__newline == "" and (found := text.find("\r", start, stop)) >= 0:
             stop = found + 1 + text.startswith("\n", found + 1)
         return self._take(text, size, stop)
 
-    def _translated(self, text: str) -> str:
-        if self._newline:
-            return text.replace("\n", self._newline)
+    def __translated(self, text: str) -> str:
+        if self.__newline:
+            return text.replace("\n", self.__newline)
         others = text.replace("\r\n", "")
         seen = [end for end in _LINE_ENDS if end in (text if end == "\r\n" else others)]
-        self._seen = {*self._seen, *seen}
-        ends = tuple(end for end in _LINE_ENDS if end in self._seen)
+        self.__seen = {*self.__seen, *seen}
+        ends = tuple(end for end in _LINE_ENDS if end in self.__seen)
         self.newlines = ends[0] if len(ends) == 1 else ends or None
-        return text if self._newline == "" else text.replace("\r\n", "\n").replace("\r", "\n")
+        return text if self.__newline == "" else text.replace("\r\n", "\n").replace("\r", "\n")
 
     def write(self, text: str, /) -> int:
         if not isinstance(text, str):
@@ -306,20 +313,20 @@ class StringIO(_InMemory, TextIOBase):
         self._check_open()
         if not text:
             return 0
-        if self._position != self._stop:
-            self._text()
-            self._start = self._position
-        stored = text if self._newline == "\n" else self._translated(text)
-        self._pieces.append(stored)
-        self._position = self._stop = self._position + len(stored)
-        self._loose += 1
-        if self._loose == _LOOSE_PIECES:
-            self._tidy()
+        if self._position != self.__stop:
+            self.__text()
+            self.__start = self._position
+        stored = text if self.__newline == "\n" else self.__translated(text)
+        self.__pieces.append(stored)
+        self._position = self.__stop = self._position + len(stored)
+        self.__loose += 1
+        if self.__loose == _LOOSE_PIECES:
+            self.__tidy()
         return len(text)
 
-    def _tidy(self) -> None:
+    def __tidy(self) -> None:
         """Keep the pieces few, each longer than all after it, so they do not litter the heap."""
-        pieces, self._loose = self._pieces, 0
+        pieces, self.__loose = self.__pieces, 0
         first = len(pieces) - _LOOSE_PIECES
         length = sum(map(len, pieces[first:]))
         while first and len(pieces[first - 1]) <= length:
@@ -336,12 +343,12 @@ class StringIO(_InMemory, TextIOBase):
             raise ValueError(f"Negative seek position {position}")
         if position and whence != SEEK_SET:
             raise OSError("Can't do nonzero cur-relative seeks")
-        self._position = (position, self._position, max(len(self._old), self._stop))[whence]
+        self._position = (position, self._position, max(len(self.__old), self.__stop))[whence]
         return self._position
 
     def truncate(self, size: int | None = None, /) -> int:
-        text = self._text()
+        text = self.__text()
         if (size := self._position if size is None else _limit(size)) < 0:
             raise ValueError(f"Negative size value {size}")
-        self._hold(text[:size])
+        self.__hold(text[:size])
         return size

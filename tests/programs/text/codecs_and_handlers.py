@@ -6,6 +6,7 @@ from _show import show
 codecs.register_error("bracket", lambda error: (f"[{error.end - error.start}]", error.end))
 codecs.register_error("lost", lambda error: ("", 99))
 codecs.register_error("wrong", lambda error: None)
+codecs.register(lambda name: codecs.CodecInfo(lambda *_: (1, 0), None) if name == "odd" else None)
 decoder = codecs.getincrementaldecoder("utf-8")()
 show(
     lambda: ("a€€b".encode("ascii", "bracket"), b"a\xe2\x82b".decode(errors="bracket")),
@@ -14,6 +15,7 @@ show(
     lambda: "€".encode("ascii", "missing"),
     lambda: "a".encode("missing"),
     lambda: "a".encode("rot13"),
+    lambda: "a".encode("odd"),
     lambda: ("é€".encode("ascii", "xmlcharrefreplace"), "я".encode("koi8-r")),
     lambda: (b"\xef\xbb\xbfa".decode("utf-8-sig"), b"\xfe\xff\0a".decode("utf-16"), codecs.BOM_LE),
     lambda: (codecs.lookup("Latin 1").name, codecs.encode("abc", "rot13"), codecs.decode(b"a")),

@@ -1,3 +1,4 @@
+import copy
 import io
 
 from _show import show
@@ -5,6 +6,7 @@ from _show import show
 
 class Shouting(io.StringIO):
     def write(self, text):
+        self._text = self._pieces = "a subclass's own"
         return super().write(text.upper())
 
 
@@ -26,6 +28,7 @@ show(
     lambda: data.write("a"),
     lambda: data.read("a"),
     lambda: data.fileno(),
+    lambda: (copy.copy(data).write(b"x"), data.getvalue(), copy.copy(io.StringIO("a")).read()),
     lambda: (data.readinto(target), data.readinto(target), target, bytes(data.getbuffer())),
     lambda: (data.close(), data.getvalue()),
 )

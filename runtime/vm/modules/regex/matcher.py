@@ -229,7 +229,6 @@ class Matcher(Struct):
 
     def _backtrack(self) -> tuple[int, int]:
         """The instruction and position of the latest choice; if none is left, at UNSET."""
-        poll()
         while self.depth:
             self.depth -= 1
             tag, position = self.trail[self.depth].tag, self.trail[self.depth].value
@@ -304,10 +303,8 @@ class Matcher(Struct):
             elif operation == Operation.PREFER_NEXT:
                 following = self._choose(following, number + operand, position)
             elif operation == Operation.PREFER_JUMP:
-                poll()
                 following = self._choose(number + operand, following, position)
             elif operation == Operation.JUMP:
-                poll()
                 following = number + operand
             elif operation == Operation.SUCCEED:
                 if position != self.forbidden_end and (
@@ -321,6 +318,7 @@ class Matcher(Struct):
                 following = following if self._is_set(register) else number + operand
             else:
                 position = self._after_rare(instruction, position)
+            poll()
             number = following
             if position == UNSET:
                 number, position = self._backtrack()

@@ -11,9 +11,10 @@ from ...image.types import builtin_type
 from ...memory.heap import checked_size, new
 from ...objects.buffers import is_buffer
 from ...objects.classes import subscriptable
-from ...objects.dict import Dict
+from ...objects.dict import Dict, new_dict
 from ...objects.int import index_of
 from ...objects.list import List, new_list
+from ...objects.mapping_proxy import make_mapping_proxy
 from ...objects.singletons import or_none
 from ...objects.slice import FARTHEST
 from ...objects.str import Str
@@ -103,7 +104,7 @@ def assemble(
     return made
 
 
-@builtin_type("re.Scanner")
+@builtin_type("_regex.Scanner")
 class Scanner(Object):
     """Finds one match after another."""
 
@@ -205,8 +206,8 @@ def pattern_groups(self: Pattern, /) -> int:
 
 
 @getter(Pattern)
-def groupindex(self: Pattern, /) -> Dict:
-    return self.names.copy()
+def groupindex(self: Pattern, /) -> Value:
+    return make_mapping_proxy(self.names) if self.names.length else new_dict()
 
 
 method(Scanner, "__iter__")(iterator_itself)

@@ -14,13 +14,14 @@ from ipupyc.lower.subset import Ptr, Struct, local, stack, table, u8
 from ...image.natives import method
 from ...image.types import type_of
 from ...protocols.calling import call_library, call_spread
+from ...protocols.items import get_item
 from ...tile import poll
 from ...values import Value, small_int
 from ..bytes import Bytes, bytes_from, new_blank_bytes
 from ..exception import ExceptionObject
 from ..int import index_of
 from ..str import Str, copy_characters, new_str, text
-from ..tuple import Tuple, new_tuple
+from ..tuple import new_tuple
 from ..utf8 import LONGEST_CHARACTER_BYTES, decode_character, encode_character, is_surrogate
 from ..writer import Writer
 from .strings import AnyString, String, bytes_method, string_of
@@ -110,17 +111,29 @@ class _Conversion(Struct):
         if self.errors.equals(STRICT):
             raise error
         poll()
-        answer = cast(
-            Tuple, call_library(text("_codec_registry"), text("recover"), error, self.errors)
-        )
-        replacement = string_of(answer.items[0])
+        answer = call_library(text("_codec_registry"), text("recover"), error, self.errors)
+        following = index_of(get_item(answer, small_int(1)))
+        replacement = string_of(get_item(answer, small_int(0)))
         if is_encoding and replacement.is_unicode:
             if self.encoding != _Encoding.LATIN_1 and not replacement.is_ascii():
                 raise error
             if replacement.shift:
                 raise error
         replacement.add_to(writer, 0, replacement.length)
-        return max(index_of(answer.items[1]), 0)
+        return max(following, 0)
+
+
+def _converted_by_library(source: Value, encoding: Str, errors: Str) -> Value:
+    """Bytes for a str, and a str for anything else."""
+    made = call_library(text("_codec_registry"), text("convert_text"), source, encoding, errors)
+    is_encoding = isinstance(source, Str)
+    if not (isinstance(made, Bytes) if is_encoding else isinstance(made, Str)):
+        verb, wanted = "encode" if is_encoding else "decode", "bytes" if is_encoding else "str"
+        raise TypeError(
+            f"'{encoding}' {verb}r returned '{made.type.name}' instead of '{wanted}'; "
+            f"use codecs.{verb}() to {verb} to arbitrary types"
+        )
+    return made
 
 
 def _reason_not_encoded(encoding: int) -> Str:
@@ -146,8 +159,7 @@ def _in_utf_8(string: Str) -> Bytes | None:
 def encode(self: Str, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Bytes:
     conversion = local(_Conversion)
     if not conversion.begin(self, encoding, errors):
-        made = call_library(text("_codec_registry"), text("convert_text"), self, encoding, errors)
-        return cast(Bytes, made)
+        return cast(Bytes, _converted_by_library(self, encoding, errors))
     if string_of(self).is_ascii():
         return bytes_from(self.data, self.length)
     if conversion.encoding == _Encoding.UTF_8 and (exact := _in_utf_8(self)) is not None:
@@ -183,10 +195,7 @@ def _reason_not_decoded(string: String, start: int, stop: int) -> Str:
 def decode(self: AnyString, /, encoding: Str = UTF_8, errors: Str = STRICT) -> Str:
     conversion = local(_Conversion)
     if not conversion.begin(self.source, encoding, errors):
-        found = call_library(
-            text("_codec_registry"), text("convert_text"), self.source, encoding, errors
-        )
-        return cast(Str, found)
+        return cast(Str, _converted_by_library(self.source, encoding, errors))
     if conversion.encoding == _Encoding.LATIN_1 or self.is_ascii():
         made = new_str(self.length, 0)
         copy_characters(made.data, 0, self.data, 0, self.length)
