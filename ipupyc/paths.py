@@ -6,3 +6,4 @@ PACKAGE = Path(__file__).resolve().parent
 RUNTIME = PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent / "runtime"
 INCLUDE = RUNTIME / "include"
 LIBRARY = RUNTIME / "lib"
+CMAKE = PACKAGE / "cmake"

@@ -15,7 +15,7 @@ import click
 from ipupyc.diagnostics import Error, did_you_mean
 from ipupyc.version import __version__
 
-_COMMANDS = ("build", "preprocess", "run", "dis")
+_COMMANDS = ("build", "preprocess", "run", "dis", "config")
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 

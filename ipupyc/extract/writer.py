@@ -7,11 +7,14 @@ line in its place, whichever branches the C++ compiler skips.
 
 from __future__ import annotations
 
+from ipupyc.bytecode.format import VERSION as BYTECODE_VERSION
 from ipupyc.extract.blocks import Block, Fault, Kernel, content_id
 from ipupyc.extract.pragma import STDOUT, Binding
 from ipupyc.extract.source import Source
+from ipupyc.version import __version__
 
 FORMAT_VERSION = 1
+RELEASE = "".join([c if c.isalnum() else "_" for c in f"{__version__}_bytecode_{BYTECODE_VERSION}"])
 FIRST_LINE = "// Preprocessed by ipupyc. Edit the original, which the #line below names.\n"
 
 _UNIT_BYTES_PER_LINE = 24
@@ -23,8 +26,14 @@ _ESCAPES = [
 
 
 def write_prologue(records: list[str]) -> str:
-    head = f"{FIRST_LINE}#include <ipupyc/block.hpp>\nIPUPYC_FORMAT({FORMAT_VERSION})\n"
-    return "\n".join([head] + records + [""])
+    """The records have a guard, since a header's own one comes too late to cover them."""
+    guard = "IPUPYC_RECORDS_" + content_id([record[: record.index("\n")] for record in records])
+    head = (
+        f"{FIRST_LINE}#include <ipupyc/block.hpp>\n"
+        f"IPUPYC_FORMAT({FORMAT_VERSION})\nIPUPYC_RELEASE({RELEASE})\n"
+        f"#ifndef {guard}\n#define {guard}\n"
+    )
+    return "\n".join([head] + records + ["#endif\n"])
 
 
 def block_record(kernel: Kernel) -> str:

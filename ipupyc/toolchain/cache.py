@@ -3,6 +3,9 @@
 An entry is one file: its content, then a digest of that content. It appears by an atomic rename,
 so a reader sees all of it or none, and one that fails its digest counts as absent. A loader
 ignores bytes after the end of a shared object, so a library's entry can be loaded where it lies.
+
+An entry's access time says when it was last used, give or take `_RENEWAL`. Only one that has been
+idle for much longer than that is evicted, so a path stays good well after its entry was read.
 """
 
 from __future__ import annotations
@@ -10,8 +13,9 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ipupyc.diagnostics import CompileError
@@ -19,6 +23,13 @@ from ipupyc.toolchain.files import write_atomically
 
 _FORMAT = "v1"
 _DIGEST_BYTES = 32
+
+_HOUR = 3600
+_RENEWAL = _HOUR / 6
+_SWEEP_INTERVAL = _HOUR
+_LEAST_IDLE = _HOUR
+_MOST_IDLE = 30 * 24 * _HOUR
+_ROOM_BYTES = 256 * 2**20
 
 
 def digest(*parts: str | bytes) -> str:
@@ -49,6 +60,7 @@ class Entry:
     def read(self) -> bytes | None:
         """The content, or None if the entry is absent or damaged."""
         try:
+            _renew(self.path)
             stored = self.path.read_bytes()
         except OSError:
             return None
@@ -56,11 +68,26 @@ class Entry:
         return content if hashlib.sha256(content).digest() == stored[-_DIGEST_BYTES:] else None
 
     def write(self, content: bytes) -> None:
+        self._store(self.path, content + hashlib.sha256(content).digest())
+
+    def exact_copy(self, name: str, content: bytes) -> Path:
+        """A file beside the entry with no digest, for a tool that would stumble over one."""
+        path = self.path.with_name(f"{self.path.name}-{name}")
+        with suppress(OSError):
+            _renew(path)
+            if path.read_bytes() == content:
+                return path
+        self._store(path, content)
+        return path
+
+    def _store(self, path: Path, content: bytes) -> None:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, content + hashlib.sha256(content).digest())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
         except OSError as error:
             raise self._unwritable(error) from None
+        with suppress(OSError):
+            _sweep_if_due()
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -79,3 +106,40 @@ class Entry:
             f"cannot write to the cache at {self.path.parent}: {error.strerror}",
             hint="set IPUPYC_CACHE to another folder",
         )
+
+
+@contextmanager
+def _eviction_lock(mode: int) -> Iterator[Path]:
+    """Keeps a renewal from falling between a sweep's look at a file and its removal."""
+    path = _root() / "last-sweep"
+    with open(path, "ab") as file:
+        fcntl.flock(file, mode)
+        yield path
+
+
+def _renew(path: Path) -> None:
+    status = path.stat()
+    if time.time() - status.st_atime > _RENEWAL:
+        # A read-only cache needs no renewing. Build systems go by the other time, so it is kept.
+        with suppress(OSError), _eviction_lock(fcntl.LOCK_SH):
+            os.utime(path, ns=(time.time_ns(), status.st_mtime_ns))
+
+
+def _sweep_if_due() -> None:
+    """Remove what has long been idle, and then the least recently used until the rest fits."""
+    with _eviction_lock(fcntl.LOCK_EX | fcntl.LOCK_NB) as stamp:
+        now = time.time()
+        if abs(now - stamp.stat().st_mtime) < _SWEEP_INTERVAL:
+            return
+        stamp.touch()
+        files = []
+        for path in _root().glob("*/*"):
+            with suppress(OSError):
+                status = path.stat()
+                files.append((now - max(status.st_atime, status.st_mtime), status.st_size, path))
+        kept_bytes = 0
+        for idle, size, path in sorted(files):
+            kept_bytes += size
+            if idle > (_MOST_IDLE if kept_bytes <= _ROOM_BYTES else _LEAST_IDLE):
+                with suppress(OSError):
+                    path.unlink()

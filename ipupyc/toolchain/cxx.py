@@ -1,4 +1,4 @@
-"""Runs the system's C++ compiler. No command goes through a shell."""
+"""Runs the system's C++ compiler and other tools. No command goes through a shell."""
 
 from __future__ import annotations
 
@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 from ipupyc.diagnostics import CompileError
 
+RUNTIME_NEEDS = ["-lm", "-pthread"]
+
 _SHOWN_LINES = 20
 
 
 class Outcome(NamedTuple):
-    """What one run of the compiler gave."""
+    """What one run of a tool gave."""
 
     succeeded: bool
     output: str
@@ -72,22 +74,7 @@ class Compiler:
         return [*flags, "-fdiagnostics-column-unit=byte"] if has_units else flags
 
     def run(self, arguments: list[str], folder: Path) -> Outcome:
-        try:
-            process = subprocess.run(
-                self.command + arguments,
-                cwd=folder,
-                # Messages are parsed, so they must not be translated.
-                env={**os.environ, "LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-            )
-        except OSError as error:
-            raise CompileError(f"cannot run {self.command[0]}: {error.strerror}") from None
-        output = process.stdout.decode("utf-8", "surrogateescape")
-        messages = process.stderr.decode("utf-8", "replace")
-        if process.returncode and not messages.strip():
-            messages = f"{self.command[0]} ended with status {process.returncode}"
-        return Outcome(process.returncode == 0, output, messages)
+        return run_tool(self.command + arguments, folder)
 
     def link(self, objects: list[str], flags: list[str], folder: Path) -> bytes:
         """The shared object made of these files in the folder. Every symbol must be defined."""
@@ -96,6 +83,25 @@ class Compiler:
         if not outcome.succeeded:
             raise LinkError(outcome.messages)
         return (folder / "linked.so").read_bytes()
+
+
+def run_tool(command: list[str], folder: Path) -> Outcome:
+    try:
+        process = subprocess.run(
+            command,
+            cwd=folder,
+            # Messages are parsed, so they must not be translated.
+            env={**os.environ, "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+    except OSError as error:
+        raise CompileError(f"cannot run {command[0]}: {error.strerror}") from None
+    output = process.stdout.decode("utf-8", "surrogateescape")
+    messages = process.stderr.decode("utf-8", "replace")
+    if process.returncode and not messages.strip():
+        messages = f"{command[0]} ended with status {process.returncode}"
+    return Outcome(process.returncode == 0, output, messages)
 
 
 def failure(what: str, messages: str) -> CompileError:

@@ -64,6 +64,11 @@ class Module:
     path: str
     source: str
 
+    @property
+    def package(self) -> str:
+        """Where its relative imports start."""
+        return self.name if self.is_package else self.name.rpartition(".")[0]
+
 
 @dataclass(frozen=True)
 class Unavailable:

@@ -8,19 +8,21 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ipupyc import bytecode
 from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.files import Snapshot
 from ipupyc.toolchain.modules import library_folders, load, locate
 
+Import = tuple[str, tuple[str, ...], int]  # The name, the from-list and the level.
+
 
 def embed_imports(units: list[bytes], folders: list[str], files: Snapshot) -> dict[str, Module]:
     """The user's modules that the units of some blocks can import, in the order of their names."""
     modules: dict[str, Module] = {}
     tried: set[str] = set()
-    waiting = [name for unit in units for name in _imported_names(unit, package="")]
+    waiting = [name for unit in units for name in imported_names(unit, package="")]
     while waiting:
         name = waiting.pop()
         if name in tried:
@@ -31,13 +33,17 @@ def embed_imports(units: list[bytes], folders: list[str], files: Snapshot) -> di
             waiting += [f"{parent}.{item}" for item in _public_names(parent, folders, files)]
         elif _is_users(name, folders, files) and (location := locate(name, folders, files)):
             module = modules[name] = load(name, location, files)
-            waiting += _imported_names(module.unit, name if module.is_package else parent)
+            waiting += imported_names(module.unit, module.package)
     return dict(sorted(modules.items()))
 
 
-def _imported_names(unit: bytes, package: str) -> Iterator[str]:
-    """Every absolute name that an import of the unit might load, parents included."""
-    for name, from_list, level in bytecode.imports(bytecode.decode(unit)):
+def imported_names(unit: bytes, package: str) -> Iterator[str]:
+    return absolute_names(bytecode.imports(bytecode.decode(unit)), package)
+
+
+def absolute_names(imports: Iterable[Import], package: str) -> Iterator[str]:
+    """Every name that the imports of a module in this package might load, parents included."""
+    for name, from_list, level in imports:
         parts = name.split(".") if name else []
         if level:
             anchor = package.split(".") if package else []

@@ -46,6 +46,11 @@ def of_codelets() -> str:
     return digest(_of_machine(), of_bytecode(), *map(_of_folder, folders))
 
 
+def of_library() -> str:
+    """Changes when the modules that are linked into standalone programs could."""
+    return digest(sys.version, of_codelets(), _of_folder(paths.LIBRARY))
+
+
 def _of_folder(folder: Path) -> str:
     parts: list[str | bytes] = []
     for parent, children, names in os.walk(folder):

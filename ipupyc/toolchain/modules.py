@@ -14,6 +14,10 @@ from ipupyc.toolchain.description import BuildOptions, Module, Unavailable
 from ipupyc.toolchain.files import Snapshot
 from ipupyc.toolchain.units import compile_unit, decode_python
 
+# Stands for a library's folder in the path of a module that is carried, so that no output depends
+# on where Python is installed.
+LIBRARY_PATH = "<library>/"
+
 
 class Location(NamedTuple):
     """A module's file, which a namespace package lacks, and the folders of its submodules."""
@@ -39,7 +43,8 @@ class ModuleFinder:
         if name in self._embedded:
             return self._embedded[name]
         folders = self._user_folders
-        if name.partition(".")[0] not in self._embedded:
+        top = self._embedded.get(name.partition(".")[0])
+        if top is None or top.path.startswith(LIBRARY_PATH):
             folders = folders + library_folders()
         try:
             location = locate(name, folders, self._files)

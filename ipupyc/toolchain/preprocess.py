@@ -9,12 +9,14 @@ from ipupyc.extract import writer
 from ipupyc.toolchain.description import BuildOptions
 from ipupyc.toolchain.embedding import embed_imports
 from ipupyc.toolchain.files import Snapshot, printable_path
+from ipupyc.toolchain.library import host_modules
 from ipupyc.toolchain.modules import module_folders
 from ipupyc.toolchain.translation import Translation
 
 
-def preprocess(path: str, options: BuildOptions) -> bytes:
-    snapshot = Snapshot(os.getcwd())
+def preprocess(path: str, options: BuildOptions, snapshot: Snapshot | None = None) -> bytes:
+    """A snapshot that is given is left with every file that was read."""
+    snapshot = snapshot or Snapshot(os.getcwd())
     translation = Translation(path, options.include_paths, snapshot)
     main, *headers = translation.files
     for header in headers:
@@ -27,7 +29,9 @@ def preprocess(path: str, options: BuildOptions) -> bytes:
     if main.records.kernels:
         raise CompileError(f"{main.source.path}: this file is already preprocessed")
     folders = module_folders([path], options)
-    modules = embed_imports([kernel.unit for kernel in main.kernels], folders, snapshot)
+    units = [kernel.unit for kernel in main.kernels]
+    modules = embed_imports(units, folders, snapshot)
+    modules |= host_modules(units, modules, snapshot)
     records = [writer.block_record(kernel) for kernel in main.kernels] + [
         writer.module_record(
             module.name, printable_path(module.path), module.is_package, module.source, module.unit

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from ipupyc import paths
 from ipupyc.diagnostics import CompileError
-from ipupyc.toolchain.cxx import Compiler
+from ipupyc.toolchain.cxx import RUNTIME_NEEDS, Compiler
 
 ShowStage = Callable[[str], None]
 
@@ -45,17 +45,16 @@ def progress_display() -> Iterator[ShowStage]:
         yield lambda stage: progress.update(task, description=stage)
 
 
-def build_runtime(level: int, show: ShowStage) -> bytes:
-    """The shared object, optimised at this level."""
+def link_runtime(get_object: Callable[[], bytes]) -> bytes:
+    """The shared object. A missing C++ compiler is noticed before the long wait for the code."""
     compiler = Compiler.find()
-    code = _generate_in_child(level, show)
-    show("linking")
     with tempfile.TemporaryDirectory(prefix="ipupyc-") as folder:
-        Path(folder, "runtime.o").write_bytes(code)
-        return compiler.link(["runtime.o"], ["-lm", "-pthread"], Path(folder))
+        Path(folder, "runtime.o").write_bytes(get_object())
+        return compiler.link(["runtime.o"], RUNTIME_NEEDS, Path(folder))
 
 
-def _generate_in_child(level: int, show: ShowStage) -> bytes:
+def generate_runtime(level: int, show: ShowStage) -> bytes:
+    """The object file, optimised at this level."""
     module_path = [str(paths.PACKAGE.parent), *sys.path]
     command = [sys.executable, "-c", _CHILD, str(paths.RUNTIME), str(level), *module_path]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:

@@ -17,6 +17,10 @@ extern "C" int32_t ipupyc_run_block_v1(ipupyc_kernel *kernel, const ipupyc_bindi
   return count == 0;
 }
 
+extern "C" void ipupyc_add_module_v1(ipupyc_module *module) { std::puts(module->name); }
+extern "C" const char *ipupyc_traceback_v1() { return nullptr; }
+extern "C" void RELEASE_FUNCTION() {}
+
 struct Fields : Vertex {
   Input<Vector<float>> in;
   Output<Vector<unsigned>> out;

@@ -10,6 +10,7 @@ from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain import BuildOptions, load_codelets
 from ipupyc.toolchain.listing import units_in
 from ipupyc.toolchain.preprocess import preprocess
+from ipupyc.toolchain.standalone import RELEASE_FUNCTION
 
 OPTIONS = BuildOptions()
 
@@ -19,8 +20,10 @@ def test_it_compiles_alone_and_passes_every_kind_of_binding(write, each_compiler
     source = write("v.cpp", Path(__file__).with_name("bindings.cpp").read_bytes())
     write("pre.cpp", preprocess(source, OPTIONS))
     flags = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{paths.INCLUDE}"]
+    flags.append(f"-DRELEASE_FUNCTION={RELEASE_FUNCTION}")
     subprocess.run([each_compiler, *flags, "pre.cpp", "-o", "program"], check=True)
     assert subprocess.check_output("./program", text=True).splitlines() == [
+        "helper",
         "a 2 f 0",
         "b 1 I 0",
         "c 4 h 0",

@@ -77,6 +77,31 @@ int32_t ipupyc_run_block_v1(ipupyc_kernel *kernel, const ipupyc_binding *binding
 /* What C++ calls for a block. It returns as ipupyc_run_block_v1 does. */
 typedef int32_t ipupyc_kernel_entry(const ipupyc_binding *bindings, size_t count);
 
+/* ---- Programs without a tile array ----
+ *
+ * Each thread that runs a block gets a private tile. There is no host, so every module that the
+ * program can import is linked into it, and announces itself before main() starts.
+ */
+typedef struct ipupyc_module {
+  const char *name;
+  uint64_t id; /* A hash of the name and the source. */
+  const uint8_t *unit;
+  size_t unit_bytes;
+  uint32_t is_package;
+  struct ipupyc_module *next; /* The runtime's own. */
+} ipupyc_module;
+
+/* The record must last as long as the process. The program's modules hide the library's. */
+void ipupyc_add_module_v1(ipupyc_module *module);
+void ipupyc_add_library_module_v1(ipupyc_module *module);
+
+/* Why this thread's last block failed, valid until its next. Null on a tile of an array. */
+const char *ipupyc_traceback_v1(void);
+
+/* Sets the memory of the private tiles that are made from now on; it is 624 KiB at first.
+ * Returns 0, or nonzero and changes nothing if the size is not from 8 KiB to 1 GiB. */
+int32_t ipupyc_set_tile_memory(size_t size_bytes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,8 @@
 #ifndef IPUPYC_BLOCK_HPP
 #define IPUPYC_BLOCK_HPP
 
+#include <exception>
+
 #include <ipupyc/types.hpp>
 
 #define IPUPYC_FORMAT(version)                                                                     \
@@ -16,6 +18,7 @@
   extern "C" ipupyc_kernel_entry ipupyc_kernel_##id;                                               \
   using ipupyc_block_##id = ::ipupyc::Block<id, ipupyc_kernel_##id>;
 #define IPUPYC_MODULE(id, path, is_package, name, source, unit)
+#define IPUPYC_RELEASE(release)
 #else
 // For a C++ compiler on its own, the records are the kernels and the modules.
 #define IPUPYC_BLOCK(id, path, first_line, names, source, unit)                                    \
@@ -26,17 +29,39 @@
   }                                                                                                \
   using ipupyc_block_##id = ::ipupyc::Block<id, ipupyc_kernel_##id>;
 #define IPUPYC_MODULE(id, path, is_package, name, source, unit)                                    \
-  inline constexpr ::ipupyc::Module ipupyc_module_##id = {name, is_package != 0, unit,             \
-                                                          sizeof unit - 1};
+  IPUPYC_AT_START(__COUNTER__) {                                                                   \
+    static const uint8_t code[] = unit;                                                            \
+    static ipupyc_module record = {name, id, code, sizeof code - 1, is_package, nullptr};          \
+    IPUPYC_ADD_MODULE(&record);                                                                    \
+  }
+// Only the runtime of the same release defines this function, so the linker names any mismatch.
+#define IPUPYC_RELEASE(release)                                                                    \
+  extern "C" void ipupyc_preprocess_again_or_link_the_runtime_of_release_##release();              \
+  IPUPYC_AT_START(__COUNTER__) {                                                                   \
+    ipupyc_preprocess_again_or_link_the_runtime_of_release_##release();                            \
+  }
+// These run before the constructor of any global, since one of those may hold a block.
+#define IPUPYC_AT_START(number) IPUPYC_NUMBERED_START(number)
+#define IPUPYC_NUMBERED_START(number) [[gnu::constructor(101)]] static void ipupyc_start_##number()
+#ifndef IPUPYC_ADD_MODULE
+#define IPUPYC_ADD_MODULE ipupyc_add_module_v1
+#endif
 #endif
 
 namespace ipupyc {
 
-struct Module {
-  const char *name;
-  bool is_package;
-  const char *unit;
-  size_t unit_bytes;
+// The uncaught Python exception of a block outside a tile array. what() is its traceback.
+class PythonError : public std::exception, public BlockFailed {
+public:
+  explicit PythonError(const char *traceback) noexcept : text_(__builtin_strdup(traceback)) {}
+  PythonError(const PythonError &other) noexcept : PythonError(other.what()) {}
+  PythonError &operator=(const PythonError &) = delete;
+  ~PythonError() override { __builtin_free(text_); }
+
+  const char *what() const noexcept override { return text_ ? text_ : "a Python block failed"; }
+
+private:
+  char *text_;
 };
 
 // A binding whose form and element type are known when compiling.
@@ -149,8 +174,13 @@ template <uint64_t Id, ipupyc_kernel_entry *Entry> struct Block {
     ((bindings[Bindings::form == IPUPYC_STDOUT ? count - 1 : named++] =
           {const_cast<void *>(bound.data), bound.count, Bindings::code, Bindings::form}),
      ...);
-    if (Entry(bindings, count) != 0)
-      throw BlockFailed{};
+    if (Entry(bindings, count) == 0)
+      return;
+#ifndef IPUPYC_LINKED_KERNELS
+    if (const char *traceback = ipupyc_traceback_v1())
+      throw PythonError(traceback);
+#endif
+    throw BlockFailed{};
   }
 };
 
