@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import platform
-
 from ipupyc.diagnostics import CompileError
 
 from .ir import quoted
+from .machine import ARCHITECTURE
 from .operands import Constant, Operand, Term
 from .statements import Statements
 from .types import BOOL, NEVER, VOID, Reference, SubsetError, WordType
-
-_ARCHITECTURE = {"arm64": "aarch64", "AMD64": "x86_64"}.get(platform.machine(), platform.machine())
 
 
 class FunctionWriter(Statements):
@@ -62,9 +59,9 @@ class FunctionWriter(Statements):
         return [Operand(stored, f"%a{index}") for index, stored in enumerate(types)]
 
     def _assemble(self, texts: dict[str, str]) -> None:
-        if _ARCHITECTURE not in texts:
-            raise SubsetError(f"this function has no assembly for {_ARCHITECTURE}")
-        text = quoted(texts[_ARCHITECTURE].replace("$", "$$"))
+        if ARCHITECTURE not in texts:
+            raise SubsetError(f"this function has no assembly for {ARCHITECTURE}")
+        text = quoted(texts[ARCHITECTURE].replace("$", "$$"))
         self.ir.do(f'call void asm sideeffect {text}, ""()')
         self.ir.terminate("unreachable")
 

@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from . import arithmetic, subset
+from .machine import ARCHITECTURE
 from .operands import Constant, Operand, Term
 from .types import (
     BOOL,
@@ -289,6 +290,17 @@ def _stack_pointer(body: Calls) -> Term:
 @_lowers(subset.spill_registers)
 def _spill_registers(body: Calls) -> Term:
     return body.intrinsic("eh.unwind.init", VOID)
+
+
+_SPARE_REGISTERS = {"x86_64": ["rbx", "r15"], "aarch64": [f"x{n}" for n in (19, *range(23, 29))]}
+
+
+@_lowers(subset.clear_spare_registers)
+def _clear_spare_registers(body: Calls) -> Term:
+    if names := _SPARE_REGISTERS.get(ARCHITECTURE):
+        inputs, zeros = ",".join(f"{{{name}}}" for name in names), ", ".join(["i64 0"] * len(names))
+        body.ir.do(f'call void asm sideeffect "", "{inputs}"({zeros})')
+    return _NOTHING
 
 
 @_lowers(subset.unreachable)

@@ -5,6 +5,10 @@ A fatal error in LLVM ends the process, so callers that must survive one run thi
 
 from __future__ import annotations
 
+import platform
+
+ARCHITECTURE = {"arm64": "aarch64", "AMD64": "x86_64"}.get(platform.machine(), platform.machine())
+
 
 def emit_object(ir: str, optimise: int = 2) -> bytes:
     """Optimise a module, and compile it as position-independent code for the host's CPU."""

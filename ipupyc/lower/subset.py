@@ -124,7 +124,7 @@ compact = _marker("minsize", "optsize")
 unoptimised = _marker("noinline", "optnone")
 build_time = _marker(runs_at_build_time=True)
 callback = _marker(convention="foreign")
-threaded = _marker(convention="threaded")
+threaded = _marker("noredzone", convention="threaded")
 
 
 def export(function: F) -> F:
@@ -338,6 +338,10 @@ def stack_pointer() -> Ptr[u8]:
 
 def spill_registers() -> None:
     """Make this function keep every callee-saved register in its stack frame."""
+
+
+def clear_spare_registers() -> None:
+    """In a threaded function, zero the machine registers that its callees would save."""
 
 
 def unreachable() -> NoReturn:

@@ -144,7 +144,9 @@ def begin_module(name: Str, unit: Unit | None, is_package: bool) -> Module:
 
 
 def _absolute_name(name: Str, globals: Value, level: int) -> Str:
-    package = globals.get_name(text("__package__")) if isinstance(globals, Dict) else None
+    if not isinstance(globals, Dict):
+        raise TypeError("globals must be a dict")
+    package = globals.get_name(text("__package__"))
     if not isinstance(package, Str) or package.length == 0:
         raise ImportError("attempted relative import with no known parent package")
     end = package.length

@@ -84,7 +84,7 @@ class Tile(Struct):
     cache_misses: int
     class_count: int
     interrupted: bool  # Set from any thread.
-    has_chores: bool  # Wills are due. This follows `interrupted`, so that one load tests both.
+    has_chores: bool  # Pause at a jump. This follows `interrupted`, so one load tests both.
     is_executing_wills: bool
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.

@@ -30,6 +30,7 @@ from ipupyc.lower.subset import (
     volatile_load,
 )
 
+from ..memory.collector import scrub_stack
 from ..memory.mortality import execute_wills
 from ..objects.exception import ExceptionObject, add_traceback, resume_raising, take_exception
 from ..tile import check_native_stack, poll, tile
@@ -83,7 +84,12 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
                 result = handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places])
         except Pending:
             return tail_call(_unwind(frame, following))
+        if instruction.releases and unlikely(tile.heap.is_crowded):
+            return tail_call(_scrub(frame, following))
         if outcome is Frame:
+            if not instruction.falls_through and unlikely(frame.depth <= tile.heap.scrub_depth):
+                tile.heap.scrub_depth = frame.depth - 1
+                return tail_call(_scrub(result, result.pc))
             frame, following = result, result.pc
         elif outcome is bool and result:
             target = following + load_unaligned(places[-1][0], pc + places[-1][1])
@@ -106,6 +112,13 @@ def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
             execute_wills()
     except Pending:
         return tail_call(_unwind(frame, pc))
+    return tail_call(_scrub(frame, pc))
+
+
+@threaded
+def _scrub(frame: Frame, pc: Ptr[u8]) -> bool:
+    """Between two instructions, nothing on the native stack below here is in use."""
+    scrub_stack()
     return tail_call(_STEPS[pc[0]](frame, pc))
 
 
@@ -122,6 +135,8 @@ def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
         if target >= 0:
             frame[register] = take_exception()
             pc = code.instructions + target
+            if tile.heap.is_crowded:
+                return tail_call(_scrub(frame, pc))
             return tail_call(_STEPS[pc[0]](frame, pc))
         tile.frame = frame = cast(Frame, frame.caller)
     return False

@@ -48,6 +48,7 @@ class Opcode:
     handler: Callable[..., Any]
     falls_through: bool
     doc: str
+    releases: bool  # Programs let go of large things this way.
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -70,12 +71,16 @@ class Opcode:
 _declared: dict[str, Opcode] = {}
 
 
-def declare(name: str = "", doc: str = "", falls_through: bool = True) -> Callable[[F], F]:
+def declare(
+    name: str = "", doc: str = "", falls_through: bool = True, releases: bool = False
+) -> Callable[[F], F]:
     """Declare a handler under another name, as a factory of handlers must."""
 
     def register(handler: F) -> F:
         chosen = name or handler.__name__
-        _declared[chosen] = Opcode(chosen, handler, falls_through, doc or handler.__doc__ or "")
+        _declared[chosen] = Opcode(
+            chosen, handler, falls_through, doc or handler.__doc__ or "", releases
+        )
         return inline(handler)
 
     return register
@@ -83,6 +88,10 @@ def declare(name: str = "", doc: str = "", falls_through: bool = True) -> Callab
 
 def opcode(handler: F) -> F:
     return declare()(handler)
+
+
+def releasing_opcode(handler: F) -> F:
+    return declare(releases=True)(handler)
 
 
 def final_opcode(handler: F) -> F:

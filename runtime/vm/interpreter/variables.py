@@ -11,6 +11,7 @@ from ..memory.heap import new
 from ..modules.builtins import ORIGINAL_BUILTINS
 from ..objects.builtin import Deferred
 from ..objects.code import Code
+from ..objects.dict import Dict
 from ..objects.function import Cell
 from ..objects.singletons import NONE
 from ..objects.str import Str, text
@@ -20,7 +21,18 @@ from ..tile import tile
 from ..values import Value, small_int
 from .caches import writable_site
 from .frames import Frame
-from .opcodes import Constant, Count, Register, Site, Small, Target, Targets, Update, opcode
+from .opcodes import (
+    Constant,
+    Count,
+    Register,
+    Site,
+    Small,
+    Target,
+    Targets,
+    Update,
+    opcode,
+    releasing_opcode,
+)
 
 
 @opcode
@@ -41,7 +53,7 @@ def load_small(frame: Frame, result: Target, number: Small) -> None:
     frame[result] = small_int(number)
 
 
-@opcode
+@releasing_opcode
 def load_none(frame: Frame, result: Target) -> None:
     """Load None."""
     frame[result] = NONE
@@ -54,7 +66,7 @@ def check_bound(frame: Frame, local: Register, name: Constant) -> None:
         _unbound(frame, -1, name)
 
 
-@opcode
+@releasing_opcode
 def unbind(frame: Frame, local: Target) -> None:
     """Empty a register."""
     frame[local] = None
@@ -190,7 +202,7 @@ def store_global(frame: Frame, site: Site, value: Register) -> None:
         _assign_global(frame, site, frame[value])
 
 
-@opcode
+@releasing_opcode
 def delete_global(frame: Frame, name: Constant) -> None:
     """Delete a global."""
     if frame.globals.remove(frame.name(name)) is None:
@@ -200,7 +212,9 @@ def delete_global(frame: Frame, name: Constant) -> None:
 @opcode
 def load_builtin(frame: Frame, result: Target, name: Constant) -> None:
     """Load an original builtin, whatever the program has put in its place."""
-    value = ORIGINAL_BUILTINS.get_name(frame.name(name))
+    may_be_replaced = tile.builtins is not None and frame.name(name).equals(text("__build_class__"))
+    table = cast(Dict, tile.builtins) if may_be_replaced else ORIGINAL_BUILTINS
+    value = table.get_name(frame.name(name))
     if value is None:
         _undefined(frame.name(name))
     frame[result] = resolved(value)

@@ -3,6 +3,11 @@
 Nobody writes rooting code. A variable of the systems subset keeps alive whatever it points into,
 and so does any pointer field of an object. Which fields those are is read from the struct's
 declaration while building. Objects outside the arena are immutable and are never marked.
+
+The price is that a stale word on the native stack can keep garbage. So while the heap is crowded,
+the interpreter scrubs the stack wherever something large is likely to have died: at `del`, at an
+assignment of None, on catching an exception, on returning from a function that allocated, and at
+the first jump after each new hole.
 """
 
 from __future__ import annotations
@@ -13,9 +18,10 @@ from ipupyc.lower.subset import (
     Inline,
     Ptr,
     Struct,
-    address,
+    clear_spare_registers,
     count_ones,
     inline,
+    leading_zeros,
     noinline,
     size_of,
     spill_registers,
@@ -50,7 +56,7 @@ from .mortality import note_deaths
 
 _STACK_ENTRIES = 256
 _POISON = 0xA5
-_SCRUBBED_WORDS = 1024
+_SCRUBBED_WORDS = 256
 _LARGEST_FLOOR_BYTES = 256 * 1024
 
 
@@ -155,7 +161,6 @@ def collect(thorough: bool) -> None:
     spill_registers()
     give_up_hole()
     _mark_and_sweep(stack_pointer(), thorough)
-    scrub_stack()
 
 
 @noinline
@@ -182,21 +187,25 @@ def _mark_and_sweep(stack_top: Ptr[u8], thorough: bool) -> None:
 
 
 def _sweep() -> None:
-    heap, live_granules = tile.heap, 0
+    heap, live_granules, frontier = tile.heap, 0, 0
     for number in range((heap.frontier + GROUP_GRANULES - 1) // GROUP_GRANULES):
         group = group_at(number)
         if tile.stress:
             _poison(number * GROUP_GRANULES, group.used & ~group.marks)
         live_granules += count_ones(group.marks)
+        if group.marks:
+            frontier = (number + 1) * GROUP_GRANULES - leading_zeros(group.marks)
         group.used = group.marks
         group.starts &= group.marks
         group.marks = 0
-    heap.next_hole = heap.next_large_hole = 0
+    heap.frontier, heap.next_hole, heap.next_large_hole = frontier, 0, 0
     heap.live_bytes = live_granules * GRANULE_BYTES
     heap.collections += 1
+    heap.taken_bytes = heap.live_bytes
     # Collecting at twice the live size keeps a quiet tile's pages untouched. One that goes on
     # collecting has shown that it allocates, and is given more room between collections.
     floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, _LARGEST_FLOOR_BYTES)
+    floor_bytes = min(floor_bytes, heap.granules * GRANULE_BYTES // 8)
     heap.budget_bytes = max(heap.live_bytes, floor_bytes)
     if live_granules < heap.ordinary_granules - (heap.granules - heap.ordinary_granules):
         heap.is_reserve_open = False
@@ -209,10 +218,10 @@ def _poison(first_granule: int, dead: u64) -> None:
         dead &= dead - 1
 
 
-@noinline
+@inline
 def scrub_stack() -> None:
-    """Clear the stack below the caller, where one stale word could later keep a whole list."""
-    words = stack(uint, _SCRUBBED_WORDS)
-    fill_bytes(cast(Ptr[u8], words), 0, _SCRUBBED_WORDS * size_of(uint))
-    escaped = words
-    volatile_store(address(escaped), words)  # Or the optimiser would drop the clearing.
+    """For a threaded function that calls nothing: clear the stack below it, and spare registers."""
+    below = cast(Ptr[uint], stack_pointer())
+    for index in range(1, _SCRUBBED_WORDS + 1):
+        volatile_store(below - index, 0)
+    clear_spare_registers()

@@ -1,7 +1,7 @@
 """The allocator. It bumps a pointer through one hole after another, and never moves anything.
 
-    | ... bitmaps | Tile | blocks ...                    | reserve |
-                          ^ base      ^ frontier          ^ ordinary_granules
+    | ... bitmaps | Tile | blocks ...        ... huge blocks | reserve |
+                          ^ base                              ^ ordinary_granules
 
 New memory is always cleared. The reserve is opened when memory runs out, so that there is room to
 raise and handle the MemoryError.
@@ -20,6 +20,7 @@ from ipupyc.lower.subset import (
     checked_multiply,
     cold,
     count_ones,
+    i32,
     i64,
     inline,
     likely,
@@ -67,13 +68,16 @@ class Heap(Struct):
     groups: Ptr[Embedded[Group]]
     granules: int
     ordinary_granules: int
-    frontier: int  # No granule from here on has ever been used.
+    frontier: int  # No granule from here on is in use.
     next_hole: int  # Where the search for a hole goes on.
     next_large_hole: int
     budget_bytes: int  # What may still be allocated before the next collection.
     live_bytes: int  # What the last collection kept.
+    taken_bytes: int  # That, and all that has been claimed since.
     collections: int
     allocations_until_failure: int  # Under stress, the allocation that takes this to 0 fails.
+    scrub_depth: i32  # Frames no deeper than this were there while a crowded heap grew.
+    is_crowded: bool
     is_reserve_open: bool
     collects_only_when_full: bool
     is_permanent: bool  # Never collect: this is the heap of the units that tiles share.
@@ -83,6 +87,10 @@ class Values(Object):
     """A block that the collector scans, for an object's separately allocated items."""
 
     items: Tail[Value]
+
+
+class Lengthening(Values):
+    """The same, for items that will grow: it is placed low, with room above for `try_lengthen`."""
 
 
 class RawBytes(Object):
@@ -219,10 +227,11 @@ def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
         return None
     if (heap.budget_bytes < size_bytes and not heap.collects_only_when_full) or tile.stress:
         collect(thorough=tile.stress)
-    start = _take(size_bytes)
+    is_huge = size_bytes > heap.granules * GRANULE_BYTES // 8 and shape is not shape_of(Lengthening)
+    start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
     if start is None:
         collect(thorough=True)
-        start = _take(size_bytes)
+        start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
     return None if start is None else _begin_block(start, shape)
 
 
@@ -258,12 +267,28 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
     return block
 
 
+def _take_highest(size_bytes: int) -> Ptr[u8] | None:
+    """Find room for a huge block, as far as can be from the small ones that would fence it in."""
+    limit, needed = tile.heap.ordinary_granules, size_bytes // GRANULE_BYTES
+    start, best = 0, -1
+    while (start := next_granule(start, limit, is_used=False)) < limit:
+        end = limit if start >= tile.heap.frontier else next_granule(start, limit, is_used=True)
+        if end - start >= needed:
+            best = end - needed
+        start = end
+    return None if best < 0 else _claim(best, best + needed)
+
+
 def _claim(start: int, end: int) -> Ptr[u8]:
     heap = tile.heap
     for group, bits in spans(start, end):
         group.used |= bits
     heap.frontier = max(heap.frontier, end)
     heap.budget_bytes -= (end - start) * GRANULE_BYTES
+    heap.taken_bytes += (end - start) * GRANULE_BYTES
+    heap.is_crowded = heap.taken_bytes > heap.granules * GRANULE_BYTES // 2
+    if heap.is_crowded:
+        heap.scrub_depth, tile.has_chores = tile.frame.depth, True
     return fill_bytes(heap.base + start * GRANULE_BYTES, 0, (end - start) * GRANULE_BYTES)
 
 

@@ -10,6 +10,7 @@ from ipupyc.lower.subset import Ptr, i32, inline, noinline, size_of, u8, unlikel
 from ..image.types import builtin_type, shape_of
 from ..memory.heap import (
     LARGEST_ARENA_BYTES,
+    Lengthening,
     Values,
     checked_size,
     clear_values,
@@ -63,7 +64,7 @@ class List(Object):
         more_bytes = size_bytes - self.capacity * size_of(Value)
         end = cast(Ptr[u8], self.items + self.capacity)
         if more_bytes < 0 or self.capacity < _SHORT or not try_lengthen(end, more_bytes):
-            if (block := try_allocate(shape_of(Values), size_of(Values) + size_bytes)) is None:
+            if (block := try_allocate(shape_of(Lengthening), size_of(Values) + size_bytes)) is None:
                 return False
             move_values(cast(Values, block).items, self.items, self.length)
             self.items = cast(Values, block).items
