@@ -19,6 +19,7 @@ from ipupyc.lower.subset import (
     Struct,
     Tail,
     i32,
+    i64,
     inline,
     noinline,
     offset_of,
@@ -28,13 +29,13 @@ from ipupyc.lower.subset import (
 )
 
 from ..image.types import shape_of
-from ..memory.heap import RawBytes, allocate, try_allocate
+from ..memory.heap import allocate, try_allocate
 from ..objects.code import Code
 from ..objects.dict import Dict
 from ..objects.function import Function
 from ..objects.str import Str
 from ..tile import tile
-from ..values import Value
+from ..values import Object, Value
 from .caches import Site
 
 # A new frame's registers are cleared this many at a time, so it needs that much room beyond them.
@@ -124,9 +125,9 @@ class Frame(Struct):
         self._next_segment[0] = None
 
 
-class Segment(RawBytes):
+class Segment(Object):
     room: int
-    frames: Tail[Value]
+    frames: Tail[i64]  # Not scanned: the collector visits the frames that are in use.
 
 
 def push_frame(function: Function) -> Frame:
