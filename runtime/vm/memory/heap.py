@@ -297,7 +297,11 @@ def try_lengthen(block_limit: Ptr[u8], more_bytes: int) -> bool:
     heap = tile.heap
     start = (block_limit - heap.base) // GRANULE_BYTES
     end = start + more_bytes // GRANULE_BYTES
-    if tile.stress or end > heap.ordinary_granules or next_granule(start, end, is_used=True) < end:
+    if tile.stress or end > heap.ordinary_granules:
+        return False
+    if next_granule(start, end, is_used=True) < end and end - start > heap.granules // 64:
+        collect(thorough=True)  # Moving a block this large would waste more than collecting costs.
+    if next_granule(start, end, is_used=True) < end:
         return False
     _claim(start, end)
     return True
