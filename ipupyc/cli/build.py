@@ -1,18 +1,20 @@
-"""`ipupyc build`, and the options and output handling that other commands share with it."""
+"""`ipupyc build`, which takes popc's and IPUpyc's spellings, and the options that others share."""
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import os
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from ipupyc.diagnostics import Error
+from ipupyc.cli.outputs import Output, output_options
+from ipupyc.diagnostics import did_you_mean
+from ipupyc.targets import TARGET_NAMES
 from ipupyc.toolchain import BuildOptions
-from ipupyc.toolchain.files import write_atomically
+from ipupyc.toolchain.files import Snapshot
 
 _Result = TypeVar("_Result")
 
@@ -48,35 +50,126 @@ def build_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
     return gather
 
 
+def _list_targets(ctx: click.Context, parameter: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        click.echo("\n".join(TARGET_NAMES))
+        ctx.exit()
+
+
+def _check_targets(ctx: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> None:
+    """Every target's tiles run the host's code, so one build serves them all."""
+    for name in (name.strip() for names in lists for name in names.split(",")):
+        if name not in TARGET_NAMES:
+            hint = did_you_mean(name, list(TARGET_NAMES)) or "see --list-targets"
+            raise click.BadParameter(f"there is no target '{name}'; {hint}")
+
+
 @click.command("build")
-@click.argument("sources", metavar="SRC...", nargs=-1, required=True)
-@click.option("-o", "output", metavar="OUT.gp", required=True, help="The file to write.")
+@click.argument("operands", metavar="SRC|IN.gp...", nargs=-1)
+@click.option("-i", "--infile", "infiles", metavar="SRC", multiple=True, help="Another input.")
+@output_options
 @build_options
-def command(sources: tuple[str, ...], output: str, options: BuildOptions) -> None:
-    """Compile C++ vertices and their inline Python into a .gp file."""
-    from ipupyc.toolchain.codelets import build_archive
+@click.option("-g", "debugs", is_flag=True, help="Add debugging information.")
+@click.option("-W", "warnings", metavar="WARNING", multiple=True, help="As for the C++ compiler.")
+@click.option("-X", "extras", metavar="ARG", multiple=True, help="Pass ARG to the C++ compiler.")
+@click.option("-c", "defers_linking", is_flag=True, help="Write a .gp to be linked with others.")
+@click.option("-S", "as_assembly", is_flag=True, help="Write the C++ and kernels as assembly.")
+@click.option("--emit-llvm", "as_llvm", is_flag=True, help="Write them as LLVM IR.")
+@click.option("--preprocess_only", "--preprocess-only", is_flag=True, help="Write plain C++.")
+@click.option("--compile_only", "--compile-only", is_flag=True, help="SRC is already plain C++.")
+@click.option(
+    "--external_preprocessor",
+    "--external-preprocessor",
+    metavar="EXE",
+    help="Preprocess with this program, which is given a path and prints C++.",
+)
+@click.option(
+    "--target",
+    metavar="NAME[,NAME...]",
+    multiple=True,
+    callback=_check_targets,
+    expose_value=False,
+    help="The targets that the output is for.",
+)
+@click.option(
+    "--list-targets",
+    is_flag=True,
+    is_eager=True,
+    callback=_list_targets,
+    expose_value=False,
+    help="Name the targets and exit.",
+)
+def command(
+    operands: tuple[str, ...],
+    infiles: tuple[str, ...],
+    output: Output,
+    options: BuildOptions,
+    debugs: bool,
+    warnings: tuple[str, ...],
+    extras: tuple[str, ...],
+    defers_linking: bool,
+    as_assembly: bool,
+    as_llvm: bool,
+    preprocess_only: bool,
+    compile_only: bool,
+    external_preprocessor: str | None,
+) -> None:
+    """Compile C++ vertices and their inline Python, and link them into a .gp file."""
+    inputs = [*infiles, *operands]
+    if not inputs:
+        raise click.UsageError("there is no source to build")
+    output.refuse_to_overwrite(inputs)
+    external = None if compile_only else external_preprocessor
+    if preprocess_only:
+        if compile_only or defers_linking or as_assembly or as_llvm or len(inputs) > 1:
+            raise click.UsageError("--preprocess_only takes one source, and compiles nothing")
+        _preprocess(inputs[0], output, options, external)
+        return
 
-    if output.lower().endswith(_SOURCE_SUFFIXES):
-        raise click.UsageError(f"the output would be named like a source: {output}")
-    refuse_to_overwrite(sources, output)
-    archive, warnings = build_archive(sources, options)
-    for warning in warnings:
+    from ipupyc.toolchain.codelets import build_archive, gather_recipes
+
+    if output.path is None and not (as_assembly or as_llvm):
+        raise click.UsageError("name the file to write, with -o OUT.gp")
+    if output.path is not None and output.path.lower().endswith(_SOURCE_SUFFIXES):
+        raise click.UsageError(f"the output would be named like a source: {output.path}")
+    flags = (*["-g"] * debugs, *(f"-W{warning}" for warning in warnings), *extras)
+    recipes = gather_recipes(inputs, dataclasses.replace(options, compiler_flags=flags))
+    fresh = [recipe for recipe in recipes if not recipe.snapshot.sealed]
+    if external is not None:
+        for recipe in fresh:
+            recipe.snapshot.files |= {
+                path: _run_external(external, path) for path in recipe.sources
+            }
+    if as_assembly or as_llvm:
+        from ipupyc.toolchain.build import build_listing
+
+        built = build_listing(recipes, as_llvm)
+    else:
+        built = build_archive(recipes, links=not defers_linking)
+    for warning in built.warnings:
         click.echo(warning, err=True)
-    write_output(output, archive)
+    files_read = [path for recipe in fresh for path in recipe.snapshot.found()]
+    output.write(built.content, inputs, files_read, built.system_headers)
 
 
-def refuse_to_overwrite(sources: Sequence[str], output: str) -> None:
-    for source in sources:
-        if os.path.isfile(output) and os.path.isfile(source) and os.path.samefile(source, output):
-            raise click.UsageError(f"the output would overwrite the source {source}")
+def _preprocess(source: str, output: Output, options: BuildOptions, external: str | None) -> None:
+    from ipupyc.extract.source import Source
+    from ipupyc.toolchain.preprocess import preprocess
+    from ipupyc.toolchain.preprocessed import read_records
+
+    if external is None:
+        snapshot = Snapshot(os.getcwd())
+        output.write(preprocess(source, options, snapshot), [source], list(snapshot.found()))
+    else:
+        content = _run_external(external, source)
+        modules = read_records(Source(source, content)).modules
+        output.write(content, [source], [module.path for module in modules])
 
 
-def write_output(output: str, content: bytes) -> None:
-    """Write all of a file or none of it. A device or a pipe is written to, not replaced."""
-    try:
-        if os.path.exists(output) and not os.path.isfile(output):
-            Path(output).write_bytes(content)
-        else:
-            write_atomically(Path(os.path.realpath(output)), content)
-    except OSError as error:
-        raise Error(f"{output}: cannot be written: {error.strerror}") from None
+def _run_external(program: str, source: str) -> bytes:
+    from ipupyc.toolchain.external import preprocess_externally
+
+    content, messages = preprocess_externally(program, source)
+    if messages:
+        click.echo(messages, err=True)
+    return content

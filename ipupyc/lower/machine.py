@@ -6,12 +6,19 @@ A fatal error in LLVM ends the process, so callers that must survive one run thi
 from __future__ import annotations
 
 import platform
+from typing import Any
 
 ARCHITECTURE = {"arm64": "aarch64", "AMD64": "x86_64"}.get(platform.machine(), platform.machine())
 
 
 def emit_object(ir: str, optimise: int = 2) -> bytes:
     """Optimise a module, and compile it as position-independent code for the host's CPU."""
+    machine, module = optimised_module(ir, optimise)
+    return bytes(machine.emit_object(module))
+
+
+def optimised_module(ir: str, optimise: int) -> tuple[Any, Any]:
+    """llvmlite's target machine for the host, and its module for the IR."""
     from llvmlite import binding  # Slow to import, and lowering alone does not need it.
 
     binding.initialize_native_target()
@@ -32,4 +39,4 @@ def emit_object(ir: str, optimise: int = 2) -> bytes:
     tuning.loop_unrolling = tuning.loop_vectorization = False
     passes = binding.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
-    return bytes(machine.emit_object(module))
+    return machine, module

@@ -1,6 +1,8 @@
 """Turns sources into things that a tile array can load, and keeps them in a cache.
 
     codelets, units, modules, runtime     what the host asks for, each through the cache
+    standalone, library                   what a program with no host links
+    external, depfiles                    for other people's preprocessors and build systems
     cache, fingerprint, files             the store, its keys, and the record of what was read
     build                                 sources to an archive, by way of:
         translation                       a source with its headers, and their blocks

@@ -1,12 +1,12 @@
-"""The `.gp` format: a ZIP file with a recipe and what was built from it.
+"""The `.gp` format: a ZIP file with recipes and what was built from them.
 
-    recipe.json     the format's version, the sources' names, the options, the files that were read
+    recipe.json     the format's version, and each recipe's sources, options and files
     product.json    the vertices, modules and kernels
-    code.so         vertex code linked with its kernels
+    code.so         vertex code linked with its kernels; empty if linking was put off
     data/DIGEST     the content of a source, or a unit
 
-Only the recipe is a lasting promise. The product is read just by the toolchain and CPU that made
-it, which the recipe names; any other builds a new one. The same build gives the same bytes.
+Only the recipes are a lasting promise. The product is read just by the toolchain and CPU that made
+it; any other builds a new one. The same build gives the same bytes, in whichever folder.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -37,7 +38,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Valu
 
 @dataclass(frozen=True)
 class Recipe:
-    """What to build, and the files to build it from."""
+    """The sources that one command named, and the files to build them from."""
 
     sources: tuple[str, ...]
     options: BuildOptions
@@ -56,7 +57,7 @@ class Product:
     warnings: list[str]
 
 
-def pack(recipe: Recipe, product: Product) -> bytes:
+def pack(recipes: Sequence[Recipe], product: Product) -> bytes:
     data: dict[str, bytes] = {}
 
     def store(content: bytes | str) -> str:
@@ -66,18 +67,12 @@ def pack(recipe: Recipe, product: Product) -> bytes:
         data[name] = content
         return name
 
-    snapshot = recipe.snapshot
-    files = {path: content for path, content in snapshot.files.items() if content is not None}
     recipe_json = {
         "format": _FORMAT_NAME,
         "version": FORMAT_VERSION,
         "release": __version__,
         "toolchain": fingerprint.of_codelets(),
-        "working_folder": snapshot.working_folder,
-        "sources": recipe.sources,
-        "options": asdict(recipe.options),
-        "files": {path: store(content) for path, content in files.items()},
-        "folders": sorted(path for path, exists in snapshot.folders.items() if exists),
+        "recipes": [_write_recipe(recipe, store) for recipe in recipes],
     }
     product_json = {
         "vertices": [asdict(vertex) for vertex in product.vertices.values()],
@@ -101,6 +96,17 @@ def pack(recipe: Recipe, product: Product) -> bytes:
     return stream.getvalue()
 
 
+def _write_recipe(recipe: Recipe, store: Callable[[bytes], str]) -> dict[str, object]:
+    snapshot = recipe.snapshot
+    return {
+        "working_folder": snapshot.anonymous_folder(recipe.options.include_paths),
+        "sources": recipe.sources,
+        "options": asdict(recipe.options),
+        "files": {path: store(content) for path, content in snapshot.found().items()},
+        "folders": sorted(path for path, exists in snapshot.folders.items() if exists),
+    }
+
+
 def is_archive(path: str) -> bool:
     """Whether the file is meant to be one, by its name or its first bytes."""
     with suppress(OSError):
@@ -119,8 +125,8 @@ def read_archive(path: str) -> bytes:
         raise CompileError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def unpack(content: bytes, path: str) -> tuple[Recipe, Product | None]:
-    """The recipe, and the product if it can be used here."""
+def unpack(content: bytes, path: str) -> tuple[list[Recipe], Product | None]:
+    """The recipes, and the product if it can be used here."""
     foreign = CompileError(f"{path}: not a .gp file from ipupyc", hint="build it from its source")
     damaged = CompileError(f"{path}: this .gp file is cut short or damaged", hint="build it again")
     if not content.startswith(_ZIP_MARKER):
@@ -138,7 +144,8 @@ def unpack(content: bytes, path: str) -> tuple[Recipe, Product | None]:
             message = f"{path}: this .gp file is in the later format of ipupyc {recipe['release']}"
             raise CompileError(message, hint="upgrade ipupyc, or build it from its source")
         is_usable = recipe["toolchain"] == fingerprint.of_codelets()
-        return _read_recipe(recipe, members), _read_product(members) if is_usable else None
+        recipes = [_read_recipe(each, members) for each in recipe["recipes"]]
+        return recipes, _read_product(members) if is_usable else None
     except (*_DAMAGE, KeyError, TypeError, AttributeError):
         raise damaged from None
 
@@ -149,7 +156,10 @@ def _read_recipe(recipe: dict[str, Any], members: dict[str, bytes]) -> Recipe:
     snapshot.folders = dict.fromkeys(recipe["folders"], True)
     saved = recipe["options"]
     options = BuildOptions(
-        tuple(saved["include_paths"]), tuple(saved["defines"]), saved["optimisation"]
+        tuple(saved["include_paths"]),
+        tuple(saved["defines"]),
+        saved["optimisation"],
+        tuple(saved["compiler_flags"]),
     )
     return Recipe(tuple(recipe["sources"]), options, snapshot)
 

@@ -9,18 +9,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.archive import Product, Recipe, is_archive, read_archive, unpack
 from ipupyc.toolchain.cache import Entry, digest
-from ipupyc.toolchain.cxx import compiler_command
-from ipupyc.toolchain.description import BuildOptions, Codelets
-from ipupyc.toolchain.files import Snapshot
+from ipupyc.toolchain.cxx import compiler_identity
+from ipupyc.toolchain.description import BuildOptions, Built, Codelets
+from ipupyc.toolchain.files import Snapshot, stamp
 from ipupyc.toolchain.modules import module_folders
 
-_COMPILER_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 _NO_OPTIONS = BuildOptions()
 
 
@@ -30,7 +30,7 @@ def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTI
     if is_archive(name):
         product, folders = _open(read_archive(name), name), list(options.include_paths)
     else:
-        product = _open(build_archive([name], options)[0], name)
+        product = _open(build_archive(gather_recipes([name], options)).content, name)
         folders = module_folders([name], options)
     # The name follows the content, since a process never loads the same path twice.
     library = Entry("libraries", f"{digest(product.library)}.so")
@@ -40,73 +40,86 @@ def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTI
     return Codelets(library.path, product.vertices, product.modules, search_paths, product.texts)
 
 
-def build_archive(sources: Sequence[str], options: BuildOptions) -> tuple[bytes, list[str]]:
-    """The content of a `.gp` file for these sources, and the C++ compiler's warnings."""
-    recipe = Recipe(tuple(dict.fromkeys(sources)), options, Snapshot(os.getcwd()))
-    archive = _build_through_cache(recipe, recipe.snapshot.working_folder)
-    return archive, _open(archive, sources[0]).warnings
+def gather_recipes(inputs: Sequence[str], options: BuildOptions) -> list[Recipe]:
+    """One recipe for the sources, if there are any, and then those of each `.gp` file."""
+    archives = [path for path in dict.fromkeys(inputs) if is_archive(path)]
+    sources = tuple(path for path in dict.fromkeys(inputs) if path not in archives)
+    recipes = [Recipe(sources, options, Snapshot(os.getcwd()))] if sources else []
+    recipes += [recipe for path in archives for recipe in unpack(read_archive(path), path)[0]]
+    return list({_identity(recipe): recipe for recipe in recipes}.values())
+
+
+def build_archive(recipes: Sequence[Recipe], links: bool = True) -> Built:
+    """The content of a `.gp` file. Leaves each snapshot with the files that went into it."""
+    known = [fingerprint.of_codelets(), compiler_identity(), str(links), *map(_identity, recipes)]
+    entry = Entry("builds", digest(*known))
+    stored = entry.read()
+    if stored is not None:
+        heading, _, archive = stored.partition(b"\n")
+        inputs, headers, warnings = json.loads(heading)
+        if _are_unchanged(recipes, inputs, headers):
+            return Built(archive, warnings, list(headers))
+
+    from ipupyc.toolchain.build import build
+
+    built = build(recipes, links)
+    # Users' files go by their content. The system's many headers go by their time and size.
+    inputs = [_describe(recipe.snapshot) for recipe in recipes]
+    headers = {path: stamp(path) for path in built.system_headers}
+    entry.write(json.dumps([inputs, headers, built.warnings]).encode() + b"\n" + built.content)
+    return built
 
 
 def _open(archive: bytes, path: str) -> Product:
-    recipe, product = unpack(archive, path)
-    if product is None:
+    recipes, product = unpack(archive, path)
+    if product is None or not product.library:
+        why = "is from another release or CPU, and could not be rebuilt"
+        why = why if product is None else "was built with -c, and cannot be linked by itself"
         try:
-            _, product = unpack(_build_through_cache(recipe, digest(archive)), path)
+            _, product = unpack(build_archive(recipes).content, path)
         except CompileError as error:
-            why = f"{path} is from another release or CPU, and could not be rebuilt"
-            raise CompileError(f"{why}:\n{error}") from None
+            raise CompileError(f"{path} {why}:\n{error}") from None
     assert product is not None
     return product
 
 
-def _build_through_cache(recipe: Recipe, origin: str) -> bytes:
-    """`origin` tells apart recipes whose relative paths mean different files."""
-    command = compiler_command() or []
-    compiler = [command, [_stamp(word) for word in command], *map(os.getenv, _COMPILER_VARIABLES)]
-    known = (origin, recipe.sources, recipe.options, compiler)
-    entry = Entry("builds", digest(fingerprint.of_codelets(), repr(known)))
-    stored = entry.read()
-    if stored is not None:
-        inputs, _, archive = stored.partition(b"\n")
-        if _are_unchanged(inputs, recipe):
-            return archive
-
-    from ipupyc.toolchain.build import build
-
-    archive, headers = build(recipe)
-    entry.write(_describe_inputs(recipe.snapshot, headers) + b"\n" + archive)
-    return archive
+def _identity(recipe: Recipe) -> str:
+    """Tells apart recipes whose names or options differ, or whose names mean different files."""
+    snapshot = recipe.snapshot
+    files = _describe(snapshot) if snapshot.sealed else None
+    return repr((recipe.sources, recipe.options, snapshot.working_folder, files))
 
 
-def _describe_inputs(snapshot: Snapshot, headers: list[str]) -> bytes:
-    """Users' files go by their content. The system's many headers go by their time and size."""
+def _describe(snapshot: Snapshot) -> list[Any]:
     files = {path: None if data is None else digest(data) for path, data in snapshot.files.items()}
-    stamps = {path: _stamp(path) for path in headers}
-    return json.dumps([files, snapshot.folders, stamps], sort_keys=True).encode()
+    return [files, snapshot.folders]
 
 
-def _are_unchanged(inputs: bytes, recipe: Recipe) -> bool:
-    files, folders, headers = json.loads(inputs)
+def _are_unchanged(recipes: Sequence[Recipe], inputs: list[Any], headers: dict[str, str]) -> bool:
+    """If they are, the snapshots take what the last build read."""
+    pairs = zip(recipes, inputs, strict=True)
+    checked = [(recipe.snapshot, _ask_again(recipe, *last), last) for recipe, last in pairs]
+    if any(now is None or _describe(now) != last for _, now, last in checked):
+        return False
+    if any(stamp(path) != last for path, last in headers.items()):
+        return False
+    for snapshot, now, _ in checked:
+        snapshot.files |= now.files if now else {}
+    return True
+
+
+def _ask_again(recipe: Recipe, files: Iterable[str], folders: Iterable[str]) -> Snapshot | None:
+    """Today's answers to the last build's questions, which must stay out of the next one's."""
     if recipe.snapshot.sealed:
-        now = recipe.snapshot
-    else:
-        # The last build's questions must stay out of the next one's snapshot. The sources are
-        # shared, though, since one may be a pipe that can be read only once.
-        now = Snapshot(recipe.snapshot.working_folder)
-        now.files = {path: recipe.snapshot.read(path) for path in recipe.sources}
+        return recipe.snapshot
+    now = Snapshot(recipe.snapshot.working_folder)
+    # The sources are shared, though, since one may be a pipe that can be read only once.
+    now.files = {path: recipe.snapshot.read(path) for path in recipe.sources}
     try:
         for path in files:
             now.read(path)
     except CompileError:
-        return False
+        return None
     for path in folders:
         now.is_folder(path)
-    return _describe_inputs(now, list(headers)) == inputs
-
-
-def _stamp(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_mtime_ns} {status.st_size}"
+    return now

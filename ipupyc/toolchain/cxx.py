@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ipupyc.diagnostics import CompileError
+from ipupyc.toolchain.files import stamp
 
 RUNTIME_NEEDS = ["-lm", "-pthread"]
 
 _SHOWN_LINES = 20
+_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 class Outcome(NamedTuple):
@@ -36,13 +38,22 @@ class LinkError(CompileError):
 
 
 def compiler_command() -> list[str] | None:
-    """$CXX, or else c++, with the program as an absolute path; None if there is no such program."""
-    setting = os.environ.get("CXX", "").strip() or "c++"
+    return find_command(os.environ.get("CXX", "").strip() or "c++")
+
+
+def compiler_identity() -> str:
+    """Changes when the same flags and files could give the compiler another result."""
+    command = compiler_command() or []
+    return repr([command, [stamp(word) for word in command], *map(os.getenv, _VARIABLES)])
+
+
+def find_command(setting: str) -> list[str] | None:
+    """The words of a setting, with the program as an absolute path; None if there is no such."""
     try:
         words = [setting] if os.path.isfile(setting) else shlex.split(setting)
     except ValueError:
         return None
-    program = shutil.which(words[0])
+    program = words and (shutil.which(words[0]) or shutil.which(os.path.abspath(words[0])))
     return [os.path.abspath(program), *words[1:]] if program else None
 
 
@@ -63,13 +74,21 @@ class Compiler:
         return cls(command)
 
     @cached_property
+    def _macros(self) -> str:
+        return self.run(["-x", "c++", "-dM", "-E", os.devnull], Path()).output
+
+    @property
+    def is_clang(self) -> bool:
+        return "#define __clang__ " in self._macros
+
+    @property
     def plain_message_flags(self) -> list[str]:
         """The flags for one line to a message, with columns counted in bytes."""
-        macros = self.run(["-x", "c++", "-dM", "-E", os.devnull], Path()).output
-        if "#define __clang__ " in macros:
-            return ["-fno-caret-diagnostics", "-fno-color-diagnostics"]
+        if self.is_clang:
+            # Every step gets all the user's flags, whether it has a use for them or not.
+            return ["-fno-caret-diagnostics", "-fno-color-diagnostics", "-Qunused-arguments"]
         flags = ["-fno-diagnostics-show-caret", "-fdiagnostics-color=never", "-fmessage-length=0"]
-        version = re.search(r"#define __GNUC__ (\d+)", macros)
+        version = re.search(r"#define __GNUC__ (\d+)", self._macros)
         has_units = version is not None and int(version[1]) >= 11
         return [*flags, "-fdiagnostics-column-unit=byte"] if has_units else flags
 

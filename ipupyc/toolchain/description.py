@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Direction = Literal["input", "output", "inout", "state"]
 Form = Literal["scalar", "vector", "rows"]
@@ -16,11 +16,23 @@ Form = Literal["scalar", "vector", "rows"]
 
 @dataclass(frozen=True)
 class BuildOptions:
-    """The flags of a build. Include paths are searched for headers and for Python modules."""
+    """The flags of a build. Include paths are searched for headers and for Python modules.
+
+    `compiler_flags` go as they are to the C++ compiler, both to compile and to link.
+    """
 
     include_paths: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
     optimisation: str = "2"
+    compiler_flags: tuple[str, ...] = ()
+
+
+class Built(NamedTuple):
+    """An output file's content, the C++ compiler's warnings, and the system's headers it read."""
+
+    content: bytes
+    warnings: list[str]
+    system_headers: list[str]
 
 
 @dataclass(frozen=True)

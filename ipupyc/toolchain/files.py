@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from ipupyc.diagnostics import CompileError
@@ -25,6 +26,15 @@ def read_file(path: str) -> bytes | None:
     if len(content) > MAX_SOURCE_BYTES:
         raise CompileError(f"{path}: a source may have at most {MAX_SOURCE_BYTES >> 20} MiB")
     return content
+
+
+def stamp(path: str) -> str:
+    """A file's time and size, for those that are too many or too large to compare by content."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def no_such_file(path: str) -> CompileError:
@@ -68,6 +78,25 @@ class Snapshot:
         if path not in self.files and not self.sealed:
             self.files[path] = read_file(self.absolute(path))
         return self.files.get(path)
+
+    def found(self) -> dict[str, bytes]:
+        return {path: content for path, content in self.files.items() if content is not None}
+
+    def anonymous_folder(self, other_paths: Iterable[str]) -> str:
+        """A working folder that serves as well as the real one, and tells the least about it.
+
+        It must be as deep as any path climbs, and keep together the paths that lead to one file.
+        """
+        paths = [os.path.normpath(path) for path in [*self.found(), *other_paths]]
+        depth = max(path.split("/").count("..") for path in paths)
+        blank = "/_" * (depth + 1)
+        tail = "/" + "/".join((["_"] * depth + self.working_folder.split("/")[1:])[-depth - 1 :])
+
+        def places(folder: str) -> int:
+            return len({os.path.normpath(os.path.join(folder, path)) for path in paths})
+
+        wanted = places(self.working_folder)
+        return next(at for at in (blank, tail, self.working_folder) if places(at) == wanted)
 
     def is_folder(self, path: str) -> bool:
         if path not in self.folders and not self.sealed:

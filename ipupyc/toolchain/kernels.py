@@ -10,11 +10,13 @@ import re
 import struct
 import sys
 
-from llvmlite import ir
+from llvmlite import binding, ir
 
+from ipupyc.diagnostics import CompileError
 from ipupyc.extract.blocks import Kernel
-from ipupyc.lower import emit_object
+from ipupyc.lower.machine import emit_object, optimised_module
 
+_OPTIMISATION = 1
 _POINTER = ir.PointerType()
 _SIZE = ir.IntType(8 * struct.calcsize("N"))
 _STATUS = ir.IntType(32)
@@ -24,6 +26,28 @@ _DESCRIPTOR = re.compile(rb"\x7fipupyc:block:1\0(.{8})((?:[0-5][?a-zA-Z])*)\0", 
 
 def generate_kernels(kernels: list[Kernel]) -> bytes:
     """One object file with all the kernels."""
+    return emit_object(_kernels_ir(kernels), _OPTIMISATION)
+
+
+def kernels_as_assembly(kernels: list[Kernel]) -> str:
+    machine, module = optimised_module(_kernels_ir(kernels), _OPTIMISATION)
+    return str(machine.emit_assembly(module))
+
+
+def kernels_as_ir(kernels: list[Kernel], others: list[str]) -> str:
+    """One LLVM module, of the kernels and some other modules."""
+    _, module = optimised_module(_kernels_ir(kernels), _OPTIMISATION)
+    try:
+        for text in others:
+            other = binding.parse_assembly(text)
+            other.triple, other.data_layout = module.triple, module.data_layout
+            module.link_in(other)
+    except RuntimeError as error:
+        raise CompileError(f"llvmlite cannot join Clang's IR with the kernels: {error}") from None
+    return str(module)
+
+
+def _kernels_ir(kernels: list[Kernel]) -> str:
     module = ir.Module("kernels")
     signature = ir.FunctionType(_STATUS, [_POINTER, _POINTER, _SIZE])
     run_block = ir.Function(module, signature, "ipupyc_run_block_v1")
@@ -31,7 +55,7 @@ def generate_kernels(kernels: list[Kernel]) -> bytes:
     run_block.linkage = "extern_weak"
     for kernel in kernels:
         _add_kernel(module, kernel, run_block)
-    return emit_object(str(module), 1)
+    return str(module)
 
 
 def read_signatures(code: bytes) -> dict[str, list[str]]:

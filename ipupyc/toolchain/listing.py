@@ -16,11 +16,12 @@ def units_in(path: str, options: BuildOptions) -> list[bytes]:
     if path.lower().endswith(".py"):
         return [compile_program(path)]
     if is_archive(path):
-        recipe, _ = unpack(read_archive(path), path)
+        recipes, _ = unpack(read_archive(path), path)
     else:
-        recipe = Recipe((path,), options, Snapshot(os.getcwd()))
+        recipes = [Recipe((path,), options, Snapshot(os.getcwd()))]
     units = {
         kernel.id: kernel.unit
+        for recipe in recipes
         for source in recipe.sources
         for kernel in Translation(source, recipe.options.include_paths, recipe.snapshot).kernels
     }

@@ -1,11 +1,13 @@
 """Compiles one translation to an object file, and learns its vertices on the way.
 
 The C++ compiler runs twice: with `-E`, to show the declarations, and then on the source with a
-probe of them appended.
+probe of them appended. The second run is cached by what the first one shows, so an unchanged
+source is not compiled again when it is linked with others.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from dataclasses import dataclass
@@ -17,7 +19,9 @@ from ipupyc import paths
 from ipupyc.diagnostics import CompileError, Span
 from ipupyc.extract import writer
 from ipupyc.extract.blocks import Block
-from ipupyc.toolchain.cxx import Compiler, Outcome
+from ipupyc.toolchain import fingerprint
+from ipupyc.toolchain.cache import Entry, digest
+from ipupyc.toolchain.cxx import Compiler, Outcome, compiler_identity, failure
 from ipupyc.toolchain.description import BuildOptions, VertexType
 from ipupyc.toolchain.messages import Reporter, missing_header
 from ipupyc.toolchain.reflection.brackets import TokenError
@@ -44,63 +48,93 @@ _FLAGS = [
 
 @dataclass
 class CompiledObject:
-    """`outside_headers` are the files that the compiler read from outside the mirror."""
-
-    file_name: str
     code: bytes
     vertices: list[tuple[VertexType, Span]]
-    outside_headers: list[str]
     warnings: list[str]
 
 
 class ObjectBuilder:
-    """Making one expands the source, which completes the translation's list of headers."""
+    """Making one expands the source, which completes the translation's list of headers.
+
+    `name` is the same for the same source and options, whatever else is being built with them.
+    """
 
     def __init__(
-        self,
-        translation: Translation,
-        number: int,
-        options: BuildOptions,
-        compiler: Compiler,
-        folder: Path,
+        self, translation: Translation, options: BuildOptions, compiler: Compiler, folder: Path
     ) -> None:
-        self._translation = translation
-        self._number = number
+        self.translation = translation
         self._compiler = compiler
         self._folder = folder
         self._flags = [*_FLAGS, *compiler.plain_message_flags, f"-O{options.optimisation}"]
         self._flags += ["-isystem", str(paths.INCLUDE)]
         self._flags += [f"-I{translation.mirror_path(path)}" for path in options.include_paths]
-        self._flags += map(_define_flag, options.defines)
+        self._flags += [*map(_define_flag, options.defines), *options.compiler_flags]
 
         outcome = self._expand()
+        self._expanded_text = outcome.output
         self._expansion = read_expansion(outcome.output)
         self._reporter = Reporter(translation, self._expansion.system_headers)
         self._reporter.check(outcome.messages, outcome.succeeded)
         self._candidates = self._find_candidates(self._expansion)
 
+        sources = [file.source for file in translation.files]
+        self.name = digest(repr(options), *(f"{each.path}\0{each.text}" for each in sources))[:16]
+        self._entry_prefix = f"ipupyc_vertex_{self.name}_"
+        self._probe = write_probe(self._candidates, self._entry_prefix)
+
+    @property
+    def outside_headers(self) -> list[str]:
+        """The files that the compiler read from outside the mirror."""
+        return [path for path in sorted(self._expansion.entered) if self._is_outside(path)]
+
     def compile(self) -> CompiledObject:
-        name, entry_prefix = f"source{self._number}.o", f"ipupyc_vertex_{self._number}_"
-        outcome = self._run(["-c", "-o", name], write_probe(self._candidates, entry_prefix))
+        key = digest(fingerprint.of_codelets(), compiler_identity(), self.name, self._expanded_text)
+        entry = Entry("objects", key)
+        stored = entry.read()
+        if stored is None:
+            code, messages = self.translate(["-c"])
+            stored = json.dumps(messages).encode() + b"\n" + code
+            entry.write(stored)
+        report, _, code = stored.partition(b"\n")
+        try:
+            found = list(read_vertices(code, self._candidates, self._entry_prefix))
+        except TokenError as error:
+            raise CompileError(error.message, self._span(error.token)) from None
+        vertices = [(vertex, self._span(candidate.word)) for vertex, candidate in found]
+        return CompiledObject(code, vertices, json.loads(report))
+
+    def translate(self, flags: list[str]) -> tuple[bytes, list[str]]:
+        """What the compiler makes of the source and its probe, and its warnings."""
+        outcome = self._run([*flags, *self._anonymous_paths(), "-o", "output"], self._probe)
         if not outcome.succeeded and PROBE_PATH in outcome.messages:
             # A missing brace or semicolon at the end of the source would be blamed on the probe.
             self._check_syntax()
         warnings = self._reporter.check(outcome.messages, outcome.succeeded)
-        code = (self._folder / name).read_bytes()
-        try:
-            found = list(read_vertices(code, self._candidates, entry_prefix))
-        except TokenError as error:
-            raise CompileError(error.message, self._span(error.token)) from None
-        vertices = [(vertex, self._span(candidate.word)) for vertex, candidate in found]
-        outside = [path for path in sorted(self._expansion.entered) if self._is_outside(path)]
-        return CompiledObject(name, code, vertices, outside, warnings)
+        output = self._folder / "output"
+        if not output.exists():
+            raise failure(
+                "the C++ compiler wrote no output", outcome.messages or "check the -X flags"
+            )
+        return output.read_bytes(), warnings
+
+    def _anonymous_paths(self) -> list[str]:
+        """Keeps this machine's folders out of debugging information."""
+        names = {self._folder: ".", paths.INCLUDE: "ipupyc/include", Path(self._beside): "."}
+        return [
+            f"-fdebug-prefix-map={at}={name}" for at, name in names.items() if "=" not in str(at)
+        ]
+
+    @property
+    def _beside(self) -> str:
+        """The folder of the source's mirror, from where quoted includes are found."""
+        return os.path.dirname(self.translation.mirror_path(self.translation.main.path))
 
     def _expand(self) -> Outcome:
         while True:
-            self._translation.write_mirror(self._folder)
+            self.translation.write_mirror(self._folder)
             outcome = self._run(["-E"])
             header = missing_header(outcome.messages)
-            if header is None or not self._translation.add_computed_include(header):
+            if header is None or not self.translation.add_computed_include(header):
                 return outcome
 
     def _find_candidates(self, expansion: Expansion) -> list[Candidate]:
@@ -119,14 +153,12 @@ class ObjectBuilder:
         self._reporter.check(outcome.messages, outcome.succeeded)
 
     def _run(self, flags: list[str], probe: str = "") -> Outcome:
-        translation = self._translation
+        translation = self.translation
         parts = [part for file in translation.files for part in file.parts]
         kernels = {part.kernel.id: part.kernel for part in parts if isinstance(part, Block)}
         records = [writer.block_record(kernel) for kernel in kernels.values()]
         prologue = writer.write_prologue(["#include <ipupyc/probe.hpp>\n", *records])
-        # It lies beside the source's mirror, so that quoted includes are found from there.
-        beside = os.path.dirname(translation.mirror_path(translation.main.path))
-        name = f"{beside}/.ipupyc-{self._number}.cpp"
+        name = f"{self._beside}/.ipupyc.cpp"
         body = translation.body(translation.main, self._folder)
         write_text(self._folder / name, prologue + body + probe)
         return self._compiler.run([*self._flags, *flags, name], self._folder)

@@ -24,6 +24,8 @@ from ipupyc.toolchain.preprocessed import Records, read_records
 
 MIRROR = "tree"
 
+_NOT_CXX = (".s", ".ll", ".bc", ".o", ".a", ".so")
+
 
 @dataclass
 class File:
@@ -49,6 +51,8 @@ class Translation:
             raise CompileError(f"{path}: not a C++ source", hint="'ipupyc run' takes it as it is")
         if path.lower().endswith(".gp"):
             raise CompileError(f"{path}: this is already built", hint="name its sources instead")
+        if path.lower().endswith(_NOT_CXX):
+            raise CompileError(f"{path}: not a C++ source", hint="a build takes C++ and .gp files")
         self.include_paths = include_paths
         self.files: list[File] = []
         self._snapshot = snapshot

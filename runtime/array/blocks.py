@@ -26,12 +26,10 @@ from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.list import List, new_list
 from ..vm.objects.tuple import new_tuple
 from ..vm.values import Value
-from . import port
 from .catalogue import unit_for
 from .failures import report_exception
-from .interpreters import run_python
-from .lanes import current_slot, suspend
 from .printing import Capture
+from .private import enter_python
 from .state import Slot
 
 _MOST_ELEMENTS = 2**31 - 1
@@ -67,30 +65,27 @@ class _Block(Struct):
     kernel: Kernel
     bindings: Ptr[Embedded[Binding]]
     count: int
+    stdout: Embedded[Capture]
 
 
 @export
 def ipupyc_run_block_v1(kernel: Kernel, bindings: Ptr[Embedded[Binding]], count: int) -> i32:
-    slot = current_slot()
-    if slot is None:
-        port.complain(b"ipupyc: a Python block can run only under a vertex's compute()\n")
-        return 1
-    if slot.has_failed or slot.array.is_stopping:
-        # The run is over, though C++ may have caught the failure or be looping: never come back.
-        suspend(slot)
     block = local(_Block)
     block.kernel, block.bindings, block.count = kernel, bindings, count
-    if count and bindings[count - 1].form == Form.STDOUT:
-        block.count -= 1
-        slot.capture = capture = local(Capture)
-        capture.open(bindings[count - 1].data, bindings[count - 1].count)
-    run_python(slot, _run_block, cast(Ptr[u8], block))
-    slot.capture = None
-    return slot.has_failed
+    return not enter_python(_run_block, cast(Ptr[u8], block))
+
+
+def check_element_count(count: int) -> None:
+    if not 0 <= count <= _MOST_ELEMENTS:
+        raise OverflowError(f"a block can bind at most {_MOST_ELEMENTS} elements, not {count}")
 
 
 def _run_block(slot: Slot, argument: Ptr[u8]) -> None:
     block = cast(_Block, argument)
+    if block.count and block.bindings[block.count - 1].form == Form.STDOUT:
+        block.count -= 1
+        block.stdout.open(block.bindings[block.count].data, block.bindings[block.count].count)
+        slot.capture = block.stdout
     unit = _unit_of(block.kernel)
     globals, borrowed = block_globals(unit), new_list()
     try:
@@ -129,8 +124,7 @@ def _bind(binding: Binding, borrowed: List) -> Value:
 
 
 def _borrow(span: Span, binding: Binding, borrowed: List) -> TypedArray:
-    if span.count > _MOST_ELEMENTS:
-        raise OverflowError(f"a block can bind at most {_MOST_ELEMENTS} elements, not {span.count}")
+    check_element_count(span.count)
     is_read_only = binding.form in (Form.READ_ONLY_ARRAY, Form.READ_ONLY_ROWS)
     array = borrow_array(span.data, span.count, int(binding.element), is_read_only)
     borrowed.append(array)

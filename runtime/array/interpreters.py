@@ -30,12 +30,18 @@ from .buffers import Buffer
 from .catalogue import module_for
 from .failures import append_text, report_exception, report_native_failure, report_stop
 from .lanes import STACK_BYTES, suspend
+from .linked_modules import find_linked_module
 from .printing import print_to_host
 from .protocol import ModuleKind, RecordKind
 from .state import Array, Slot
 
 # Left below the interpreter's limit, for what it calls between checks and for signal handlers.
 _STACK_MARGIN_BYTES = 256 * 1024
+
+_NOT_LINKED = (
+    b"it has no host to ask, and holds only the tile library and the pure-Python modules "
+    b"that its own import statements led to when it was preprocessed"
+)
 
 Task = Callable[[Slot, Ptr[u8]], None]
 
@@ -47,10 +53,14 @@ def run_python(slot: Slot, task: Task, argument: Ptr[u8]) -> None:
         message = b"tensors and vertices leave too little of this tile's memory for Python"
         report_native_failure(slot, b"MemoryError", message)
         return
-    interpreter.stack_base = stack_pointer()
+    # Python may have called the C++ that calls this, and the collector must still see its frames.
+    outer_base, outer_capture = interpreter.stack_base, slot.capture
+    if cast(int, outer_base) == 0:
+        interpreter.stack_base = stack_pointer()
     interpreter.stack_limit = slot.lane.top - (STACK_BYTES - _STACK_MARGIN_BYTES)
     with using(interpreter):
         _run_below_stack_base(slot, task, argument)
+    interpreter.stack_base, slot.capture = outer_base, outer_capture
 
 
 def interrupt_running_tiles(array: Array) -> None:
@@ -65,6 +75,7 @@ def discard_interpreter(slot: Slot) -> None:
     """For a tile that was cut off in mid-run. Its next block starts a new interpreter."""
     slot.interpreter = None
     slot.capture = None
+    slot.session.close()
     port.clear(slot.memory + slot.reserved_bytes, slot.array.tile_bytes - slot.reserved_bytes)
 
 
@@ -101,21 +112,32 @@ def _write(stream: int, data: Ptr[u8], size_bytes: int) -> None:
 
 
 def _find_module(name: Str, found: FoundModule) -> None:
-    array, encoded = cast(Slot, tile.embedder).array, local(Buffer)
+    array = cast(Slot, tile.embedder).array
+    if not array.is_private:
+        _ask_host(array, name, found)
+    elif not find_linked_module(name, found):
+        _raise_missing(name, text(f"No module named {name!r} in this program: {_NOT_LINKED!s}"))
+    if found.unit is None and found.reason is None:
+        found.reason = text(f"the code of module {name!r} cannot be loaded")
+
+
+def _ask_host(array: Array, name: Str, found: FoundModule) -> None:
+    encoded = local(Buffer)
     append_text(encoded, name)
     entry = module_for(array.modules, array.mailbox, encoded.data, encoded.length)
     encoded.release()
     if entry.kind == ModuleKind.MISSING:
-        reason = str_from_utf8(entry.reason.data, entry.reason.length)
-        error = new_exception(type_of(ModuleNotFoundError), reason)
-        set_own_attribute(error, text("name"), name)
-        set_own_attribute(error, text("msg"), reason)
-        raise error
+        _raise_missing(name, str_from_utf8(entry.reason.data, entry.reason.length))
     if entry.kind == ModuleKind.UNUSABLE:
         found.reason = str_from_utf8(entry.reason.data, entry.reason.length)
-    elif entry.unit is None:
-        found.reason = text(f"the code of module {name!r} cannot be loaded")
     found.unit, found.is_package = entry.unit, entry.kind == ModuleKind.PACKAGE
+
+
+def _raise_missing(name: Str, reason: Str) -> None:
+    error = new_exception(type_of(ModuleNotFoundError), reason)
+    set_own_attribute(error, text("name"), name)
+    set_own_attribute(error, text("msg"), reason)
+    raise error
 
 
 def _arguments() -> List:

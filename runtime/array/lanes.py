@@ -41,6 +41,11 @@ def current_slot() -> Slot | None:
     return cast(Slot | None, port.thread_value(_CURRENT.key)) if _CURRENT.exists else None
 
 
+def forget_current_slot() -> None:
+    """For a thread that goes back to other work after running a tile."""
+    port.set_thread_value(_CURRENT.key, None)
+
+
 def run_on_lane(slot: Slot, work: port.Routine) -> None:
     """Start work(slot), or resume it, and return when it has ended or suspended."""
     lane = slot.lane

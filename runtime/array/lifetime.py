@@ -8,6 +8,7 @@ from . import port
 from .control import control
 from .lanes import GUARD_BYTES, STACK_BYTES, prepare_process
 from .state import Array, Lane, Slot
+from .termination import intercept_terminate
 
 _PAGE_BYTES = 4096
 # At a stride of whole pages, the start of every tile would compete for the same cache sets.
@@ -23,8 +24,26 @@ _LANE_BYTES = GUARD_BYTES + STACK_BYTES
 def create(tile_count: int, tile_bytes: int, thread_count: int) -> Array | None:
     """Gives None when the system refuses memory or threads."""
     lane_count = min(_LANES_PER_THREAD * thread_count - 1, _MOST_LANES, tile_count)
-    if thread_count == 1:
-        lane_count = 1
+    array = _create_without_threads(tile_count, tile_bytes, 1 if thread_count == 1 else lane_count)
+    if array is None:
+        return None
+    if array.pool.open(thread_count - 1):
+        array.has_controller = port.start_thread(address(array.controller), control, array.opaque)
+    if not array.has_controller:
+        destroy(array)
+        return None
+    intercept_terminate()
+    return array
+
+
+def create_private(tile_bytes: int) -> Array | None:
+    array = _create_without_threads(1, tile_bytes, 1)
+    if array is not None:
+        array.is_private = True
+    return array
+
+
+def _create_without_threads(tile_count: int, tile_bytes: int, lane_count: int) -> Array | None:
     records = port.map_zeros(_record_bytes(tile_count, lane_count)) if prepare_process() else None
     if records is None:
         return None
@@ -34,12 +53,10 @@ def create(tile_count: int, tile_bytes: int, thread_count: int) -> Array | None:
     array.tile_bytes = tile_bytes
     array.stride = -(-tile_bytes // _PAGE_BYTES) * _PAGE_BYTES + _STRIDE_PADDING
     _lay_out_records(array)
-    if _map_memory(array) and _map_stacks(array) and array.pool.open(thread_count - 1):
-        array.has_controller = port.start_thread(address(array.controller), control, array.opaque)
-    if not array.has_controller:
-        destroy(array)
-        return None
-    return array
+    if _map_memory(array) and _map_stacks(array):
+        return array
+    destroy(array)
+    return None
 
 
 def destroy(array: Array) -> None:
@@ -56,6 +73,7 @@ def destroy(array: Array) -> None:
     array.mailbox.release()
     array.modules.release()
     array.arguments.release()
+    array.traceback.release()
     if cast(int, array.memory):
         port.unmap(array.memory, array.tile_count * array.stride)
     if cast(int, array.stacks):

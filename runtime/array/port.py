@@ -21,9 +21,11 @@ from ipupyc.lower.subset import (
     uint,
 )
 
-from ..vm.port import fill_bytes, reserve_memory, terminated_length
+from ..vm.port import fill_bytes, find_byte, reserve_memory, terminated_length
 
 Routine = Foreign[Callable[[Ptr[u8]], Ptr[u8]]]
+Destructor = Foreign[Callable[[Ptr[u8]], None]]
+TerminateHandler = Foreign[Callable[[], None]]
 
 _LARGEST_PAGE_BYTES = 64 * 1024
 _DONT_NEED = 4
@@ -103,9 +105,40 @@ def resize(memory: Ptr[u8] | None, size_bytes: int) -> Ptr[u8]:
     return moved
 
 
+# The process's own output
+
+
+@extern("printf")
+def _printf(template: bytes, *values: object) -> i32:
+    """It reaches `stdout`, whose symbol differs among C libraries."""
+
+
+@extern("fflush")
+def _fflush(stream: Ptr[u8] | None) -> i32:
+    """With no stream, flushes them all."""
+
+
+def write_output(text: Ptr[u8], size_bytes: int) -> None:
+    end = text + size_bytes
+    while (zero := find_byte(text, 0, end - text)) is not None:
+        _printf(b"%.*s%c", i32(zero - text), text, i32(0))
+        text = zero + 1
+    _printf(b"%.*s", i32(end - text), text)
+
+
+def flush_output() -> None:
+    _fflush(None)
+
+
+def write_error(text: Ptr[u8], size_bytes: int) -> None:
+    while size_bytes and (count := _write(2, text, size_bytes)) > 0:
+        text += count
+        size_bytes -= count
+
+
 @cold
 def complain(message: bytes) -> None:
-    _write(2, cast(Ptr[u8], message), terminated_length(cast(Ptr[u8], message)))
+    write_error(cast(Ptr[u8], message), terminated_length(cast(Ptr[u8], message)))
 
 
 # Threads
@@ -132,7 +165,7 @@ def join_thread(thread: uint, result: Ptr[u8] | None) -> i32:
 
 
 @extern("pthread_key_create")
-def create_thread_key(key: Ptr[u32], destructor: Ptr[u8] | None) -> i32:
+def create_thread_key(key: Ptr[u32], destructor: Destructor | None) -> i32:
     """Make a variable of which each thread has its own. Gives 0 on success."""
 
 
@@ -194,6 +227,11 @@ class CxxExceptions(Struct):
 @extern("__cxa_get_globals")
 def cxx_exceptions() -> CxxExceptions:
     """This thread's. The address must not be kept across a switch of stacks."""
+
+
+@extern("_ZSt13set_terminatePFvvE")
+def set_terminate(handler: TerminateHandler) -> TerminateHandler | None:
+    """std::set_terminate, which gives the handler that there was before."""
 
 
 _X86_REGISTERS = ["rbp", "rbx", "r12", "r13", "r14", "r15"]

@@ -7,6 +7,7 @@ can, so endless printing takes no more memory than a little does.
 from ipupyc.lower.subset import Ptr, Struct, u8
 
 from ..vm.port import copy_bytes
+from . import port
 from .lanes import suspend
 from .protocol import RecordKind
 from .state import Slot
@@ -47,6 +48,9 @@ class Capture(Struct):
 
 def print_to_host(slot: Slot, kind: int, text: Ptr[u8], size_bytes: int) -> None:
     """Send whole UTF-8 characters to the host's STDOUT or STDERR. The tile may suspend."""
+    if slot.array.is_private:
+        _print_privately(kind, text, size_bytes)
+        return
     if slot.array.prints_directly:
         _print_directly(slot, kind, text, size_bytes)
         return
@@ -83,6 +87,16 @@ def _print_directly(slot: Slot, kind: int, text: Ptr[u8], size_bytes: int) -> No
             mailbox.outbox.extend_record(text, count)
         text += count
         size_bytes -= count
+
+
+def _print_privately(kind: int, text: Ptr[u8], size_bytes: int) -> None:
+    """Share C's own buffer with the program, so that what the two languages print is in order."""
+    if kind == RecordKind.STDERR:
+        port.write_error(text, size_bytes)
+    elif size_bytes:
+        port.write_output(text, size_bytes)
+    else:
+        port.flush_output()
 
 
 def _start_of_character(text: Ptr[u8], offset: int) -> int:

@@ -17,6 +17,7 @@ from ..vm.objects.code import Unit
 from ..vm.tile import Tile
 from .buffers import Buffer
 from .catalogue import Catalogue
+from .libipupy import Session
 from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
@@ -35,6 +36,7 @@ class Slot(Struct):
     reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
     interpreter: Tile | None  # Made when the tile first runs Python.
     capture: Capture | None  # The running block's `stdout=` buffer.
+    session: Embedded[Session]  # For libIPUpy's functions.
 
     # The vertices that it has yet to finish. With none, its work is the array's whole program.
     call: Ptr[Embedded[Call]]
@@ -94,6 +96,10 @@ class Array(Struct):
     orders: Embedded[Signal]
     order: Step | None
     is_closing: int
+
+    # A thread's private tile has no host. The thread runs it, and is told why it last failed.
+    is_private: bool
+    traceback: Embedded[Buffer]
 
     # The present run.
     program: Unit | None

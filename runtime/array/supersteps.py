@@ -68,7 +68,8 @@ def _take_stock(array: Array) -> None:
     suspended_count = 0
     for index in range(array.active_count):
         slot = array.active[index]
-        if slot.stdout.length or slot.stderr.length or slot.account.length:
+        has_report = slot.stdout.length or slot.stderr.length or slot.account.length
+        if has_report and not array.is_private:
             _report(slot)
             has_news = True
         if slot.is_suspended:

@@ -44,7 +44,7 @@ class FoundModule(Struct):
 class Services(Struct):
     """Each is called with the tile as the ambient one, and may raise."""
 
-    write: Callable[[int, Ptr[u8], int], None]  # STDOUT or STDERR, UTF-8, and its length.
+    write: Callable[[int, Ptr[u8], int], None]  # STDOUT or STDERR, UTF-8, its length (0: flush).
     find_module: Callable[[Str, FoundModule], None]  # Takes a full dotted name.
     arguments: Callable[[], List]  # For sys.argv.
     on_interrupt: Callable[[], None]  # Called soon after `Tile.interrupted` is set.

@@ -12,11 +12,11 @@ from ipupyc import bytecode
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain import BuildOptions, ModuleFinder, load_codelets
 from ipupyc.toolchain.archive import unpack
-from ipupyc.toolchain.codelets import build_archive
+from ipupyc.toolchain.codelets import build_archive, gather_recipes
 
 
 def build(*sources, **options):
-    return build_archive(sources, BuildOptions(**options))[0]
+    return build_archive(gather_recipes(sources, BuildOptions(**options))).content
 
 
 def product_of(archive):

@@ -7,7 +7,7 @@ import pytest
 
 import ipupyc
 from ipupyc.toolchain import BuildOptions
-from ipupyc.toolchain.codelets import build_archive
+from ipupyc.toolchain.codelets import build_archive, gather_recipes
 from ipupyc.toolchain.preprocess import preprocess
 
 GOOD = sorted((Path(__file__).parents[1] / "sources" / "ok").glob("*.cpp"))
@@ -72,7 +72,7 @@ def test_an_archive_runs_once_its_sources_are_gone(tmp_path, each_compiler, prep
     if preprocessed:
         for file in reversed(files[:2]):
             file.write_bytes(preprocess(str(file), BuildOptions()))
-    archive, _ = build_archive([str(files[0])], BuildOptions())
+    archive = build_archive(gather_recipes([str(files[0])], BuildOptions())).content
     for file in files:
         file.unlink()
     (tmp_path / "twice.gp").write_bytes(archive)

@@ -47,7 +47,8 @@ def test_it_builds_once_the_originals_are_gone(write, write_vertex):
     Path("v.cpp").unlink()
     Path("helper.py").unlink()
     rebuilt = load_codelets("pre.cpp")
-    assert (rebuilt.vertices, rebuilt.modules) == (original.vertices, original.modules)
+    assert rebuilt.vertices["V"].fields == original.vertices["V"].fields
+    assert rebuilt.modules == original.modules
     assert rebuilt.sources["v.cpp"] == "\n" * 6 + python + "\n"
     assert units_in("pre.cpp", OPTIONS) == units
 

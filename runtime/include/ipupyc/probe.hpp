@@ -29,6 +29,13 @@
     return ::ipupyc::probe::enter<__VA_ARGS__>(state, message, message_bytes);                     \
   }
 
+// The runtime supplies libIPUpy's functions when the vertices are loaded. Being weak, they may be
+// undefined until then, however the source declares them.
+__asm__(".weak IPUpy_init, IPUpy_deinit, IPUpy_do_str, IPUpy_set_stdout, IPUpy_set_stdin\n"
+        ".weak IPUpy_add_int, IPUpy_add_memory_as_array, IPUpy_add_memory_as_string\n"
+        ".weak IPUpy_add_memory_as_relocatable_array, IPUpy_register_syscall_callback\n"
+        ".weak pyexec_event_repl_init, pyexec_event_repl_process_char");
+
 namespace ipupyc::probe {
 
 enum class ClassKind : uint64_t { other, vertex, without_compute, has_virtuals };

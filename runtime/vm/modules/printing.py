@@ -56,7 +56,7 @@ def writelines(self: Stream, lines: Value, /) -> None:
 
 @method(Stream)
 def flush(self: Stream, /) -> None:
-    """Output reaches the host at the end of each superstep, and no sooner."""
+    tile.services.write(self.number, stack(u8, 1), 0)
 
 
 @method(Stream)
