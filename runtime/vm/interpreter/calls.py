@@ -11,7 +11,7 @@ from ..objects.dict import Dict
 from ..objects.function import Cell, Function, Method, new_function
 from ..objects.singletons import NONE
 from ..objects.tuple import Tuple, tuple_of
-from ..protocols.calling import call_spread, invoke
+from ..protocols.calling import invoke, spread
 from ..protocols.iteration import is_iterable
 from ..tile import tile
 from ..values import Value, is_exactly
@@ -173,13 +173,15 @@ def call_keywords(
 @opcode
 def call_unpacked(
     frame: Frame, result: Target, callee: Register, positional: Register, keywords: Register
-) -> None:
+) -> Frame:
     """Call with an iterable of arguments, and a dict of keywords or None."""
     if not is_iterable(frame[positional]):
         shown, found = describe_callee(frame[callee]), frame[positional].type.name
         raise TypeError(f"{shown} argument after * must be an iterable, not {found}")
     named = None if frame[keywords] is NONE else cast(Dict, frame[keywords])
-    frame[result] = call_spread(frame[callee], tuple_of(frame[positional]), named)
+    given = tuple_of(frame[positional])
+    arguments, names = spread(given, named)
+    return _call_any(frame, result, frame[callee], arguments, given.length, names)
 
 
 @opcode

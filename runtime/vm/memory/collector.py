@@ -206,7 +206,9 @@ def _sweep() -> None:
     # collecting has shown that it allocates, and is given more room between collections.
     floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, _LARGEST_FLOOR_BYTES)
     floor_bytes = min(floor_bytes, heap.granules * GRANULE_BYTES // 8)
-    heap.budget_bytes = max(heap.live_bytes, floor_bytes)
+    # Survivors are scattered wherever the budget reaches, so most of what is free stays beyond it.
+    free_bytes = heap.granules * GRANULE_BYTES - heap.live_bytes
+    heap.budget_bytes = max(min(heap.live_bytes, free_bytes // 3), floor_bytes)
     if live_granules < heap.ordinary_granules - (heap.granules - heap.ordinary_granules):
         heap.is_reserve_open = False
 

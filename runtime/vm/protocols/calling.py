@@ -97,8 +97,14 @@ def call_library(
 
 def call_spread(callee: Value, positional: Tuple, keywords: Dict | None) -> Value:
     """What `callee(*positional, **keywords)` does."""
+    arguments, names = spread(positional, keywords)
+    return invoke(callee, None, arguments, positional.length, names)
+
+
+def spread(positional: Tuple, keywords: Dict | None) -> tuple[Ptr[Value], Tuple | None]:
+    """All of a call's arguments in one run, and the names of the last."""
     if keywords is None or keywords.length == 0:
-        return invoke(callee, None, positional.items, positional.length, None)
+        return positional.items, None
     arguments, names = new_values(positional.length + keywords.length), new_tuple(keywords.length)
     move_values(arguments, positional.items, positional.length)
     index = 0
@@ -107,7 +113,7 @@ def call_spread(callee: Value, positional: Tuple, keywords: Dict | None) -> Valu
             raise TypeError("keywords must be strings")
         names.items[index], arguments[positional.length + index] = name, value
         index += 1
-    return invoke(callee, None, arguments, positional.length, names)
+    return arguments, names
 
 
 def is_callable(value: Value) -> bool:

@@ -1,6 +1,5 @@
 """None of this finishes in good time, or fits, if its cost grows faster than the text."""
 
-# ipupyc: --tiles 1 --tile-memory 1M
 # ipupyc-test: no-stress
 import io
 import re
