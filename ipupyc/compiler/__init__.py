@@ -1,5 +1,6 @@
 """Compiles Python 3.11 to bytecode.
 
+    syntax.py       chooses the parser: CPython's, or the tile's own
     source.py       parses, and points errors at the author's text
     scopes.py       decides where each name lives
     emitter.py      the base of the code generator, which these extend in turn:

@@ -1,14 +1,13 @@
-"""Code for calls, including those that need to see the caller's frame: `super()` and `locals()`."""
+"""Code for calls, including those that see the caller's frame: `super`, `locals` and `eval`."""
 
 from __future__ import annotations
-
-import ast
 
 from ipupyc.compiler.displays import Displays, fits_run, literal
 from ipupyc.compiler.emitter import LONGEST_RUN, NAMESPACE, free_variables
 from ipupyc.compiler.expressions import name_line
 from ipupyc.compiler.ir import Catcher, Label
 from ipupyc.compiler.scopes import CLASS, FUNCTION, MODULE
+from ipupyc.compiler.syntax import ast
 
 # The most arguments of the call_N and call_method_N instructions.
 _MOST_LOOSE_ARGUMENTS = 4
@@ -31,6 +30,8 @@ class Calls(Displays):
             self.emit("call_super", result, callee, *self.super_arguments())
         elif self.reads_locals(node) and isinstance(function, ast.Name):
             self.call_reader_of_locals(function, result)
+        elif isinstance(function, ast.Name) and self.runs_text(function):
+            self.call_runner_of_text(function, node, result)
         elif isinstance(function, ast.Attribute) and _is_plain(node.args, node.keywords):
             self.call_method(function, node.args, node.keywords, result)
         else:
@@ -88,13 +89,17 @@ class Calls(Displays):
     def call_unpacked(
         self, callee: int, positional: int, keywords: list[ast.keyword], result: int
     ) -> None:
+        mapping = self.keyword_dict(callee, keywords) if keywords else self.constant(None)
+        self.emit("call_unpacked", result, callee, positional, mapping)
+
+    def keyword_dict(self, callee: int, keywords: list[ast.keyword]) -> int:
         mapping = self.push()
         if keywords:
             entries = [(literal(k.arg, k) if k.arg else None, k.value) for k in keywords]
             self.build_dict(entries, mapping, callee)
         else:
-            self.load_constant(mapping, None)
-        self.emit("call_unpacked", result, callee, positional, mapping)
+            self.emit("build_dict", mapping, 0, 0)
+        return mapping
 
     def call_method(
         self,
@@ -144,7 +149,23 @@ class Calls(Displays):
             self.load_variable(instance, variable)
         return [self.registers[self.scope.variables["__class__"]], instance]
 
-    # locals(), vars() and dir()
+    # locals(), vars(), dir(), eval() and exec()
+
+    def runs_text(self, function: ast.Name) -> bool:
+        return function.id in ("eval", "exec") and self.scope.kind not in (MODULE, CLASS)
+
+    def call_runner_of_text(self, function: ast.Name, node: ast.Call, result: int) -> None:
+        """Call as written, but give the builtin this function's locals as well."""
+        self.limit_growth(f"too many calls of {function.id}() among so many locals", function)
+        callee, positional, rebound = self.operand(function), self.push(), Label()
+        self.build_list(node.args, positional)
+        mapping, work = self.keyword_dict(callee, node.keywords), self.push()
+        self.emit("load_builtin", work, function.id)
+        self.emit("jump_if_is_not", callee, work, to=rebound)
+        self.snapshot_locals(work)
+        self.emit("set_item", mapping, self.constant("_locals"), work)
+        self.place(rebound)
+        self.emit("call_unpacked", result, callee, positional, mapping)
 
     def reads_locals(self, node: ast.Call) -> bool:
         return self.scope.kind != MODULE and _name_called_bare(node) in _READERS_OF_LOCALS
@@ -177,14 +198,26 @@ class Calls(Displays):
         else:
             variables.update(self.scope.variables)
         key, value, outer = self.push(), self.push(), self.catcher
-        self.emit("build_dict", result, 0, 0)
+        lasting = self.lasting_locals if self.scope.kind == FUNCTION else None
+        if lasting is None:
+            self.emit("build_dict", result, 0, 0)
+        else:
+            self.move(result, lasting)
         for name, variable in variables.items():
             self.catcher = unbound = Catcher(value)
             self.load_variable(value, variable)
             self.catcher = outer
             self.load_constant(key, name)
             self.emit("set_item", result, key, value)
+            following = Label()
+            if lasting is not None:
+                self.emit("jump", to=following)
             self.place(unbound)
+            if lasting is not None:  # Remove the name, whether or not it is there.
+                self.load_constant(key, name)
+                self.emit("set_item", result, key, key)
+                self.emit("delete_item", result, key)
+                self.place(following)
 
 
 def _is_plain(arguments: list[ast.expr], keywords: list[ast.keyword]) -> bool:

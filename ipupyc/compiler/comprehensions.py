@@ -11,10 +11,9 @@ A loop tests at the bottom, so that a turn costs one instruction:
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.expressions import frozen
 from ipupyc.compiler.ir import FORGET, Catcher, Label
+from ipupyc.compiler.syntax import ast
 from ipupyc.compiler.targets import Targets
 
 

@@ -6,8 +6,6 @@ a new generator compiles the body.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.bytecode import format
 from ipupyc.bytecode.format import Code
 from ipupyc.compiler.assembler import assemble
@@ -18,7 +16,8 @@ from ipupyc.compiler.exceptions import Exceptions
 from ipupyc.compiler.flow import straighten
 from ipupyc.compiler.futures import docstring_of
 from ipupyc.compiler.ir import Catcher, Label
-from ipupyc.compiler.scopes import CLASS, FUNCTION, Scope, parameters_of
+from ipupyc.compiler.scopes import FUNCTION, Scope, parameters_of
+from ipupyc.compiler.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,8 +129,10 @@ class CodeGenerator(Exceptions):
     def annotation(self, node: ast.expr) -> ast.expr:
         """The expression to evaluate for an annotation."""
         if self.scope.postpones_annotations:
+            from ipupyc.compiler.spelling import spell  # Most tiles need never load it.
+
             try:
-                return literal(ast.unparse(node), node)
+                return literal(spell(node), node)
             except ValueError:
                 raise self.error("this annotation cannot be kept as text; quote it", node) from None
         if isinstance(node, ast.Starred):  # *args: *Shapes
@@ -167,7 +168,7 @@ class CodeGenerator(Exceptions):
         """Make `__annotations__`, unless the namespace came with one."""
         work, present = self.push(), Label()
         self.catcher = absent = Catcher(work)
-        if self.scope.kind == CLASS:
+        if self.scope.has_namespace:
             self.emit("get_item_constant", work, NAMESPACE, "__annotations__")
         else:
             self.load_name(work, "__annotations__")
@@ -182,8 +183,13 @@ class CodeGenerator(Exceptions):
     # The inner side
 
     def module(self, node: ast.Module) -> Code:
-        code = self.begin(1, format.PLAIN)
-        self.namespace_body(node)
+        code = self.begin(1, format.CLASS_BODY if self.scope.has_namespace else format.PLAIN)
+        if self.compilation.mode == "eval":
+            assert isinstance(node.body[0], ast.Expr)
+            self.statement = node.body[0]
+            self.return_expression(node.body[0].value)
+        else:
+            self.namespace_body(node)
         return self.finish(code)
 
     def class_body(self, node: ast.ClassDef) -> Code:
@@ -205,7 +211,7 @@ class CodeGenerator(Exceptions):
         if self.scope.has_annotations:
             self.set_up_annotations(node)
         docstring = docstring_of(node.body)
-        if docstring is not None:
+        if docstring is not None and not self.echoes():
             self.store_name("__doc__", self.constant(docstring), node)
             self.top -= 1
         self.statements(node.body)
@@ -249,6 +255,8 @@ class CodeGenerator(Exceptions):
                 self.emit("make_cell", self.registers[variable])
         if kind not in (format.PLAIN, format.CLASS_BODY):
             self.emit("make_generator")
+        if self.lasting_locals is not None:
+            self.emit("build_dict", self.lasting_locals, 0, 0)
         return code
 
     def finish(self, code: Code) -> Code:

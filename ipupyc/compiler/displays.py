@@ -6,11 +6,10 @@ so it needs few registers however long it is.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.emitter import LONGEST_RUN
 from ipupyc.compiler.expressions import Expressions
 from ipupyc.compiler.folding import NOT_CONSTANT
+from ipupyc.compiler.syntax import ast
 
 _CONVERSIONS = {-1: 0, ord("s"): 1, ord("r"): 2, ord("a"): 3}
 _SHORTEST_PACKED_DISPLAY = 3  # from here on, constant items are loaded as one tuple

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import ast
 import sys
 
 from ipupyc.bytecode.encoder import encode
 from ipupyc.bytecode.format import Unit
 from ipupyc.compiler.definitions import CodeGenerator
 from ipupyc.compiler.emitter import Compilation
-from ipupyc.compiler.scopes import analyse_scopes
+from ipupyc.compiler.scopes import HIDDEN_PARAMETER, MODULE, Scope, analyse_scopes
 from ipupyc.compiler.source import Source, split_lines
+from ipupyc.compiler.syntax import ast
 
 MAX_NESTING = 2000
 _ORDINARY_NESTING = 50
@@ -20,7 +20,8 @@ _PREDEFINED_NAMES = ["__tileid", "__numtiles", "__tiledata"]
 
 def compile_module(source: str, path: str) -> bytes:
     """Compile a module to a unit. A mistake in it raises CompileError."""
-    return _compile(Source(source.removeprefix("\ufeff"), path), [])
+    text = Source(source.removeprefix("\ufeff"), path)
+    return _compile(text, text.parse(), [])
 
 
 def compile_block(
@@ -31,11 +32,31 @@ def compile_block(
     original_lines are the block's lines as the author wrote them, and errors quote those.
     """
     lines = [split_lines(line)[0] for line in original_lines]
-    return _compile(Source(source, path, first_line, lines), bound_names)
+    text = Source(source, path, first_line, lines)
+    return _compile(text, text.parse(), bound_names)
 
 
-def _compile(source: Source, bound_names: list[str]) -> bytes:
-    tree = source.parse()
+def compile_fragment(source: str, path: str, mode: str, postpones_annotations: bool) -> bytes:
+    """Compile for the builtin `compile`. The top level takes its namespace, as a class body does.
+
+    A mistake that the parser finds raises SyntaxError, and any other CompileError.
+    """
+    tree = ast.parse(source, path, mode)
+    assert isinstance(tree, (ast.Module, ast.Interactive, ast.Expression))
+    if isinstance(tree, ast.Expression):
+        body: list[ast.stmt] = [ast.copy_location(ast.Expr(tree.body), tree.body)]
+    else:
+        body = tree.body
+    return _compile(Source(source, path), ast.Module(body, []), [], mode, postpones_annotations)
+
+
+def _compile(
+    source: Source,
+    tree: ast.Module,
+    bound_names: list[str],
+    mode: str | None = None,
+    postpones_annotations: bool = False,
+) -> bytes:
     depth, deepest = _deepest_node(tree)
     if depth > MAX_NESTING:
         raise source.error(f"this is nested or chained more than {MAX_NESTING} deep", deepest)
@@ -45,9 +66,13 @@ def _compile(source: Source, bound_names: list[str]) -> bytes:
     if extra_frames:
         sys.setrecursionlimit(sys.getrecursionlimit() + extra_frames)
     try:
-        scopes = analyse_scopes(tree, source, _PREDEFINED_NAMES + bound_names)
-        compilation = Compilation(source, scopes)
-        top_level = CodeGenerator(compilation, scopes[tree]).module(tree)
+        top = Scope(MODULE, "<module>", None)
+        top.unmangled.update(_PREDEFINED_NAMES + bound_names)
+        top.postpones_annotations = postpones_annotations
+        if mode:
+            top.parameters.append(HIDDEN_PARAMETER)
+        compilation = Compilation(source, analyse_scopes(tree, source, top), mode)
+        top_level = CodeGenerator(compilation, top).module(tree)
     except RecursionError:
         raise source.error("this is nested too deeply to compile", deepest) from None
     finally:

@@ -10,14 +10,13 @@ place only where nothing can rebind it before the instruction that reads it.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.bytecode.format import Code
 from ipupyc.bytecode.instructions import fits_narrow
 from ipupyc.compiler.folding import NOT_CONSTANT, Folder
 from ipupyc.compiler.ir import Catcher, Instruction, Label
-from ipupyc.compiler.scopes import CLASS, Scope, Variable
+from ipupyc.compiler.scopes import CLASS, FUNCTION, Scope, Variable
 from ipupyc.compiler.source import Source
+from ipupyc.compiler.syntax import ast
 from ipupyc.diagnostics import CompileError
 
 NAMESPACE = 0  # the register of a class body's namespace
@@ -33,8 +32,9 @@ _INSTRUCTIONS_PER_CHARACTER = 4
 class Compilation:
     """What all the codes of a unit share."""
 
-    def __init__(self, source: Source, scopes: dict[ast.AST, Scope]) -> None:
+    def __init__(self, source: Source, scopes: dict[ast.AST, Scope], mode: str | None) -> None:
         self.source = source
+        self.mode = mode  # that of the builtin `compile`, if the unit is for it
         self.scopes = scopes
         self.children: dict[Code, int] = {}  # in the order of their numbers
         self.instruction_count = 0
@@ -60,6 +60,9 @@ class Emitter:
         for variable in [*free_variables(scope), *scope.own.values()]:
             if variable not in self.registers:
                 self.registers[variable] = self.push()
+        # What `exec` assigns in a function lasts in this dict, for a later `eval` or `locals()`.
+        runs_text = scope.kind == FUNCTION and ("exec" in scope.roles or "eval" in scope.roles)
+        self.lasting_locals = self.push() if runs_text else None
         self.variable_registers = set(range(self.top))
 
     def error(self, message: str, node: ast.AST) -> CompileError:
@@ -198,7 +201,7 @@ class Emitter:
         return register
 
     def in_namespace(self, name: str) -> bool:
-        return self.scope.kind == CLASS and not self.scope.declares_global(name)
+        return self.scope.has_namespace and not self.scope.declares_global(name)
 
     def load_variable(self, result: int, variable: Variable) -> None:
         register = self.registers[variable]

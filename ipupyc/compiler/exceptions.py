@@ -6,10 +6,9 @@ nothing. A cleanup is copied onto each way out of its block: the end, each jump,
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.ir import Catcher, Label
 from ipupyc.compiler.statements import Statements
+from ipupyc.compiler.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,12 +5,11 @@ Each compile_ method leaves its node's value in the register `result`.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.emitter import Emitter, is_small
 from ipupyc.compiler.folding import NOT_CONSTANT
 from ipupyc.compiler.ir import Label
 from ipupyc.compiler.scopes import CLASS, MODULE
+from ipupyc.compiler.syntax import ast
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "add",

@@ -6,9 +6,8 @@ small. All else, errors included, is left to run on the tile.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.bytecode.format import MAX_TUPLE_DEPTH
+from ipupyc.compiler.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

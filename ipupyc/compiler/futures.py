@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.source import Source
+from ipupyc.compiler.syntax import ast
 
 _ALWAYS_ON = (
     "absolute_import",

@@ -6,12 +6,11 @@ matched. The tests for sequences, mappings and classes are in the tile's `_suppo
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.bytecode.disassembler import show_constant
 from ipupyc.compiler.comprehensions import Comprehensions
 from ipupyc.compiler.folding import NOT_CONSTANT
 from ipupyc.compiler.ir import Label
+from ipupyc.compiler.syntax import ast
 
 
 class _Attempt:

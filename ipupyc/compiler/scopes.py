@@ -9,10 +9,9 @@ variable needs a cell only if it is used from another *frame*.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.futures import leading_future_imports, postpones_annotations
 from ipupyc.compiler.source import Source
+from ipupyc.compiler.syntax import ast
 
 MODULE = "module"
 CLASS = "class"
@@ -26,7 +25,7 @@ _COMPREHENSIONS: dict[type, tuple[str, str]] = {
     ast.GeneratorExp: (GENERATOR_EXPRESSION, "<genexpr>"),
 }
 
-# The one parameter of a class body (its namespace) and of a generator expression (its iterator).
+# The one parameter of a generator expression (its iterator), and of a scope with a namespace.
 HIDDEN_PARAMETER = ".0"
 
 # What a scope does with a name.
@@ -82,13 +81,18 @@ class Scope:
         prefix = self.class_name.lstrip("_")
         return name if not prefix or name in self.unmangled else "_" + prefix + name
 
+    @property
+    def has_namespace(self) -> bool:
+        """Whether its names live in a mapping that it is passed: a class's, or that of `exec`."""
+        return self.kind in (MODULE, CLASS) and bool(self.parameters)
+
     def declares_global(self, name: str) -> bool:
         return bool(self.roles.get(name, 0) & _GLOBAL)
 
 
-def analyse_scopes(tree: ast.Module, source: Source, unmangled: list[str]) -> dict[ast.AST, Scope]:
-    """The scope of the module, and of each function, class and comprehension in it."""
-    walker = _Walker(tree, source, unmangled)
+def analyse_scopes(tree: ast.Module, source: Source, top: Scope) -> dict[ast.AST, Scope]:
+    """Fill in the module's scope, and make one for each function, class and comprehension."""
+    walker = _Walker(tree, source, top)
     walker.visit_all(tree.body)
     for scope in walker.scopes.values():  # outer scopes come first
         _resolve(scope, source)
@@ -145,13 +149,12 @@ def _capture(frame: Scope, variable: Variable) -> None:
 
 
 class _Walker:
-    def __init__(self, tree: ast.Module, source: Source, unmangled: list[str]) -> None:
+    def __init__(self, tree: ast.Module, source: Source, top: Scope) -> None:
         self.source = source
         future_imports = leading_future_imports(tree)
         self.future_imports = set(future_imports)
-        self.scope = Scope(MODULE, "<module>", None)
-        self.scope.unmangled.update(unmangled)
-        self.scope.postpones_annotations = postpones_annotations(future_imports, source)
+        self.scope = self.top = top
+        top.postpones_annotations |= postpones_annotations(future_imports, source)
         self.scopes: dict[ast.AST, Scope] = {tree: self.scope}
         self.statement: ast.AST | None = None
         self.iterable_depth = 0
@@ -210,6 +213,9 @@ class _Walker:
 
     def visit_Global(self, node: ast.Global) -> None:
         self.declare(node, "global", _GLOBAL)
+        for name in node.names:  # As in CPython, this holds for the top level of an `exec` too.
+            name = self.scope.mangle(name)
+            self.top.roles[name] = self.top.roles.get(name, 0) | _GLOBAL
 
     def visit_Nonlocal(self, node: ast.Nonlocal) -> None:
         self.declare(node, "nonlocal", _NONLOCAL)

@@ -6,8 +6,7 @@ starts in the middle of a C++ file.
 
 from __future__ import annotations
 
-import ast
-
+from ipupyc.compiler.syntax import PARSER_OVERFLOWS, ast
 from ipupyc.diagnostics import CompileError, Span
 
 _LANGUAGE_VERSION = (3, 11)
@@ -38,7 +37,7 @@ class Source:
             raise self._syntax_error(error) from None
         except UnicodeEncodeError as error:
             raise self._error_at_index("this is not valid UTF-8", error.start) from None
-        except (RecursionError, MemoryError):
+        except PARSER_OVERFLOWS:
             message = "this is too long a chain, or nested too deeply, to parse"
             raise self._error_at(message, self._first_unparsable_line(), 0, 1) from None
 
@@ -102,7 +101,7 @@ def _parse(text: str) -> ast.Module:
 def _overflows_parser(text: str) -> bool:
     try:
         _parse(text)
-    except (RecursionError, MemoryError):
+    except PARSER_OVERFLOWS:
         return True
     except SyntaxError:
         pass

@@ -6,12 +6,11 @@ of each block that they leave, in place, and then jump.
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.emitter import Compilation
 from ipupyc.compiler.ir import Catcher, Label
 from ipupyc.compiler.patterns import Patterns
-from ipupyc.compiler.scopes import Scope
+from ipupyc.compiler.scopes import MODULE, Scope
+from ipupyc.compiler.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,8 +41,13 @@ class Statements(Patterns):
     compile_Global = compile_Nonlocal = compile_Pass
 
     def compile_Expr(self, node: ast.Expr) -> None:
-        if not isinstance(node.value, ast.Constant):
+        if self.echoes():
+            self.call_support("display", [self.operand(node.value)])
+        elif not isinstance(node.value, ast.Constant):
             self.operand(node.value)
+
+    def echoes(self) -> bool:
+        return self.compilation.mode == "single" and self.scope.kind == MODULE
 
     def compile_Assert(self, node: ast.Assert) -> None:
         holds = Label()

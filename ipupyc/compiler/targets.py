@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import ast
-
 from ipupyc.compiler.calls import Calls
 from ipupyc.compiler.displays import fits_run
 from ipupyc.compiler.expressions import name_line
+from ipupyc.compiler.syntax import ast
 
 
 class Targets(Calls):

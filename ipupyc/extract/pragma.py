@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from keyword import iskeyword
 
+from ipupyc.compiler.syntax import normal_name
 from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.source import Source
 
@@ -136,9 +137,7 @@ def _python_name(word: Word) -> str:
     name = word.text
     if not name.isascii():
         # Python compares identifiers in this form: the micro sign is the Greek mu.
-        from unicodedata import normalize
-
-        name = normalize("NFKC", name)
+        name = normal_name(name)
     if iskeyword(name):
         hint = f"give it another name, as in {name}_={name}"
         raise CompileError(f"'{name}' is a keyword in Python", word.at, hint=hint)

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from ipupyc import bytecode
 from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.files import Snapshot
-from ipupyc.toolchain.modules import library_folders, load, locate
+from ipupyc.toolchain.modules import RESERVED_PACKAGES, library_folders, load, locate
 
 Import = tuple[str, tuple[str, ...], int]  # The name, the from-list and the level.
 
@@ -57,7 +57,7 @@ def absolute_names(imports: Iterable[Import], package: str) -> Iterator[str]:
 def _is_users(name: str, folders: list[str], files: Snapshot) -> bool:
     """A folder with no `__init__.py` does not hide a real module that is later in the path."""
     top = name.partition(".")[0]
-    location = locate(top, folders, files)
+    location = None if top in RESERVED_PACKAGES else locate(top, folders, files)
     if location is None or location.file is not None:
         return location is not None
     rival = locate(top, library_folders(), Snapshot(os.getcwd()))

@@ -18,6 +18,10 @@ from ipupyc.toolchain.units import compile_unit, decode_python
 # on where Python is installed.
 LIBRARY_PATH = "<library>/"
 
+# What a tile compiles with. No module of the user's can take the place of one of these.
+RESERVED_PACKAGES = ("ipupyc", "_ast", "_compiling", "_unicode")
+_PORTABLE_PARTS = ("bytecode", "compiler", "diagnostics", "extract", "version")
+
 
 class Location(NamedTuple):
     """A module's file, which a namespace package lacks, and the folders of its submodules."""
@@ -40,10 +44,13 @@ class ModuleFinder:
 
     def find(self, name: str) -> Module | Unavailable:
         """The module with this absolute, dotted name."""
+        package = name.partition(".")[0]
+        if package in RESERVED_PACKAGES:
+            return self._find_reserved(name)
         if name in self._embedded:
             return self._embedded[name]
         folders = self._user_folders
-        top = self._embedded.get(name.partition(".")[0])
+        top = self._embedded.get(package)
         if top is None or top.path.startswith(LIBRARY_PATH):
             folders = folders + library_folders()
         try:
@@ -58,6 +65,20 @@ class ModuleFinder:
         except CompileError as error:
             return Unavailable(f"module {name!r} cannot be compiled:\n{error}", missing=False)
         return Unavailable(f"No module named {name!r}", missing=True)
+
+    def _find_reserved(self, name: str) -> Module | Unavailable:
+        package, *inner = name.split(".")
+        if name == "ipupyc":  # Its `__init__.py` is the host's interface.
+            return load(name, Location(None, [str(paths.PACKAGE)]), self._files)
+        if package != "ipupyc":
+            location = locate(name, [str(paths.LIBRARY)], self._files)
+        elif inner[0] in _PORTABLE_PARTS and name != "ipupyc.extract.scanner":
+            location = locate(".".join(inner), [str(paths.PACKAGE)], self._files)
+        else:
+            location = None
+        if location is None:
+            return Unavailable(f"No module named {name!r} on a tile", missing=True)
+        return load(name, location, self._files)
 
     def _is_extension(self, name: str, folders: list[str]) -> bool:
         package, _, last = name.rpartition(".")

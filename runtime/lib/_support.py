@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 _MISSING = object()
 
 
+def display(value: object) -> None:
+    """Echo an expression statement of code that was compiled in the mode "single"."""
+    sys.displayhook(value)
+
+
 # match
 
 _ABC_MODULES = ("_collections_abc", "collections.abc")

@@ -51,6 +51,17 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(name)
 
 
+def displayhook(value: object, /) -> None:
+    import builtins
+
+    if value is not None:
+        print(repr(value))
+        builtins.__dict__["_"] = value
+
+
+__displayhook__ = displayhook
+
+
 def getdefaultencoding() -> str:
     return "utf-8"
 

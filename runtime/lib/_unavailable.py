@@ -11,8 +11,5 @@ def _refuse(name: str, reason: str) -> object:
     return refusal
 
 
-eval = _refuse("eval", "has no compiler")
-exec = _refuse("exec", "has no compiler")
-compile = _refuse("compile", "has no compiler")
 open = _refuse("open", "has no files")
 input = _refuse("input", "has no standard input")

@@ -23,6 +23,7 @@ from .objects.str import Str, text
 from .objects.type import Type
 from .protocols.attributes import find_attribute, get_attribute, set_attribute
 from .protocols.calling import invoke
+from .protocols.items import find_item, set_item
 from .protocols.truth import is_true
 from .tile import FoundModule, nested, tile
 from .values import Value, small_int
@@ -177,9 +178,20 @@ def import_(
     return module if end == full_name.length else import_module(full_name.slice(0, end))
 
 
+def chosen_builtins(globals: Dict) -> Value | None:
+    """The `__builtins__` of some globals, unless they are the tile's usual ones."""
+    chosen = globals.get_name(text("__builtins__"))
+    if isinstance(chosen, Module):
+        chosen = chosen.attributes
+    return None if chosen is cast("Value | None", tile.builtins) else chosen
+
+
 def import_statement(name: Str, globals: Dict, from_list: Value, level: int) -> Value:
     """What `import` does, through any `__import__` that the program has put in its builtins."""
     custom = None if tile.builtins is None else tile.builtins.get_name(text("__import__"))
+    if (chosen := chosen_builtins(globals)) is not None:
+        if (custom := find_item(chosen, text("__import__"))) is None:
+            raise ImportError("__import__ not found")
     if custom is None:
         return import_(name, globals, NONE, from_list, level)
     arguments = stack(Value, 5)
@@ -221,10 +233,10 @@ def import_member(module: Value, name: Str) -> Value:
     )
 
 
-def import_all_names(module: Value, globals: Dict) -> None:
+def import_all_names(module: Value, namespace: Value) -> None:
     listed = find_attribute(module, text("__all__"))
     for name in list_of(get_attribute(module, text("__dict__")) if listed is None else listed):
         if not isinstance(name, Str):
             raise TypeError(f"a name to import must be str, not {name.type.name}")
         if listed is not None or name.length == 0 or name.at(0) != ord("_"):
-            globals.set(name, get_attribute(module, name))
+            set_item(namespace, name, get_attribute(module, name))

@@ -1,7 +1,8 @@
 """Turns the bytes of a unit (docs/bytecode.md) into objects that all tiles share.
 
 They are made once, by a tile of their own whose heap is never collected. Their strings are interned
-and hashed there, so no other tile ever writes to them.
+and hashed there, so no other tile ever writes to them. A unit that a tile compiled for itself is
+loaded into that tile's heap instead, and is collected like any other object.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ from .objects.str import Str
 from .objects.tuple import Tuple, new_tuple
 from .objects.writer import str_from_utf8
 from .port import compare_bytes, copy_bytes, lock, reserve_memory, unlock
-from .tile import Services, Tile
+from .tile import Services, Tile, tile
 from .values import Value, foreign_float, make_float, small_int
 
 _IMAGE_STRINGS: Ptr[Str | None] = table(Str, later(lambda _: [*STRINGS, None], last=True))
@@ -66,15 +67,18 @@ def load_unit(data: Ptr[u8], size_bytes: int) -> Unit | None:
     if (loader := _loading_tile()) is not None and data[magic_bytes] == format.VERSION:
         with using(loader):
             try:
-                reader = local(UnitReader)
-                reader.position = (
-                    copy_bytes(new_bytes(size_bytes), data, size_bytes) + magic_bytes + 1
-                )
-                unit = reader.unit()
+                unit = load_own_unit(data, size_bytes)
             except BaseException:
                 unit = None
     unlock(address(_SHARED.lock))
     return unit
+
+
+def load_own_unit(data: Ptr[u8], size_bytes: int) -> Unit:
+    """Load a unit of this format into the running tile's heap. Nothing in it is checked."""
+    reader = local(UnitReader)
+    reader.position = copy_bytes(new_bytes(size_bytes), data, size_bytes) + len(format.MAGIC) + 1
+    return reader.unit()
 
 
 def _loading_tile() -> Tile | None:
@@ -102,6 +106,8 @@ class UnitReader(Reader):
     def text(self) -> Str:
         size = self.number()
         string = str_from_utf8(self.skip(size), size)
+        if not tile.heap.is_permanent:
+            return string
         if (known := _interned().get_name(string)) is not None:
             return cast(Str, known)
         _interned().add(string, string.hash(), string)

@@ -64,6 +64,7 @@ class Tile(Struct):
     raised: ExceptionObject | None  # The exception in flight.
     spare_memory_error: ExceptionObject
     modules: Dict | None  # sys.modules, made on first use.
+    compiler_modules: Dict | None  # Takes the place of `modules` while the tile compiles.
     builtins: Dict | None  # A private copy of the image's, made if the program asks for it.
     being_shown: List | None  # The containers whose repr is being worked out.
     sys: Dict | None  # That module's namespace, once it is imported.

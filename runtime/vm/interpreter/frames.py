@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
+from ipupyc.bytecode import format
 from ipupyc.lower.subset import (
     Embedded,
     Ptr,
@@ -84,6 +85,14 @@ class Frame(Struct):
     @property
     def globals(self) -> Dict:
         return self.function.linkage.globals
+
+    @property
+    def namespace(self) -> Value | None:
+        """Where the code's own names live. A function has no such place."""
+        code = self.function.code
+        if code.flavour == format.CLASS_BODY:
+            return self[0]
+        return self.globals if code.index == 0 else None
 
     @property
     def offset(self) -> int:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from ..importing import import_all_names, import_member, import_statement
+from ..values import Value
 from .frames import Frame
 from .opcodes import Constant, Count, Register, Target, opcode
 
@@ -26,4 +29,4 @@ def import_from(frame: Frame, result: Target, module: Register, name: Constant) 
 @opcode
 def import_star(frame: Frame, module: Register) -> None:
     """Copy a module's public names to the globals."""
-    import_all_names(frame[module], frame.globals)
+    import_all_names(frame[module], cast(Value, frame.namespace))

@@ -6,7 +6,7 @@ from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Ptr, Struct, address, cold, likely, noinline
 
-from ..importing import import_module
+from ..importing import chosen_builtins, import_module
 from ..memory.heap import new
 from ..modules.builtins import ORIGINAL_BUILTINS
 from ..objects.builtin import Deferred
@@ -145,12 +145,25 @@ def builtin_place(name: Str) -> Ptr[Value] | None:
     return address(tile.boxed_count) if name.equals(text("__numtiles")) else None
 
 
-def _global_place(frame: Frame, name: Str) -> Ptr[Value]:
-    entry = frame.globals.find_name(name)
-    place = builtin_place(name) if entry is None else address(entry.value)
-    if place is None:
+def _global_place(frame: Frame, name: Str) -> Ptr[Value] | None:
+    """Where a global or one of the usual builtins is kept."""
+    if (entry := frame.globals.find_name(name)) is not None:
+        return address(entry.value)
+    return builtin_place(name) if chosen_builtins(frame.globals) is None else None
+
+
+@cold
+def _unusual_global(frame: Frame, name: Str) -> Value:
+    """A name that has no place: one of the program's own `__builtins__`, or that name itself."""
+    chosen = chosen_builtins(frame.globals)
+    if chosen is None and name.equals(text("__builtins__")):
+        module, owner = import_module(text("builtins")), frame.globals.get_name(text("__name__"))
+        is_main = isinstance(owner, Str) and owner.equals(text("__main__"))
+        return module if is_main else get_attribute(module, text("__dict__"))
+    value = None if chosen is None else items.find_item(chosen, name)
+    if value is None:
         _undefined(name)
-    return place
+    return resolved(value)
 
 
 @cold
@@ -165,6 +178,8 @@ def resolved(value: Value) -> Value:
 @noinline
 def _find_global(frame: Frame, index: int) -> Value:
     place = _global_place(frame, frame.site_name(index))
+    if place is None:
+        return _unusual_global(frame, frame.site_name(index))
     if isinstance(place[0], Deferred):
         return resolved(place[0])
     if (site := writable_site(frame, index)) is not None:
@@ -233,7 +248,10 @@ def load_support(frame: Frame, result: Target, name: Constant) -> None:
 def load_name(frame: Frame, result: Target, namespace: Register, name: Constant) -> None:
     """Load from a class's namespace, or else a global or a builtin."""
     value = items.find_item(frame[namespace], frame.name(name))
-    frame[result] = resolved(_global_place(frame, frame.name(name))[0]) if value is None else value
+    if value is None:
+        place = _global_place(frame, frame.name(name))
+        value = _unusual_global(frame, frame.name(name)) if place is None else resolved(place[0])
+    frame[result] = value
 
 
 @opcode

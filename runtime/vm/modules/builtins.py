@@ -28,7 +28,7 @@ builtins.add(classmethod=ClassMethod, staticmethod=StaticMethod)
 builtins.add(Ellipsis=ELLIPSIS, NotImplemented=NOT_IMPLEMENTED)
 builtins.add(**{"None": None, "True": True, "False": False, "__debug__": True})
 written_in_python(builtins, "_async_generators", "aiter", "anext")
-written_in_python(builtins, "_unavailable", "eval", "exec", "compile", "open", "input")
+written_in_python(builtins, "_unavailable", "open", "input")
 written_in_python(Instance, "_introspection", "__dir__", prefix="object")
 written_in_python(Type, "_introspection", "__dir__", prefix="type")
 
@@ -98,14 +98,14 @@ def current_globals() -> Dict:
 
 
 @function(builtins, "locals")
-def current_locals() -> Dict:
+def current_locals() -> Value:
     """Only the top level gets here: in a function, the compiler expands a direct call itself."""
-    frame = calling_frame()
-    if frame.function.code.index != 0:
+    namespace = calling_frame().namespace
+    if namespace is None:
         raise NotImplementedError(
             "in a function, a tile has locals() only when called by that name"
         )
-    return frame.globals
+    return namespace
 
 
 @function(builtins, "vars")

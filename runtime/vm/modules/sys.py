@@ -34,7 +34,8 @@ sys.add(builtin_module_names=lambda: tuple(sorted(BuiltinModule.ALL)))
 written_in_python(
     sys, "_sys", "version_info", "implementation", "float_info", "int_info", "hash_info"
 )
-written_in_python(sys, "_sys", "flags", "getdefaultencoding", "intern")
+written_in_python(sys, "_sys", "flags", "getdefaultencoding", "intern", "displayhook")
+written_in_python(sys, "_sys", "__displayhook__")
 
 
 @sys.initialiser

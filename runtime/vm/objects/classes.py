@@ -229,7 +229,7 @@ def type_subclasses(self: Type, /) -> List:
     """Found by searching the arena, so that a base never keeps a subclass alive."""
     found = new_list()
     for thing in objects_in_arena():
-        if isinstance(thing, Type) and thing.serial:
+        if isinstance(thing, Type) and thing.serial > 0:
             for base in thing.bases:
                 if base is self:
                     found.append(thing)

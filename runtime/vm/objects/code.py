@@ -1,4 +1,4 @@
-"""Units and their codes, as loaded: shared by all tiles, and never changed."""
+"""Units and their codes, as loaded: never changed, and shared unless a tile compiled them."""
 
 from __future__ import annotations
 

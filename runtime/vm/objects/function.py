@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from ipupyc.bytecode import format
 from ipupyc.lower.subset import Embedded, Ptr, Tail, i32, i64, inline, size_of
 
 from ..image.natives import constructor, getter, method, setter
@@ -22,7 +23,7 @@ from .dict import Dict, new_dict
 from .instance import declare_dict
 from .singletons import NONE, NOT_IMPLEMENTED, make_bool, or_none
 from .str import Str, text
-from .tuple import Tuple, new_tuple
+from .tuple import Tuple, make_tuple, new_tuple
 from .type import Type
 
 
@@ -115,6 +116,41 @@ def make_method(function: Value, receiver: Value) -> Method:
 # What Python sees of a function
 
 declare_dict(Function)
+
+
+@constructor(Function)
+def function_new(
+    type: Type,
+    /,
+    code: Code,
+    globals: Dict,
+    name: Str | None = None,
+    argdefs: Tuple | None = None,
+    closure: Tuple | None = None,
+) -> Function:
+    length = 0 if closure is None else closure.length
+    if closure is None and code.free_count:
+        raise TypeError("arg 5 (closure) must be tuple")
+    if length != code.free_count:
+        raise ValueError(f"{code.name} requires closure of length {code.free_count}, not {length}")
+    made = new_function(code, new_linkage(code.unit, globals))
+    for index in range(length):
+        cell = cast(Tuple, closure).items[index]
+        if not isinstance(cell, Cell):
+            raise TypeError(f"arg 5 (closure) expected cell, found {cell.type.name}")
+        made.cells[index] = cell
+    # What `compile` gives takes its namespace as a hidden parameter.
+    made.defaults = make_tuple(globals) if code.flavour == format.CLASS_BODY else argdefs
+    if name is not None:
+        made.override(text("__name__"), name)
+    return made
+
+
+@constructor(Cell)
+def cell_new(type: Type, content: Value | None = None, /) -> Cell:
+    made = new(Cell)
+    made.content = content
+    return made
 
 
 @method(Function, "__call__")
