@@ -5,8 +5,8 @@ from __future__ import annotations
 from ipupyc.bytecode.opcodes import OPCODES
 
 NUMBERS: dict[str, int] = {entry[0]: number for number, entry in enumerate(OPCODES)}
-OPERAND_KINDS: dict[str, list[str]] = {
-    entry[0]: [operand[1] for operand in entry[1]] for entry in OPCODES
+OPERAND_KINDS: dict[str, tuple[str, ...]] = {
+    entry[0]: tuple([operand[1] for operand in entry[1]]) for entry in OPCODES
 }
 STOPS: set[str] = {entry[0] for entry in OPCODES if entry[2] == "stop"}
 

@@ -10,11 +10,6 @@ from __future__ import annotations
 from ipupyc.bytecode.instructions import OPERAND_KINDS, STOPS
 from ipupyc.compiler.ir import FORGET, Instruction, Label
 
-_WRITTEN_OPERANDS = {
-    name: [index for index, kind in enumerate(kinds) if kind == "Target"]
-    for name, kinds in OPERAND_KINDS.items()
-}
-
 
 def remove_needless_checks(instructions: list[Instruction], parameters: int) -> list[Instruction]:
     """`parameters` is the number of registers that are bound on entry."""
@@ -91,8 +86,9 @@ class _Analysis:
         elif name in ("unbind", FORGET):
             bound &= ~self.mask(operands[0])
         else:
-            for index in _WRITTEN_OPERANDS[name]:
-                bound |= self.mask(operands[index])
+            for index, kind in enumerate(OPERAND_KINDS[name]):
+                if kind == "Target":
+                    bound |= self.mask(operands[index])
         return bound
 
     def arrive(self, label: Label, bound: int) -> None:

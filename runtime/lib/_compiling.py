@@ -72,7 +72,8 @@ def code_for(source: object, mode: str, callers_globals: dict[str, object]) -> A
 
 def _postpones_annotations(namespace: dict[str, object]) -> bool:
     """A code does not record its future features, but their import leaves a global behind."""
-    return type(namespace.get("annotations")).__module__ == "__future__"
+    feature = namespace.get("annotations")
+    return type(feature) is str and feature == "annotations"
 
 
 def _plain(text: str) -> str:

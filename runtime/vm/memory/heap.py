@@ -232,6 +232,10 @@ def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
     if start is None:
         collect(thorough=True)
         start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
+    if start is None and tile.compiler_modules is not None:
+        tile.compiler_modules = None  # An idle compiler can be imported again.
+        collect(thorough=True)
+        start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
     return None if start is None else _begin_block(start, shape)
 
 
