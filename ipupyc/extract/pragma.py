@@ -14,6 +14,7 @@ from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.source import Source
 
 STDOUT = "stdout"
+MAX_BINDINGS = 1024  # Beyond this, g++ takes much longer for each.
 
 
 class Binding:
@@ -56,6 +57,8 @@ class Pragma:
         seen: dict[str, Span] = {}
         while not self._accept("]"):
             at = self._next.at
+            if len(found) == MAX_BINDINGS:
+                raise CompileError(f"a block may have at most {MAX_BINDINGS} bindings", at)
             binding = self._binding()
             name = binding.python_name
             if name in seen:

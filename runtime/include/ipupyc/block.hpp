@@ -64,15 +64,15 @@ private:
   char *text_;
 };
 
-// A binding whose form and element type are known when compiling.
-template <ipupyc_form Form, char Code> struct Bound {
+namespace detail {
+
+// Memory whose form and element type are known when compiling.
+template <ipupyc_form Form, char Code> struct View {
   static constexpr ipupyc_form form = Form;
   static constexpr char code = Code;
   const volatile void *data;
   size_t count;
 };
-
-namespace detail {
 
 template <class Type, class = void> inline constexpr bool is_contiguous = false;
 template <class Type>
@@ -82,7 +82,7 @@ inline constexpr bool is_contiguous<Type, std::void_t<decltype(std::declval<Type
 
 template <class Element> auto array(Element *data, size_t count) {
   constexpr auto form = std::is_const_v<Element> ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
-  return Bound<form, element_code<Element>()>{data, count};
+  return View<form, element_code<Element>()>{data, count};
 }
 
 template <class Type> auto view_field(Type &field) {
@@ -94,9 +94,9 @@ template <class Type> auto view_field(Type &field) {
   constexpr auto flat = read_only ? IPUPYC_READ_ONLY_ARRAY : IPUPYC_ARRAY;
   constexpr auto rows = read_only ? IPUPYC_READ_ONLY_ROWS : IPUPYC_ROWS;
   if constexpr (Kind::shape == Shape::scalar)
-    return Bound < is_input ? IPUPYC_NUMBER : flat, code > {&*field, 1};
+    return View < is_input ? IPUPYC_NUMBER : flat, code > {&*field, 1};
   else
-    return Bound < Kind::shape == Shape::rows ? rows : flat, code > {field.data(), field.size()};
+    return View < Kind::shape == Shape::rows ? rows : flat, code > {field.data(), field.size()};
 }
 
 template <class Type> auto view(Type &object) {
@@ -107,7 +107,7 @@ template <class Type> auto view(Type &object) {
   else if constexpr (is_contiguous<Type>)
     return array(object.data(), object.size());
   else
-    return Bound<IPUPYC_NUMBER, element_code<Type>()>{__builtin_addressof(object), 1};
+    return View<IPUPYC_NUMBER, element_code<Type>()>{__builtin_addressof(object), 1};
 }
 
 // A message cannot be computed, so there is one for each type that the elements might really have.
@@ -143,18 +143,53 @@ template <size_t Count> struct Descriptor {
 
 template <uint64_t Id, class... Bindings> constexpr auto describe() {
   Descriptor<sizeof...(Bindings)> descriptor = {"\177ipupyc:block:1", Id, {}};
-  [[maybe_unused]] char *next = descriptor.types;
-  ((*next++ = char('0' + Bindings::form), *next++ = Bindings::code), ...);
+  const char forms[] = {char('0' + Bindings::form)..., 0}, codes[] = {Bindings::code..., 0};
+  for (size_t index = 0; forms[index] != 0; ++index) {
+    descriptor.types[2 * index] = forms[index];
+    descriptor.types[2 * index + 1] = codes[index];
+  }
   return descriptor;
+}
+
+// A block's call passes only addresses, and a loop makes the bindings. Made in line, hundreds of
+// them would cost the optimiser a time that grows as the square of their number.
+template <class Type, bool IsStdout> struct Bound {
+  using Seen = decltype(view(std::declval<Type &>()));
+  static constexpr ipupyc_form form = IsStdout ? IPUPYC_STDOUT : Seen::form;
+  static constexpr char code = Seen::code;
+  void *object;
+
+  static ipupyc_binding make(void *object) {
+    const Seen seen = view(*static_cast<Type *>(object));
+    return {const_cast<void *>(seen.data), seen.count, code, form};
+  }
+};
+
+using Maker = ipupyc_binding (*)(void *);
+
+inline void run_kernel(ipupyc_kernel_entry *entry, const Maker *makers, void *const *objects,
+                       ipupyc_binding *bindings, size_t count) {
+  for (size_t index = 0, named = 0; index < count; ++index) {
+    const ipupyc_binding binding = makers[index](objects[index]);
+    bindings[binding.form == IPUPYC_STDOUT ? count - 1 : named++] = binding;
+  }
+  if (entry(bindings, count) == 0)
+    return;
+#ifndef IPUPYC_LINKED_KERNELS
+  if (const char *traceback = ipupyc_traceback_v1())
+    throw PythonError(traceback);
+#endif
+  throw BlockFailed{};
 }
 
 } // namespace detail
 
 // A temporary argument lives until the end of the statement, and so for the whole block.
 template <class Declared = void, class Type> auto bind(Type &&object) {
-  auto binding = detail::view(object);
-  static_assert(detail::check<Declared, decltype(binding)>());
-  return binding;
+  using Binding = detail::Bound<std::remove_reference_t<Type>, false>;
+  static_assert(detail::check<Declared, Binding>());
+  const volatile void *address = __builtin_addressof(object);
+  return Binding{const_cast<void *>(address)};
 }
 
 template <class Declared = void, class Type> auto bind_stdout(Type &&object) {
@@ -162,25 +197,17 @@ template <class Declared = void, class Type> auto bind_stdout(Type &&object) {
   using Buffer = decltype(buffer);
   static_assert(Buffer::form == IPUPYC_ARRAY && (Buffer::code == 'b' || Buffer::code == 'B'),
                 "stdout must be bound to a writable vector or array of char");
-  return Bound<IPUPYC_STDOUT, Buffer::code>{buffer.data, buffer.count};
+  return detail::Bound<std::remove_reference_t<Type>, true>{buffer.object};
 }
 
 template <uint64_t Id, ipupyc_kernel_entry *Entry> struct Block {
   template <class... Bindings> static void run(Bindings... bound) {
     [[gnu::used]] static constexpr auto descriptor = detail::describe<Id, Bindings...>();
-    constexpr size_t count = sizeof...(Bindings);
-    ipupyc_binding bindings[count ? count : 1] = {};
-    [[maybe_unused]] size_t named = 0;
-    ((bindings[Bindings::form == IPUPYC_STDOUT ? count - 1 : named++] =
-          {const_cast<void *>(bound.data), bound.count, Bindings::code, Bindings::form}),
-     ...);
-    if (Entry(bindings, count) == 0)
-      return;
-#ifndef IPUPYC_LINKED_KERNELS
-    if (const char *traceback = ipupyc_traceback_v1())
-      throw PythonError(traceback);
-#endif
-    throw BlockFailed{};
+    static constexpr detail::Maker makers[] = {Bindings::make..., nullptr};
+    void *const objects[] = {bound.object..., nullptr};
+    ipupyc_binding bindings[sizeof...(Bindings) + 1];
+    bindings[0] = {}; // For a block with none, about which a compiler would warn.
+    detail::run_kernel(Entry, makers, objects, bindings, sizeof...(Bindings));
   }
 };
 

@@ -70,13 +70,13 @@ template <class Class> constexpr ClassKind class_kind() {
     return std::is_polymorphic_v<Class> ? ClassKind::has_virtuals : ClassKind::vertex;
 }
 
-// Whether the value that a constructor would give a member is known when compiling.
-template <class Class, class Probe, class Type, class = void>
-inline constexpr bool is_constant = false;
-template <class Class, class Probe, class Type>
-inline constexpr bool is_constant<
-    Class, Probe, Type,
-    std::enable_if_t<(Class{}.*Probe::template ipupyc_pointer<Class>() == Type{} || true)>> = true;
+// What a constructor would make, if that is known when compiling. It is worked out once for a
+// class: doing so for each member would take a time that grows as the square of their number.
+template <class Class, class = void> inline constexpr bool is_constant = false;
+template <class Class>
+inline constexpr bool is_constant<Class, std::enable_if_t<(static_cast<void>(Class{}), true)>> =
+    true;
+template <class Class> inline constexpr Class constructed{};
 
 template <class Class, class Probe, class Type, class Owner>
 constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
@@ -94,8 +94,8 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
       member.direction = uint64_t(Direction::state);
       member.element = uint64_t(element_code<Type>());
       member.is_text = std::is_same_v<const Type, const char>;
-      if constexpr (is_constant<Class, Probe, Type>) {
-        const Type value = Class{}.*pointer;
+      if constexpr (is_constant<Class> && !std::is_volatile_v<Type>) {
+        const Type value = constructed<Class>.*pointer;
         member.has_value = 1;
         if constexpr (std::is_floating_point_v<Type>)
           member.real_value = value;

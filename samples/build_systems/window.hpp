@@ -1,0 +1,4 @@
+#pragma once
+
+// How many readings each average takes in.
+constexpr int window = 3;
