@@ -6,12 +6,11 @@ second run, which collects before every allocation. Files whose names begin with
 
 import re
 import shlex
-import sys
 from functools import cache
 from pathlib import Path
 
 import pytest
-from tiles import CPYTHON, output_of, tile_command
+from tiles import CPYTHON, output_of, require_oracle, tile_command
 
 FOLDER = Path(__file__).parent / "programs"
 
@@ -29,8 +28,7 @@ def expected_output(program):
     stored = program.with_suffix(".expected")
     if stored.exists():
         return stored.read_text(encoding="utf-8")
-    if sys.version_info[:2] != (3, 11):
-        pytest.skip("tiles follow CPython 3.11, so only that can be the oracle")
+    require_oracle()
     return output_of(CPYTHON, program)
 
 

@@ -5,6 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 IPUPYC = [sys.executable, "-m", "ipupyc"]
 
 
@@ -35,5 +37,11 @@ def run_on_tile(source, *options):
     return _run_source(tile_command(*options), source)
 
 
+def require_oracle():
+    if sys.version_info[:2] != (3, 11):
+        pytest.skip("tiles follow CPython 3.11, so only that can be the oracle")
+
+
 def run_on_cpython(source):
+    require_oracle()
     return _run_source(CPYTHON, source)

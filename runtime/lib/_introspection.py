@@ -1,4 +1,4 @@
-"""`dir`."""
+"""`dir`, and what else shows a program its own insides."""
 
 from __future__ import annotations
 
@@ -23,3 +23,12 @@ def object__dir__(thing: Any) -> list[str]:
 def module__dir__(module: Any) -> list[str]:
     own = module.__dict__
     return list(own["__dir__"]() if "__dir__" in own else own)
+
+
+class UnavailableLocals:
+    """A function's `f_locals`. Newer hosts' `collections.abc` asks for one, just for its type."""
+
+    def _refuse(self, *arguments: object) -> Any:
+        raise NotImplementedError("a tile does not keep the names of a frame's variables")
+
+    __getattr__ = __getitem__ = __setitem__ = __contains__ = __iter__ = __len__ = _refuse

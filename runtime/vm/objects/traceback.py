@@ -5,12 +5,14 @@ from __future__ import annotations
 from ..image.natives import getter, setter
 from ..image.types import builtin_type
 from ..memory.heap import new
+from ..protocols.calling import call_library
 from ..values import Object, Value
 from .code import Code
 from .dict import Dict
 from .exception import Traceback
 from .function import Function
 from .singletons import or_none
+from .str import text
 
 
 @builtin_type("frame")
@@ -36,6 +38,13 @@ def f_code(self: FrameView, /) -> Code:
 @getter(FrameView)
 def f_globals(self: FrameView, /) -> Dict:
     return self.function.linkage.globals
+
+
+@getter(FrameView)
+def f_locals(self: FrameView, /) -> Value:
+    if self.function.code.index == 0:
+        return self.function.linkage.globals
+    return call_library(text("_introspection"), text("UnavailableLocals"))
 
 
 @getter(FrameView)
