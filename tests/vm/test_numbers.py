@@ -1,7 +1,7 @@
 """Numbers behave on a tile as they do in CPython, over hundreds of generated operands."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from examples import draw_examples
 from hypothesis import strategies as st
 from tiles import run_on_cpython, run_on_tile
 
@@ -93,23 +93,9 @@ for operands in {examples!r}:
 """
 
 
-def draw_examples(strategies):
-    examples = []
-
-    @settings(
-        max_examples=EXAMPLES, derandomize=True, deadline=None, suppress_health_check=HealthCheck
-    )
-    @given(st.tuples(*strategies))
-    def collect(operands):
-        examples.append(operands)
-
-    collect()
-    return examples
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_agrees_with_cpython(case):
     strategies, expressions = CASES[case]
     actions = ", ".join(f"lambda: {expression}" for expression in expressions.split("; "))
-    source = PROGRAM.format(examples=draw_examples(strategies), actions=actions)
+    source = PROGRAM.format(examples=draw_examples(strategies, EXAMPLES), actions=actions)
     assert run_on_tile(source).splitlines() == run_on_cpython(source).splitlines()

@@ -92,11 +92,11 @@ class Applier(Object):
     iterator: Value
     has_switched: bool
 
-    def next_that(self, truth: bool) -> Value | None:
-        """The next item that the function finds true, or false."""
+    def next_false(self, function: Value | None) -> Value | None:
+        """The next item that is false, or for which a function is."""
         try:
             while (item := next_item(self.iterator)) is not None:
-                if is_true(item if self.function is NONE else call(self.function, item)) == truth:
+                if not is_true(item if function is None else call(function, item)):
                     return item
         except StopIteration:
             pass
@@ -135,14 +135,14 @@ def applier_new(type: Type, function: Value, iterable: Value, /) -> Applier:
 
 @method(FilterFalse, "__next__")
 def filterfalse_next(self: FilterFalse, /) -> Value | None:
-    return self.next_that(False)
+    return self.next_false(None if self.function is NONE else self.function)
 
 
 @method(DropWhile, "__next__")
 def dropwhile_next(self: DropWhile, /) -> Value | None:
     if self.has_switched:
         return next_item(self.iterator)
-    item = self.next_that(False)
+    item = self.next_false(self.function)
     self.has_switched = item is not None
     return item
 

@@ -31,9 +31,10 @@ from ...modules.builtins import builtins
 from ...protocols.calling import call
 from ...protocols.comparing import Relation, holds
 from ...tile import poll
-from ...values import Value
+from ...values import Value, is_exactly
 from ..list import List, list_of
 from ..singletons import NONE
+from ..str import Str
 from .sequences import reverse_values
 
 _LONGEST_INSERTION = 64
@@ -76,6 +77,7 @@ class Keys(IntEnum):
     ANY = 0
     SMALL_INTS = 1
     FLOATS = 2
+    NARROW_STRS = 3  # One byte a character.
 
 
 @inline
@@ -86,7 +88,24 @@ def _precedes(kind: Const[Keys], first: Value, second: Value, step: int = 1) -> 
         return left.small < right.small
     if kind == Keys.FLOATS:
         return left.double < right.double
+    if kind == Keys.NARROW_STRS:
+        return _is_str_less(cast(Str, left), cast(Str, right))
     return holds(left, right, Relation.LESS)
+
+
+@inline
+def _is_str_less(left: Str, right: Str) -> bool:
+    for index in range(min(left.length, right.length)):
+        if left.data[index] != right.data[index]:
+            return left.data[index] < right.data[index]
+    return left.length < right.length
+
+
+@inline
+def _kind_of(key: Value) -> Keys:
+    if not key.is_object:
+        return Keys.SMALL_INTS if key.is_small else Keys.FLOATS
+    return Keys.NARROW_STRS if is_exactly(key, Str) and cast(Str, key).shift == 0 else Keys.ANY
 
 
 @inline
@@ -156,11 +175,11 @@ class Sorter(Struct):
     depths: Annotated[Ptr[i32], Inline(_MOST_RUNS)]  # Of the boundary at which each run ends.
 
     def sort(self, rows: Rows, length: int) -> None:
-        are_small = are_floats = True
-        for index in range(length):
-            are_small &= rows.keys[index].is_small
-            are_floats &= rows.keys[index].is_double
-        self.kind = Keys.SMALL_INTS if are_small else Keys.FLOATS if are_floats else Keys.ANY
+        self.kind = _kind_of(rows.keys[0])
+        for index in range(1, length):
+            if _kind_of(rows.keys[index]) != self.kind:
+                self.kind = Keys.ANY
+                break
         shortest, is_inexact = length, 0
         while shortest >= _LONGEST_INSERTION:
             shortest, is_inexact = shortest // 2, is_inexact | shortest & 1
@@ -182,7 +201,7 @@ class Sorter(Struct):
                 start, end = end, following_end
 
     def _make_run(self, rows: Rows, start: int, least_end: int, limit: int) -> int:
-        for kind in Keys.SMALL_INTS, Keys.FLOATS:
+        for kind in Keys.SMALL_INTS, Keys.FLOATS, Keys.NARROW_STRS:
             if self.kind == kind:
                 return _make_run(kind, rows, start, least_end, limit)
         return _make_run(Keys.ANY, rows, start, least_end, limit)
