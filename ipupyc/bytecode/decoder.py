@@ -157,9 +157,10 @@ class _Reader:
             return complex(*struct.unpack("<dd", self.take(16)))
         if tag == format.TAG_BYTES:
             return self.blob()
-        if tag == format.TAG_TUPLE:
+        if tag in (format.TAG_TUPLE, format.TAG_FROZENSET):
             _require(depth < format.MAX_TUPLE_DEPTH, "a constant is nested too deeply")
-            return tuple([self.constant(depth + 1) for _ in range(self.number())])
+            items = [self.constant(depth + 1) for _ in range(self.number())]
+            return tuple(items) if tag == format.TAG_TUPLE else format.SetMembers(items)
         return _SINGLETONS[tag]
 
 

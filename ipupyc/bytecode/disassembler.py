@@ -109,9 +109,10 @@ def _operands(
 def show_constant(value: object) -> str:
     """As repr, which refuses ints of thousands of digits."""
     if isinstance(value, tuple):
-        return (
-            "(" + ", ".join([show_constant(item) for item in value]) + "," * (len(value) == 1) + ")"
-        )
+        items = ", ".join([show_constant(item) for item in value])
+        if isinstance(value, format.SetMembers):
+            return "{" + items + "}"
+        return "(" + items + "," * (len(value) == 1) + ")"
     if isinstance(value, int) and value.bit_length() > _DECIMAL_BITS:
         return hex(value)
     return repr(value)

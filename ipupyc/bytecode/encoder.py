@@ -138,7 +138,8 @@ class _Writer:
             self.tag(format.TAG_BYTES)
             self.blob(value)
         elif isinstance(value, tuple):
-            self.tag(format.TAG_TUPLE)
+            is_set = isinstance(value, format.SetMembers)
+            self.tag(format.TAG_FROZENSET if is_set else format.TAG_TUPLE)
             self.number(len(value))
             for item in value:
                 self.constant(item)

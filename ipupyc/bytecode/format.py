@@ -29,12 +29,17 @@ TAG_WHOLE_FLOAT = 6
 TAG_COMPLEX = 7
 TAG_BYTES = 8
 TAG_TUPLE = 9
-TAG_ZERO = 10  # and up: the ints from 0
+TAG_FROZENSET = 10
+TAG_ZERO = 11  # and up: the ints from 0
 SHORT_NUMBER_LIMIT = 1 << 30
 MAX_TUPLE_DEPTH = 32
 
 # The low two bits of a line table entry: 0 to 2 step that many lines plus one.
 LINE_STEP_FOLLOWS = 3
+
+
+class SetMembers(tuple):  # type: ignore[type-arg]
+    """A frozenset constant, in the order of the source, so that no hash affects a unit's bytes."""
 
 
 class Code:

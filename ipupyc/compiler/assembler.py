@@ -129,5 +129,5 @@ class _Pools:
 def _identity(value: object) -> object:
     """A key that tells apart constants which compare equal, such as 1 and True, or 0.0 and -0.0."""
     if isinstance(value, tuple):
-        return tuple([_identity(item) for item in value])
+        return type(value), tuple([_identity(item) for item in value])
     return type(value), repr(value) if isinstance(value, (float, complex)) else value

@@ -11,7 +11,6 @@ A loop tests at the bottom, so that a turn costs one instruction:
 
 from __future__ import annotations
 
-from ipupyc.compiler.expressions import frozen
 from ipupyc.compiler.ir import FORGET, Catcher, Label
 from ipupyc.compiler.syntax import ast
 from ipupyc.compiler.targets import Targets
@@ -33,7 +32,7 @@ class Comprehensions(Targets):
     def iterator(self, iterable: ast.expr, is_async: bool) -> int:
         """A new temporary that holds an iterator."""
         register = self.push()
-        source = self.operand(iterable if is_async else frozen(iterable), register)
+        source = self.operand(iterable if is_async else self.folder.frozen(iterable), register)
         self.emit("get_async_iterator" if is_async else "get_iterator", register, source)
         return register
 

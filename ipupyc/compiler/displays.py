@@ -12,7 +12,7 @@ from ipupyc.compiler.folding import NOT_CONSTANT
 from ipupyc.compiler.syntax import ast
 
 _CONVERSIONS = {-1: 0, ord("s"): 1, ord("r"): 2, ord("a"): 3}
-_SHORTEST_PACKED_DISPLAY = 3  # from here on, constant items are loaded as one tuple
+_SHORTEST_PACKED_DISPLAY = 3  # from here on, constant items are loaded as one constant
 
 
 class Displays(Expressions):
@@ -43,7 +43,8 @@ class Displays(Expressions):
         self, items: list[ast.expr], result: int, build: str, add_one: str, add_many: str
     ) -> None:
         is_packable = len(items) >= _SHORTEST_PACKED_DISPLAY
-        packed = self.folder.tuple_of(items) if is_packable else NOT_CONSTANT
+        pack = self.folder.frozenset_of if build == "build_set" else self.folder.tuple_of
+        packed = pack(items) if is_packable else NOT_CONSTANT
         if packed is NOT_CONSTANT and fits_run(items):
             self.emit(build, result, self.run(items, result), len(items))
             return

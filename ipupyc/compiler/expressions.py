@@ -6,7 +6,7 @@ Each compile_ method leaves its node's value in the register `result`.
 from __future__ import annotations
 
 from ipupyc.compiler.emitter import Emitter, is_small
-from ipupyc.compiler.folding import NOT_CONSTANT
+from ipupyc.compiler.folding import NOT_CONSTANT, Folder
 from ipupyc.compiler.ir import Label
 from ipupyc.compiler.scopes import CLASS, MODULE
 from ipupyc.compiler.syntax import ast
@@ -125,7 +125,7 @@ class Expressions(Emitter):
             if index:
                 self.emit("jump_if_false", work, to=end)
             spare = spares[(index + 1) % 2] if spares else None
-            right = self.operand(_compared(node, index), spare)
+            right = self.operand(_compared(self.folder, node, index), spare)
             self.emit("compare", work, left, right, _RELATIONS.index(type(relation)))
             left = right
         self.place(end)
@@ -180,7 +180,9 @@ class Expressions(Emitter):
             right = self.operand(node.comparators[index], spares[(index + 1) % 2])
             self.branch_on_registers(type(relation), left, right, False, end if when else target)
             left = right
-        self.branch_on_relation(type(node.ops[-1]), left, _compared(node, -1), when, target)
+        self.branch_on_relation(
+            type(node.ops[-1]), left, _compared(self.folder, node, -1), when, target
+        )
         self.place(end)
 
     def branch_on_relation(
@@ -268,17 +270,10 @@ def name_line(node: ast.Attribute) -> int:
     return node.end_lineno or node.lineno
 
 
-def frozen(node: ast.expr) -> ast.expr:
-    """A tuple display for a list display that is only searched or iterated. It may be constant."""
-    if isinstance(node, ast.List):
-        return ast.copy_location(ast.Tuple(node.elts, node.ctx), node)
-    return node
-
-
-def _compared(node: ast.Compare, index: int) -> ast.expr:
+def _compared(folder: Folder, node: ast.Compare, index: int) -> ast.expr:
     right = node.comparators[index]
     is_searched = right is node.comparators[-1] and isinstance(node.ops[-1], (ast.In, ast.NotIn))
-    return frozen(right) if is_searched else right
+    return folder.frozen(right) if is_searched else right
 
 
 def _ordering_jump(relation: type, when: bool) -> str:

@@ -6,7 +6,7 @@ small. All else, errors included, is left to run on the tile.
 
 from __future__ import annotations
 
-from ipupyc.bytecode.format import MAX_TUPLE_DEPTH
+from ipupyc.bytecode.format import MAX_TUPLE_DEPTH, SetMembers
 from ipupyc.compiler.syntax import ast
 
 TYPE_CHECKING = False
@@ -70,6 +70,18 @@ class Folder:
                 return NOT_CONSTANT
             items.append(item)
         return tuple(items)
+
+    def frozenset_of(self, nodes: list[ast.expr]) -> object:
+        """A frozenset constant of the expressions' values, or NOT_CONSTANT."""
+        items = self.tuple_of(nodes)
+        return SetMembers(items) if isinstance(items, tuple) else NOT_CONSTANT
+
+    def frozen(self, node: ast.expr) -> ast.expr:
+        """What can stand for a display that is only searched or iterated. It may be constant."""
+        if isinstance(node, ast.List):
+            return ast.copy_location(ast.Tuple(node.elts, node.ctx), node)
+        members: Any = self.frozenset_of(node.elts) if isinstance(node, ast.Set) else NOT_CONSTANT
+        return node if members is NOT_CONSTANT else ast.copy_location(ast.Constant(members), node)
 
     def _fold(self, node: ast.UnaryOp | ast.BinOp | ast.Tuple) -> object:
         if isinstance(node, ast.Tuple):

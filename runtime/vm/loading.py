@@ -33,6 +33,7 @@ from .objects.code import Code, Reader, Unit
 from .objects.dict import Dict, new_dict
 from .objects.numbers.bytes_conversion import int_from_signed_bytes
 from .objects.numbers.complex import make_complex
+from .objects.set import new_frozenset
 from .objects.singletons import ELLIPSIS, FALSE, NONE, TRUE
 from .objects.str import Str
 from .objects.tuple import Tuple, new_tuple
@@ -198,4 +199,13 @@ class UnitReader(Reader):
         items = new_tuple(number)
         for index in range(number):
             items.items[index] = self.constant()
-        return items
+        return _constant_set(items) if tag == format.TAG_FROZENSET else cast(Value, items)
+
+
+def _constant_set(members: Tuple) -> Value:
+    """CPython builds such a set twice, the second time from the first, which settles its order."""
+    first, second = new_frozenset(), new_frozenset()
+    first.update(members)
+    for key, hashed in first.members():
+        second.insert(key, hashed)
+    return second

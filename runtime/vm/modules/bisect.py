@@ -8,6 +8,7 @@ from ipupyc.lower.subset import i64
 
 from ..image.natives import BuiltinModule, function
 from ..objects.containers.list_methods import insert
+from ..objects.dict import Dict
 from ..objects.int import make_int, wide_index_of
 from ..objects.list import List
 from ..objects.singletons import NONE
@@ -32,6 +33,8 @@ def _search(
     if low < 0:
         raise ValueError("lo must be non-negative")
     high = length_of(sequence) if high == -1 else high
+    if low < high and isinstance(sequence, Dict):
+        raise TypeError(f"{sequence.type.name} is not a sequence")
     while low < high:
         middle = low + (high - low) // 2
         if is_exactly(sequence, List) and middle < cast(List, sequence).length:

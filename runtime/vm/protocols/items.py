@@ -9,7 +9,7 @@ from ipupyc.lower.subset import noinline
 from ..objects.classes import generic_alias
 from ..objects.containers.set_methods import set_contains
 from ..objects.dict import Dict
-from ..objects.set import Set
+from ..objects.set import AnySet, FrozenSet, Set
 from ..objects.singletons import NONE
 from ..objects.str import text
 from ..objects.type import Type
@@ -71,8 +71,8 @@ def find_item(mapping: Value, key: Value) -> Value | None:
 def contains(container: Value, item: Value) -> bool:
     if is_exactly(container, Dict):
         return cast(Dict, container).get(item) is not None
-    if is_exactly(container, Set):
-        return set_contains(cast(Set, container), item)
+    if is_exactly(container, Set) or is_exactly(container, FrozenSet):
+        return set_contains(cast(AnySet, container), item)
     special = find_special(container, "__contains__")
     if special is NONE:
         raise TypeError(f"'{container.type.name}' object is not a container")

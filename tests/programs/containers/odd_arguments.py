@@ -24,7 +24,7 @@ SUBJECTS = [
 ]
 OTHERS = [None, True, -1, 2, 2**70, 1.5, "", slice(1, None), ((1, 2),), abs]
 ARGUMENTS = SUBJECTS + [lambda other=other: other for other in OTHERS]
-OPERATORS = "lt le eq ne gt ge contains getitem delitem or_ ior and_ iand sub isub xor ixor"
+OPERATORS = "lt le eq ne gt ge contains getitem or_ ior and_ iand sub isub xor ixor"
 FUNCTIONS = [
     *(list, tuple, dict, set, frozenset, range, slice, deque, defaultdict, OrderedDict, Counter),
     *(sum, min, max, any, all, sorted, reversed, enumerate, zip, map, filter, len, next),

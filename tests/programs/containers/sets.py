@@ -25,6 +25,16 @@ attempt(lambda: odd | [1])
 attempt(lambda: odd < [1])
 attempt(lambda: [odd.add(-n) for n in odd])
 
+print({25, 115, 121, 189, 110}, [n for n in {25, 115, 121, 189, 110}], [n for n in {8, 0}], {8, 0})
+print(
+    {1, True, 1.0, (1, 2), (1, 2.0), 2**70, -0.0}, (1, 2, 3), "a" in {"a", b"a", None}, {1} in {2}
+)
+attempt(lambda: [] in {1, 2})
+print([n for n in (3, 2, 1)], [n for n in {3, 2, 1}])
+for _ in range(2):
+    fresh = {1, 2, 3}
+    print(fresh, fresh.pop(), fresh.add(9))
+
 nested = {frozenset([1, 2])}
 print({1, 2} in nested, nested.remove({2, 1}), nested)
 alias = numbers = set(range(8))
