@@ -1,4 +1,4 @@
-"""Containers behave on a tile as they do in CPython, through long generated series of operations."""
+"""Containers behave on a tile as they do in CPython, through generated series of operations."""
 
 import random
 
@@ -27,16 +27,18 @@ SERIES = {
     "list": (
         "[]",
         (indexes, slices, rows),
-        "x.append(a); x.extend(c); x.insert(a, 0); x.pop(a); x.remove(a); x[a]; x[b]; x.reverse(); "
-        "x.__setitem__(b, c); x.__setitem__(b, x[b][::-1]); x.__delitem__(b); x.__delitem__(a); "
-        "x.index(a, *c[:2]); x.count(a); x < c; x >= c; tuple(x)[b]; hash(tuple(x)); c * a; x.sort()",
+        "x.append(a); x.extend(c); x.insert(a, 0); x.pop(a); x.remove(a); x[a]; x[b]; "
+        "x.reverse(); x.__setitem__(b, c); x.__setitem__(b, x[b][::-1]); x.__delitem__(b); "
+        "x.__delitem__(a); x.index(a, *c[:2]); x.count(a); x < c; x >= c; tuple(x)[b]; "
+        "hash(tuple(x)); c * a; x.sort()",
     ),
     "deque": (
         "deque(maxlen=45)",
         (indexes, indexes, rows),
         "x.append(a); x.appendleft(a); x.extend(c); x.extendleft(c); x.pop(); x.popleft(); "
-        "x.rotate(a); x.insert(a, b); x.__delitem__(a); x.remove(a); x[a]; x.count(a); x.reverse(); "
-        "[x.popleft() for _ in range(4 * a)]; x.index(a, b); x * a; list(reversed(x))",
+        "x.rotate(a); x.insert(a, b); x.__delitem__(a); x.remove(a); x[a]; x.count(a); "
+        "x.reverse(); [x.popleft() for _ in range(4 * a)]; x.index(a, b); x * a; "
+        "list(reversed(x))",
     ),
     "set": (
         "set()",
@@ -45,9 +47,10 @@ SERIES = {
             st.lists(members, max_size=40),
             st.sampled_from(["set", "list", "dict.fromkeys"]),
         ),
-        "x.add(a); x.discard(a); x.pop(); x.update(c(b)); x.update(c(b)); x.difference_update(c(b)); "
-        "x.symmetric_difference_update(c(b)); x.intersection_update(c(b + list(x)[::2])); x.copy(); "
-        "x.union(c(b)); x.intersection(c(b)); x.difference(c(b)); x.symmetric_difference(c(b)); "
+        "x.add(a); x.discard(a); x.pop(); x.update(c(b)); x.update(c(b)); "
+        "x.difference_update(c(b)); x.symmetric_difference_update(c(b)); "
+        "x.intersection_update(c(b + list(x)[::2])); x.copy(); x.union(c(b)); "
+        "x.intersection(c(b)); x.difference(c(b)); x.symmetric_difference(c(b)); "
         "hash(frozenset(x)); set(b) - x; x >= set(b[:1]); dict.fromkeys(b).keys() & x",
     ),
     "ordered dict": (
@@ -61,7 +64,8 @@ SERIES = {
         "[]",
         (indexes, indexes, rows),
         "heappush(x, (a, b)); heappop(x); heapreplace(x, (a, b)); heappushpop(x, (a, b)); "
-        "x.extend(zip(c, c)) or heapify(x); bisect_left(sorted(c), a); bisect_right(sorted(c), a)",
+        "x.extend(zip(c, c)) or heapify(x); bisect_left(sorted(c), a); "
+        "bisect_right(sorted(c), a)",
     ),
     "range": (
         "None",

@@ -33,7 +33,7 @@ def _search(
     if low < 0:
         raise ValueError("lo must be non-negative")
     high = length_of(sequence) if high == -1 else high
-    if low < high and isinstance(sequence, Dict):
+    if low < high and isinstance(sequence, Dict) and sequence.type.is_builtin:
         raise TypeError(f"{sequence.type.name} is not a sequence")
     while low < high:
         middle = low + (high - low) // 2

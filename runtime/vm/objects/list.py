@@ -64,7 +64,9 @@ class List(Object):
         more_bytes = size_bytes - self.capacity * size_of(Value)
         end = cast(Ptr[u8], self.items + self.capacity)
         if more_bytes < 0 or self.capacity < _SHORT or not try_lengthen(end, more_bytes):
-            if (block := try_allocate(shape_of(Lengthening), size_of(Values) + size_bytes)) is None:
+            is_growing = self.length > 0 and more_bytes > 0
+            shape = shape_of(Lengthening) if is_growing else shape_of(Values)
+            if (block := try_allocate(shape, size_of(Values) + size_bytes)) is None:
                 return False
             move_values(cast(Values, block).items, self.items, self.length)
             self.items = cast(Values, block).items
@@ -91,8 +93,7 @@ class List(Object):
             self._append_all(cast(List, iterable).items, cast(List, iterable).length)
         else:
             iterator = iterate(iterable)
-            if iterable.type.is_builtin and find_special(iterable, "__len__") is not None:
-                self.reserve(self.length + min(length_of(iterable), LARGEST_ARENA_BYTES))
+            self.reserve(self.length + known_length(iterable))
             while (item := next_item(iterator)) is not None:
                 self.append(item)
 
@@ -131,6 +132,13 @@ class List(Object):
 class ListIterator(Object):
     source: List | None  # None once exhausted.
     index: int
+
+
+def known_length(iterable: Value) -> int:
+    """How many items to make room for: 0 unless that can be told without running Python."""
+    if not iterable.type.is_builtin or find_special(iterable, "__len__") is None:
+        return 0
+    return min(length_of(iterable), LARGEST_ARENA_BYTES)
 
 
 def new_list(length: int = 0) -> List:

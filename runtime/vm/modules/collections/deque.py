@@ -17,7 +17,7 @@ from ...objects.builtin import Keywords, Rest
 from ...objects.classes import subscriptable
 from ...objects.containers.sequences import matches, show_items
 from ...objects.int import has_index, index_of, is_int, make_int
-from ...objects.list import list_of
+from ...objects.list import known_length, list_of
 from ...objects.singletons import NONE, NOT_IMPLEMENTED
 from ...objects.slice import FARTHEST, Bound, checked_index, clamp_bound, subscript_of
 from ...objects.str import Str, text
@@ -54,7 +54,7 @@ class Deque(Object):
                 return
             self.take(not at_end)
         if unlikely(self.length == self.capacity):
-            self._grow()
+            self.grow(1)
         if not at_end:
             self.head = (self.head if self.head else self.capacity) - 1
         self.slot(self.length if at_end else 0)[0] = item
@@ -87,8 +87,8 @@ class Deque(Object):
         self.slot(target)[0] = item
 
     @noinline
-    def _grow(self) -> None:
-        capacity = self.length + max(self.length // 2, 4) | 1
+    def grow(self, more: int) -> None:
+        capacity = self.length + max(self.length // 2, more, 4) | 1
         capacity = min(capacity, self.limit) if self.limit > 0 else capacity
         self._move_to(new_values(capacity), capacity)
 
@@ -167,6 +167,8 @@ def appendleft(self: Deque, item: Value, /) -> None:
 
 def _push_all(self: Deque, iterable: Value, at_end: bool) -> None:
     source = cast(Value, list_of(self)) if iterable is self else iterable
+    if self.limit < 0 and (more := known_length(source)) > self.capacity - self.length:
+        self.grow(more)
     for item in source:
         self.push(item, at_end)
 
