@@ -13,6 +13,7 @@ import pytest
 from tiles import CPYTHON, output_of, require_oracle, tile_command
 
 FOLDER = Path(__file__).parent / "programs"
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks/programs"
 
 
 def cases():
@@ -21,6 +22,8 @@ def cases():
         yield pytest.param(program, [], id=name)
         if "# ipupyc-test: no-stress" not in program.read_text(encoding="utf-8"):
             yield pytest.param(program, ["--gc-stress"], id=f"{name}-stress")
+    for program in sorted(BENCHMARKS.glob("*.py")):
+        yield pytest.param(program, [], id=f"benchmarks/{program.stem}")
 
 
 @cache

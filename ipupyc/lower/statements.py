@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from . import arithmetic, intrinsics, subset
 from .arithmetic import known
@@ -197,6 +197,8 @@ class Statements(Calls):
         end = self._exit()
 
         def consume(item: Term) -> None:
+            if any(not guard.cleanup for guard in self.guards[end.depth :]):
+                raise SubsetError("a generator's `except` would catch this loop's exceptions")
             self.assign(node.target, item)
             self._turn(node, end)
 
@@ -342,7 +344,7 @@ class Statements(Calls):
 
     def _catch(self, node: ast.Try) -> None:
         failed, end = self.label(), self.label()
-        with self._guarded(failed, []):
+        with self._guarded(failed, []) if node.handlers else nullcontext():
             self.run(node.body)
         self.run(node.orelse)
         self.jump(end)

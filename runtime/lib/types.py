@@ -81,5 +81,5 @@ def resolve_bases(bases: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def new_class(name: str, bases: Any = (), kwds: Any = None, exec_body: Any = None) -> Any:
-    body: Any = lambda namespace: exec_body and exec_body(namespace)
-    return __build_class__(body, name, *bases, **(kwds or {}))
+    build: Any = __build_class__
+    return build(lambda namespace: exec_body and exec_body(namespace), name, *bases, **(kwds or {}))

@@ -54,6 +54,23 @@ def test_a_function_must_return_on_every_path(lower):
         lower("@export\ndef run(a: int) -> int:\n    if a:\n        return 1")
 
 
+def test_a_generator_may_not_catch_what_its_loop_raises(lower):
+    source = """
+        def numbers() -> Iterator[int]:
+            try:
+                yield 1
+            except Pending:
+                pass
+
+        @export
+        def run() -> None:
+            for _ in numbers():
+                pass
+    """
+    with pytest.raises(CompileError, match="would catch this loop's exceptions"):
+        lower(source)
+
+
 def test_one_build_reports_mistakes_in_several_functions(lower):
     source = "".join(f"@export\ndef {name}() -> int:\n    return {name}_x\n" for name in "fg")
     with pytest.raises(CompileError, match=r"(?s)'f_x' is not defined.*'g_x' is not defined"):
