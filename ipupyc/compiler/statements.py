@@ -41,7 +41,9 @@ class Statements(Patterns):
     compile_Global = compile_Nonlocal = compile_Pass
 
     def compile_Expr(self, node: ast.Expr) -> None:
-        if self.echoes():
+        if isinstance(node.value, ast.Name) and node.value.id == "ipusyscall":
+            self.call_support("ipusyscall", [])
+        elif self.echoes():
             self.call_support("display", [self.operand(node.value)])
         elif not isinstance(node.value, ast.Constant):
             self.operand(node.value)

@@ -48,7 +48,8 @@ def of_codelets() -> str:
 
 def of_library() -> str:
     """Changes when the modules that are linked into standalone programs could."""
-    return digest(sys.version, of_codelets(), _of_folder(paths.LIBRARY))
+    diagnostics = (paths.PACKAGE / "diagnostics.py").read_bytes()
+    return digest(sys.version, of_codelets(), _of_folder(paths.LIBRARY), diagnostics)
 
 
 def _of_folder(folder: Path) -> str:

@@ -11,13 +11,21 @@ import ast
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from ipupyc import paths
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.embedding import Import, absolute_names, imported_names
 from ipupyc.toolchain.files import Snapshot
-from ipupyc.toolchain.modules import LIBRARY_PATH, library_folders, locate
+from ipupyc.toolchain.modules import (
+    LIBRARY_PATH,
+    RESERVED_PACKAGES,
+    library_folders,
+    locate,
+    locate_reserved,
+)
 from ipupyc.toolchain.units import compile_unit, decode_python
 
 # One import may bring this many. A module that needs more would not fit on a tile.
@@ -38,14 +46,25 @@ def host_modules(
 
 
 def tile_library(files: Snapshot) -> dict[str, Module]:
-    """Every module of the tile library, and those of the host that they need."""
+    """The modules of the tile library and compiler, and those of the host that they need."""
     library = _Library(files)
-    found = [file.relative_to(paths.LIBRARY) for file in paths.LIBRARY.rglob("[!.]*.py")]
-    names = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in found]
+    names = _module_names(paths.LIBRARY, paths.LIBRARY)
+    names += _module_names(paths.PACKAGE, paths.PACKAGE.parent)
     modules = library.compile(names)
     wanted = {name for each in modules.values() for name in imported_names(each.unit, each.package)}
     needed = {name for root in wanted for name in library.needed_by(root, hidden=())}
     return modules | library.compile(needed)
+
+
+def _module_names(folder: Path, root: Path) -> list[str]:
+    stems = [file.relative_to(root).with_suffix("") for file in folder.rglob("[!.]*.py")]
+    return [".".join(stem.parts).removesuffix(".__init__") for stem in stems]
+
+
+class _Found(NamedTuple):
+    source: str
+    is_package: bool
+    is_linked: bool  # With the runtime, into every program.
 
 
 class _Library:
@@ -86,23 +105,24 @@ class _Library:
                     )
         return modules
 
-    def _read(self, name: str) -> tuple[str, bool, str] | None:
-        """A module's source, whether it is a package, and its file."""
-        folders = self._folders
-        if name.partition(".")[0] == paths.PACKAGE.name:
-            # In a checkout this may be the working folder, which the library's path leaves out.
-            folders = [str(paths.PACKAGE.parent)]
-        location = locate(name, folders, self._files)
+    def _read(self, name: str) -> _Found | None:
+        is_reserved = name.partition(".")[0] in RESERVED_PACKAGES
+        files = self._files
+        location = (
+            locate_reserved(name, files) if is_reserved else locate(name, self._folders, files)
+        )
         if location is None:
             return None
-        file = location.file or location.folders[0]
-        return decode_python(self._files.read(file) or b"", file), bool(location.folders), file
+        path = location.file or location.folders[0]
+        source = decode_python(files.read(path) or b"", path) if location.file else ""
+        is_linked = is_reserved or path.startswith(f"{paths.LIBRARY}{os.sep}")
+        return _Found(source, bool(location.folders), is_linked)
 
     def _read_imports(self, name: str) -> list[str] | None:
         """What one of the host's modules imports, or None if the name is not of such a module."""
         try:
             found = self._read(name)
-            if found is None or found[2].startswith(f"{paths.LIBRARY}{os.sep}"):
+            if found is None or found.is_linked:
                 return None
             source, is_package, _ = found
             statements = _imports_on_import(ast.parse(source))

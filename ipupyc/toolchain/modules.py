@@ -67,15 +67,7 @@ class ModuleFinder:
         return Unavailable(f"No module named {name!r}", missing=True)
 
     def _find_reserved(self, name: str) -> Module | Unavailable:
-        package, *inner = name.split(".")
-        if name == "ipupyc":  # Its `__init__.py` is the host's interface.
-            return load(name, Location(None, [str(paths.PACKAGE)]), self._files)
-        if package != "ipupyc":
-            location = locate(name, [str(paths.LIBRARY)], self._files)
-        elif inner[0] in _PORTABLE_PARTS and name != "ipupyc.extract.scanner":
-            location = locate(".".join(inner), [str(paths.PACKAGE)], self._files)
-        else:
-            location = None
+        location = locate_reserved(name, self._files)
         if location is None:
             return Unavailable(f"No module named {name!r} on a tile", missing=True)
         return load(name, location, self._files)
@@ -116,6 +108,18 @@ def locate(name: str, folders: list[str], files: Snapshot) -> Location | None:
             return None
         folders = location.folders
     return location
+
+
+def locate_reserved(name: str, files: Snapshot) -> Location | None:
+    """Where a name in one of the RESERVED_PACKAGES leads on a tile, if anywhere."""
+    package, *inner = name.split(".")
+    if package != "ipupyc":
+        return locate(name, [str(paths.LIBRARY)], files)
+    if not inner:  # Its `__init__.py` is the host's interface.
+        return Location(None, [str(paths.PACKAGE)])
+    if inner[0] in _PORTABLE_PARTS and name != "ipupyc.extract.scanner":
+        return locate(".".join(inner), [str(paths.PACKAGE)], files)
+    return None
 
 
 def _locate_part(part: str, folders: list[str], files: Snapshot) -> Location | None:

@@ -71,7 +71,8 @@ class ObjectBuilder:
         self._flags += [*map(_define_flag, options.defines), *options.compiler_flags]
 
         outcome = self._expand()
-        self._expanded_text = outcome.output
+        # The markers name the mirror's folders, which make no difference to the object.
+        self._expanded_text = re.sub(r'(?m)^# \d+ ".*\n', "", outcome.output)
         self._expansion = read_expansion(outcome.output)
         self._reporter = Reporter(translation, self._expansion.system_headers)
         self._reporter.check(outcome.messages, outcome.succeeded)

@@ -200,3 +200,9 @@ def left_to_raise(handler: GroupHandler) -> "BaseException | None":
     if len(raised) > 1:
         return BaseExceptionGroup("", raised)
     return raised[0] if raised else None
+
+
+def ipusyscall() -> None:
+    import _session
+
+    _session.syscall()

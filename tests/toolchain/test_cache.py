@@ -1,14 +1,16 @@
 """The cache gives what a fresh build would, and builds only when it must."""
 
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from ipupyc import paths
 from ipupyc.diagnostics import CompileError
-from ipupyc.toolchain import BuildOptions, compile_program, load_codelets
+from ipupyc.toolchain import BuildOptions, cache, compile_program, load_codelets
 
 LOAD = f"""
 import sys
@@ -86,3 +88,27 @@ def test_a_cache_that_cannot_be_written(write, write_vertex, monkeypatch):
     monkeypatch.setenv("IPUPYC_CACHE", write("a file"))
     with pytest.raises(CompileError, match="set IPUPYC_CACHE"):
         load_codelets(write_vertex())
+
+
+def test_idle_entries_are_evicted(write, monkeypatch):
+    monkeypatch.setenv("IPUPYC_CACHE", "own cache")
+    monkeypatch.setattr(cache, "_ROOM_BYTES", 2500)
+
+    def age(path, hours):
+        os.utime(path, (time.time() - hours * 3600,) * 2)
+
+    hours = {"in use": 0.5, "renewed": 9000, "fits": 2, "too many": 3, "forgotten": 9000}
+    entries = {name: cache.Entry("things", name) for name in hours}
+    for name, entry in entries.items():
+        entry.write(bytes(700))
+        age(entry.path, hours[name])
+    assert entries["renewed"].read() is not None
+
+    def left_after_a_sweep():
+        age("own cache/v1/last-sweep", 2)
+        cache.Entry("others", "new").write(b"")
+        return [name for name, entry in entries.items() if entry.path.exists()]
+
+    assert left_after_a_sweep() == ["in use", "renewed", "fits"]
+    monkeypatch.setattr(cache, "_ROOM_BYTES", 0)
+    assert left_after_a_sweep() == ["in use", "renewed"]
