@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: run test lint bench opcodes clean
+.PHONY: run test lint bench bootstrap opcodes clean
 
 run: $(VENV)/runs
 	$(VENV)/bin/python samples/ray_tracer/main.py
@@ -19,6 +19,9 @@ lint: $(VENV)/develops
 
 bench: $(VENV)/runs
 	$(VENV)/bin/python benchmarks/run.py
+
+bootstrap: $(VENV)/runs
+	$(VENV)/bin/python -m ipupyc.selfhost.bootstrap
 
 opcodes: $(VENV)/runs
 	$(VENV)/bin/python scripts/opcode_table.py > $(VENV)/opcodes.py

@@ -66,3 +66,8 @@ def _ipupyc() -> None:
 def main() -> None:
     """Run the command that the process's arguments name, and exit."""
     _ipupyc(sys.argv[1:], prog_name="ipupyc")
+
+
+def self_hosted_main() -> None:
+    """`ipupyc-self-hosted`: one word that `--external_preprocessor` can name."""
+    _ipupyc(["preprocess", "--self-hosted", *sys.argv[1:]], prog_name="ipupyc")

@@ -45,10 +45,10 @@ class ModuleFinder:
     def find(self, name: str) -> Module | Unavailable:
         """The module with this absolute, dotted name."""
         package = name.partition(".")[0]
-        if package in RESERVED_PACKAGES:
-            return self._find_reserved(name)
         if name in self._embedded:
             return self._embedded[name]
+        if package in RESERVED_PACKAGES:
+            return self._find_reserved(name)
         folders = self._user_folders
         top = self._embedded.get(package)
         if top is None or top.path.startswith(LIBRARY_PATH):

@@ -6,17 +6,29 @@ import os
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.extract import writer
-from ipupyc.toolchain.description import BuildOptions
+from ipupyc.toolchain.description import BuildOptions, Module
 from ipupyc.toolchain.embedding import embed_imports
 from ipupyc.toolchain.files import Snapshot, printable_path
 from ipupyc.toolchain.library import host_modules
 from ipupyc.toolchain.modules import module_folders
-from ipupyc.toolchain.translation import Translation
+from ipupyc.toolchain.translation import File, Translation
 
 
 def preprocess(path: str, options: BuildOptions, snapshot: Snapshot | None = None) -> bytes:
     """A snapshot that is given is left with every file that was read."""
-    snapshot = snapshot or Snapshot(os.getcwd())
+    main, modules = gather(path, options, snapshot or Snapshot(os.getcwd()))
+    records = [writer.block_record(kernel) for kernel in main.kernels] + [
+        writer.module_record(
+            module.name, printable_path(module.path), module.is_package, module.source, module.unit
+        )
+        for module in modules
+    ]
+    text = writer.write_prologue(records) + writer.write_body(main.source, main.parts)
+    return text.encode("utf-8", "surrogateescape")
+
+
+def gather(path: str, options: BuildOptions, snapshot: Snapshot) -> tuple[File, list[Module]]:
+    """A source that can be preprocessed, and the modules that it must carry."""
     translation = Translation(path, options.include_paths, snapshot)
     main, *headers = translation.files
     for header in headers:
@@ -32,11 +44,4 @@ def preprocess(path: str, options: BuildOptions, snapshot: Snapshot | None = Non
     units = [kernel.unit for kernel in main.kernels]
     modules = embed_imports(units, folders, snapshot)
     modules |= host_modules(units, modules, snapshot)
-    records = [writer.block_record(kernel) for kernel in main.kernels] + [
-        writer.module_record(
-            module.name, printable_path(module.path), module.is_package, module.source, module.unit
-        )
-        for module in modules.values()
-    ]
-    text = writer.write_prologue(records) + writer.write_body(main.source, main.parts)
-    return text.encode("utf-8", "surrogateescape")
+    return main, list(modules.values())

@@ -1,0 +1,67 @@
+// ipupyc's preprocessor, as vertices that ipupyc builds. Only its scanner is not the host's.
+// ipupyc/extract/messages.py describes requests and replies.
+#include <poplar/Vertex.hpp>
+using namespace poplar;
+
+// Answers one request. The reply stays in the tile's heap, since nobody knows its size beforehand.
+struct Preprocess : Vertex {
+  Input<Vector<unsigned char>> request;
+
+  void compute() {
+    #pragma IPUpy_start [request]
+    def preprocess_source(path, content, *module_records):
+        from ipupyc.extract import writer
+        from ipupyc.extract.blocks import Block, read_regions
+        from ipupyc.extract.plain_scanner import find_regions
+        from ipupyc.extract.source import Source
+
+        source = Source(decode(path), content)
+        parts = read_regions(source, find_regions(source), certain=True)
+        records = [writer.block_record(part.kernel) for part in parts if isinstance(part, Block)]
+        records += map(decode, module_records)
+        return [encode(writer.write_prologue(records) + writer.write_body(source, parts))]
+
+    def compile_one_module(name, path, is_package, source):
+        from ipupyc.compiler import compile_module
+        from ipupyc.extract.writer import module_record
+
+        name, path, source = decode(name), decode(path), decode(source)
+        unit = compile_module(source, path)
+        return [unit, encode(module_record(name, path, is_package == b"1", source, unit))]
+
+    def answer(kind, *arguments):
+        from ipupyc.diagnostics import CompileError
+
+        job = preprocess_source if kind == messages.SOURCE else compile_one_module
+        try:
+            return [messages.DONE, *job(*arguments)]
+        except CompileError as error:
+            return [messages.REFUSED, encode(str(error))]
+
+    from ipupyc.extract import messages
+    from ipupyc.extract.messages import decode, encode
+
+    try:
+        reply = messages.pack(answer(*messages.unpack(memoryview(request))))
+    except MemoryError:
+        reply = b""
+    messages.unsent[:] = [memoryview(reply)]
+    #pragma IPUpy_end
+  }
+};
+
+// Hands over the next piece of the reply.
+struct Fetch : Vertex {
+  Output<Vector<unsigned char>> piece;
+  Output<int> length;
+
+  void compute() {
+    #pragma IPUpy_start [piece, length]
+    from ipupyc.extract.messages import unsent
+
+    length[0] = count = min(len(unsent[0]), len(piece))
+    memoryview(piece)[:count] = unsent[0][:count]
+    unsent[0] = unsent[0][count:]
+    #pragma IPUpy_end
+  }
+};
