@@ -18,6 +18,7 @@ from ipupyc.selfhost.stage import SOURCE, USUAL_MEMORY, Stage
 from ipupyc.targets import format_size
 from ipupyc.toolchain import BuildOptions, Module, ModuleFinder, load_codelets
 from ipupyc.toolchain.files import Snapshot
+from ipupyc.toolchain.library import module_names
 from ipupyc.toolchain.preprocess import preprocess
 
 Products = dict[str, bytes]  # the preprocessed source, and the unit of each module
@@ -25,10 +26,9 @@ Products = dict[str, bytes]  # the preprocessed source, and the unit of each mod
 
 def own_modules() -> list[Module]:
     """The parser, and every part of ipupyc that tiles can import."""
-    files = [file.relative_to(paths.PACKAGE.parent) for file in paths.PACKAGE.rglob("*.py")]
-    files += [file.relative_to(paths.LIBRARY) for file in (paths.LIBRARY / "_ast").glob("*.py")]
-    names = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
-    found = map(ModuleFinder([]).find, sorted([*names, "_unicode"]))
+    names = module_names(paths.LIBRARY / "_ast", paths.LIBRARY) + ["_unicode"]
+    names += module_names(paths.PACKAGE, paths.PACKAGE.parent)
+    found = map(ModuleFinder([]).find, sorted(names))
     return [module for module in found if isinstance(module, Module) and module.source]
 
 

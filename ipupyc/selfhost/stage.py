@@ -123,7 +123,9 @@ class Stage:
             tensor = graph.add_variable("uint8", len(request))
             graph.set_initial_value(tensor, np.frombuffer(request, "uint8"))
             outputs = {"piece": pieces[tile], "length": lengths[tile]}
-            graph.set_tile_mapping(graph.add_vertex(answer, "Preprocess", {"request": tensor}), tile)
+            graph.set_tile_mapping(
+                graph.add_vertex(answer, "Preprocess", {"request": tensor}), tile
+            )
             graph.set_tile_mapping(graph.add_vertex(fetch, "Fetch", outputs), tile)
             for placed in (tensor, *outputs.values()):
                 graph.set_tile_mapping(placed, tile)

@@ -48,15 +48,16 @@ def host_modules(
 def tile_library(files: Snapshot) -> dict[str, Module]:
     """The modules of the tile library and compiler, and those of the host that they need."""
     library = _Library(files)
-    names = _module_names(paths.LIBRARY, paths.LIBRARY)
-    names += _module_names(paths.PACKAGE, paths.PACKAGE.parent)
+    names = module_names(paths.LIBRARY, paths.LIBRARY)
+    names += module_names(paths.PACKAGE, paths.PACKAGE.parent)
     modules = library.compile(names)
     wanted = {name for each in modules.values() for name in imported_names(each.unit, each.package)}
     needed = {name for root in wanted for name in library.needed_by(root, hidden=())}
     return modules | library.compile(needed)
 
 
-def _module_names(folder: Path, root: Path) -> list[str]:
+def module_names(folder: Path, root: Path) -> list[str]:
+    """The dotted names, from a root, of the Python files under a folder."""
     stems = [file.relative_to(root).with_suffix("") for file in folder.rglob("[!.]*.py")]
     return [".".join(stem.parts).removesuffix(".__init__") for stem in stems]
 
