@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import os
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -64,7 +65,27 @@ def _check_targets(ctx: click.Context, parameter: click.Parameter, lists: tuple[
             raise click.BadParameter(f"there is no target '{name}'; {hint}")
 
 
-@click.command("build")
+class _Driver(click.Command):
+    """Click would take a C++ compiler's `-std=c++20` for `-s -t ...`, and blame one letter."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        has_value = {name: not option.is_flag for option in options for name in option.opts}
+        words, waiting = [], args[::-1]
+        while waiting and waiting[-1] != "--":
+            word = waiting.pop()
+            if word in has_value:
+                words += [word, waiting.pop()] if has_value[word] and waiting else [word]
+            elif word[:3] in ("-MF", "-MT"):
+                words += [word[:3], word[3:]]
+            elif re.match(r"-[^-oIDOWX]", word):
+                ctx.fail(f"no such option: {word}; write '-X {word}' if it is the C++ compiler's")
+            else:
+                words.append(word)
+        return super().parse_args(ctx, words + waiting[::-1])
+
+
+@click.command("build", cls=_Driver)
 @click.argument("operands", metavar="SRC|IN.gp...", nargs=-1)
 @click.option("-i", "--infile", "infiles", metavar="SRC", multiple=True, help="Another input.")
 @output_options

@@ -42,6 +42,8 @@ class Output:
     ) -> None:
         """The depfile comes first, so that no new output is ever left with an old one."""
         self.refuse_to_overwrite([*sources, *files_read])
+        if self.path is not None and not os.path.isdir(os.path.dirname(self.path) or "."):
+            raise Error(f"{self.path}: cannot be written: there is no such folder")
         if self.depfile is not None:
             from ipupyc.toolchain.depfiles import depfile, escape
 

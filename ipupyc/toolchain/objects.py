@@ -21,7 +21,7 @@ from ipupyc.extract import writer
 from ipupyc.extract.blocks import Block
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
-from ipupyc.toolchain.cxx import Compiler, Outcome, compiler_identity, failure
+from ipupyc.toolchain.cxx import Compiler, Outcome, compiler_identity
 from ipupyc.toolchain.description import BuildOptions, VertexType
 from ipupyc.toolchain.messages import Reporter, missing_header
 from ipupyc.toolchain.reflection.brackets import TokenError
@@ -30,6 +30,8 @@ from ipupyc.toolchain.reflection.expanded import Expansion, read_expansion
 from ipupyc.toolchain.reflection.probe import PROBE_PATH, read_vertices, write_probe
 from ipupyc.toolchain.translation import Translation, write_text
 
+_ELF_MARKER = b"\x7fELF"
+_NO_OUTPUT_HINT = "check CXX and any -X flags"
 _FLAGS = [
     "-std=gnu++17",
     "-fPIC",
@@ -93,7 +95,10 @@ class ObjectBuilder:
         entry = Entry("objects", key)
         stored = entry.read()
         if stored is None:
-            code, messages = self.translate(["-c"])
+            # The probe's answers are read from the object, so it must hold machine code.
+            code, messages = self.translate(["-c", "-fno-lto"])
+            if not code.startswith(_ELF_MARKER):
+                raise CompileError("the C++ compiler wrote no object file", hint=_NO_OUTPUT_HINT)
             stored = json.dumps(messages).encode() + b"\n" + code
             entry.write(stored)
         report, _, code = stored.partition(b"\n")
@@ -113,9 +118,7 @@ class ObjectBuilder:
         warnings = self._reporter.check(outcome.messages, outcome.succeeded)
         output = self._folder / "output"
         if not output.exists():
-            raise failure(
-                "the C++ compiler wrote no output", outcome.messages or "check the -X flags"
-            )
+            raise CompileError("the C++ compiler wrote no output", hint=_NO_OUTPUT_HINT)
         return output.read_bytes(), warnings
 
     def _anonymous_paths(self) -> list[str]:

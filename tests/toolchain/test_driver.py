@@ -44,7 +44,10 @@ def test_flags_reach_the_compiler_as_they_are(write_vertex, each_compiler):
     common = ["-i", write_vertex(head=head), "--outfile", "v.gp", "--target", "cpu,ipu21", "-Os"]
     common += ["-X", '-DTEXT="$(a) b"', "-Wall", "-Wextra", "-Werror"]
     assert refusal(*common).startswith("v.cpp:3:12: error: unused parameter")
-    assert ipupyc(*common, "-Wno-unused-parameter") == ""
+    common.append("-Wno-unused-parameter")
+    assert ipupyc(*common, "-X", "-flto") == ""
+    assert "wrote no object file" in refusal(*common, "-X", "-S")
+    assert "cannot be written" in refusal(*common, "-o", "absent/v.gp", "-MD", "-MF", "v.d")
     assert "no-such-flag" in refusal(*common, "-X", "-fno-such-flag")
     assert "no-such-flag" in refusal(
         "v.cpp", "-o", "w.gp", '-DTEXT=u8"$(a) b"', "-Wl,--no-such-flag"
@@ -112,7 +115,7 @@ def test_depfiles(write, write_vertex):
     write_vertex(python="import pack", head='#include "a#1.h"')
     names = [r"my\ $$lib/a\#1.h", r"my\ $$lib/pack/__init__.py", r"my\ $$lib/pack/inner.py"]
     rule = " \\\n  ".join([":", "v.cpp", *names]) + "\n"
-    for _ in ("built", "cached"):
+    for _ in range(2):  # The second build comes from the cache.
         ipupyc("v.cpp", "-Imy $lib", "-o", "a b.gp", "-MMD")
         assert Path("a b.d").read_text() == "a\\ b.gp" + rule
         ipupyc("v.cpp", "-Imy $lib", "-o", "v.gp", "-MD")
@@ -150,6 +153,9 @@ def test_an_external_preprocessor(write_vertex, script):
         ("v.cpp", "-o OUT.gp"),
         ("v.cpp -o v.gp --target cpu,ipu22", "no target 'ipu22'; did you mean"),
         ("v.cpp -o v.gp -MP", "need -MD"),
+        ("v.cpp -o v.gp -isystem /usr", "write '-X -isystem'"),
+        ("v.cpp -o v.gp -X -std=c++20 -g3", "no such option: -g3"),
+        ("v.cpp -ov.gp -MD -MFv.gp", "both v.gp"),
         ("v.cpp -o v.d -MD", "both v.d"),
         ("v.cpp -o v.gp -MD -MF v.cpp", "would overwrite"),
         ("v.cpp -o helper.py --preprocess_only", "would overwrite the input helper.py"),
