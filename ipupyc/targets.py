@@ -46,9 +46,9 @@ class Target:
         num_tiles: int | None = None,
         tile_memory: int | None = None,
     ) -> None:
-        self.name = _POPC_NAMES.get(name, name)
+        self.name = _POPC_NAMES.get(str(name), str(name))
         if self.name not in _CHIPS:
-            hint = did_you_mean(str(name), list(TARGET_NAMES)) or "choose from " + ", ".join(_CHIPS)
+            hint = did_you_mean(self.name, list(TARGET_NAMES)) or "choose from " + ", ".join(_CHIPS)
             raise GraphError(f"the tile array has no target '{name}'; {hint}")
         chip = _CHIPS[self.name]
         if num_tiles is not None:

@@ -25,6 +25,10 @@ def element_type(dtype: DTypeLike) -> np.dtype[Any]:
 
 def convert(values: ArrayLike, dtype: np.dtype[Any], what: str) -> NDArray[Any]:
     """A C-ordered array of dtype. Floats may round; any other change of value is refused."""
+    if isinstance(values, int | float):  # A graph may have one for each of its vertices.
+        return _convert_objects(np.array(values, object), dtype, what)
+    if hasattr(values, "mask") and np.ma.is_masked(values):  # `np.ma` is slow to import.
+        raise GraphError(f"{what} cannot hold masked values; use .filled()")
     try:
         given = np.asarray(values)
         if dtype.kind in "iu" and given.dtype.kind == "f" and not isinstance(values, np.ndarray):
@@ -32,6 +36,8 @@ def convert(values: ArrayLike, dtype: np.dtype[Any], what: str) -> NDArray[Any]:
             given = np.asarray(values, dtype=object)
     except ValueError:
         raise GraphError(f"{what} takes a rectangular array of numbers") from None
+    if given.dtype.kind == "b":
+        given = given.view(np.uint8)  # Raw bytes may hold more than 0 and 1, and C++ may not.
     if given.dtype == dtype:
         return np.asarray(given, order="C")
     if given.dtype.kind == "O" and all(isinstance(v, int | float | np.number) for v in given.flat):

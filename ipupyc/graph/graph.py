@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import operator
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,9 @@ class Graph:
         self._types: dict[str, VertexType] = {}
         self._variables: list[Variable] = []
         self._element_count = 0
-        self._mappings: list[tuple[Tensor, int]] = []
+        self._compute_set_count = 0
+        self._mapped: list[Tensor] = []
+        self._mapped_to: list[int] = []
         self._initial_values: list[tuple[Tensor, NDArray[Any]]] = []
         self._host_writes: dict[str, Tensor] = {}
         self._host_reads: dict[str, Tensor] = {}
@@ -52,9 +54,12 @@ class Graph:
         defines: Sequence[str] = (),
     ) -> list[str]:
         """Add the vertex classes of a C++ source or a .gp file, and return their names."""
-        if isinstance(include_paths, str) or isinstance(defines, str):
-            raise GraphError("include_paths and defines take lists of strings")
-        options = BuildOptions(tuple(os.fspath(each) for each in include_paths), tuple(defines))
+        if not isinstance(path, str | os.PathLike):
+            raise GraphError(f"add_codelets takes the path of one file, not {path!r}")
+        options = BuildOptions(
+            _strings(include_paths, "include_paths takes a list of folders"),
+            _strings(defines, "defines takes a list such as ['NAME=VALUE']"),
+        )
         codelets = toolchain.load_codelets(path, options)
         add_built_codelets(self, codelets, os.fspath(path))
         return list(codelets.vertices)
@@ -79,7 +84,8 @@ class Graph:
         return whole(variable)
 
     def add_compute_set(self, name: str = "") -> ComputeSet:
-        return ComputeSet(self, name)
+        self._compute_set_count += 1
+        return ComputeSet(self, name or f"compute_set{self._compute_set_count - 1}")
 
     def add_vertex(
         self,
@@ -90,6 +96,8 @@ class Graph:
         """Add a vertex. `fields` gives tensors to connect, and values for state fields."""
         if not isinstance(compute_set, ComputeSet) or compute_set._graph is not self:
             raise GraphError(f"add_vertex takes a compute set of this graph, not {compute_set!r}")
+        if not isinstance(fields, Mapping | None):
+            raise GraphError(f"add_vertex takes fields by name, in a dict, not {fields!r}")
         vertex = Vertex(compute_set, find_vertex_type(self._types, vertex_class))
         given: Any
         for name, given in (fields or {}).items():
@@ -125,7 +133,8 @@ class Graph:
                 f"there is no tile {tile!r}: the target's are 0 to {self.target.num_tiles - 1}"
             )
         if not isinstance(thing, Vertex):
-            self._mappings.append((self._own(thing), int(tile)))
+            self._mapped.append(self._own(thing))
+            self._mapped_to.append(int(tile))
         elif thing._compute_set._graph is self:
             thing._tile = int(tile)
         else:
@@ -138,7 +147,7 @@ class Graph:
         flat = self._own(tensor).flatten()
         grains = -(-flat.size // grain)
         for tile, share in enumerate(even_shares(grains, min(grains, self.target.num_tiles))):
-            self._mappings.append((flat[share.start * grain : share.stop * grain], tile))
+            self.set_tile_mapping(flat[share.start * grain : share.stop * grain], tile)
 
     def create_host_write(self, handle: str, tensor: Tensor) -> None:
         """Let `Engine.write_tensor` fill the tensor under this name."""
@@ -209,6 +218,15 @@ def even_shares(count: int, parts: int) -> list[range]:
     size, extra = divmod(count, parts or 1)
     edges = [part * size + min(part, extra) for part in range(parts + 1)]
     return [range(edges[part], edges[part + 1]) for part in range(parts)]
+
+
+def _strings(given: object, complaint: str) -> tuple[str, ...]:
+    """A lone string and a mapping are refused, since iterating over them would mislead."""
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        items = list(given)
+        if all(isinstance(item, str | os.PathLike) for item in items):
+            return tuple(map(os.fspath, items))
+    raise GraphError(f"{complaint}, not {given!r}")
 
 
 def _bare(name: str) -> str:

@@ -95,10 +95,10 @@ def aligned(size_bytes: Ints, alignment: int = ALIGNMENT) -> Ints:
 
 def _resolve_mappings(graph: Graph, variable_firsts: Ints) -> tuple[Ints, Ints]:
     """Edges that cut the elements wherever a mapping does, and the tile between each pair."""
-    runs = runs_of([tensor for tensor, _ in graph._mappings])
+    runs = runs_of(graph._mapped)
     all_edges = [variable_firsts, ints([graph._element_count]), runs.start, runs.stop]
     edges = np.unique(np.concatenate(all_edges))
     pieces, stretch = runs.cut(edges)
     latest = np.full(len(edges) - 1, -1)
     np.maximum.at(latest, stretch, pieces.owner)
-    return edges, ints([tile for _, tile in graph._mappings] + [_UNMAPPED])[latest]
+    return edges, ints([*graph._mapped_to, _UNMAPPED])[latest]

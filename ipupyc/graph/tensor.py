@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,6 +129,9 @@ class Tensor:
 
     def __iter__(self) -> Iterator[Tensor]:
         return (self[index] for index in range(len(self)))
+
+    def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise GraphError(f"{self!r} has no values on the host; use Engine.read_tensor, or a Copy")
 
     def __repr__(self) -> str:
         return f"<Tensor '{self.name}' {self.dtype}{list(self.shape)}>"

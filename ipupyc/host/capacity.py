@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from numbers import Integral
 
 from ipupyc.diagnostics import GraphError, TileMemoryError
 from ipupyc.targets import KIB, Target, format_size
@@ -34,9 +35,9 @@ def thread_count(requested: int | None, target: Target) -> int:
     """The threads to start: by default the usable cores, and never more than there are tiles."""
     if requested is None:
         requested = min(len(os.sched_getaffinity(0)), MOST_THREADS)
-    if not isinstance(requested, int) or not 1 <= requested <= MOST_THREADS:
+    if not isinstance(requested, Integral) or not 1 <= requested <= MOST_THREADS:
         raise GraphError(f"the number of threads is from 1 to {MOST_THREADS}, not {requested!r}")
-    return min(requested, target.num_tiles)
+    return min(int(requested), target.num_tiles)
 
 
 def _memory_bytes() -> int:

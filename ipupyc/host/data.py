@@ -127,7 +127,7 @@ def _read_binary(path: str, dtype: np.dtype[Any], field: str) -> NDArray[Any]:
             if path.lower().endswith(".bin"):
                 if (size := os.fstat(file.fileno()).st_size) % dtype.itemsize:
                     raise DataError(f"{path}: {size:,} bytes are not a whole number of {dtype}")
-                return np.fromfile(file, dtype)
+                return convert(np.fromfile(file, dtype), dtype, f"{path}: field '{field}'")
             if file.read(len(_NPY_MAGIC)) != _NPY_MAGIC:
                 raise DataError(f"{path}: this is not a NumPy .npy file")
         # Mapping checks the header against the file's length before anything is allocated.
