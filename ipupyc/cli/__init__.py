@@ -4,6 +4,8 @@ Each subcommand is the `command` of the module named after it, which is imported
 used. Exit status is 0, 1 for a compile or run failure, 2 for wrong usage, or what `sys.exit` gave.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -65,6 +67,10 @@ def _ipupyc() -> None:
 
 def main() -> None:
     """Run the command that the process's arguments name, and exit."""
+    if sys.stdout is None:  # The process was started with it closed.
+        sys.stdout = open(os.devnull, "w")
+    # Python's last collection would take a tenth of a short run, to free what the system frees too.
+    atexit.register(gc.freeze)
     _ipupyc(sys.argv[1:], prog_name="ipupyc")
 
 

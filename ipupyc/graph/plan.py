@@ -55,6 +55,7 @@ class Plan:
         phases, state_moves = vertices.place(layout, memory, state_offset, scratch, elements)
 
         self.vertex_types = vertices.types
+        self.vertex_names = [each.name for each in vertices.types]
         self.phases: dict[ComputeSet, ComputePhase] = dict(zip(compute_sets, phases, strict=True))
         self.copies = dict(zip(copies, plan_copies(copies, layout, scratch, elements), strict=True))
         self.reserved_bytes = aligned(state_offset + vertices.bytes_on_tile + scratch.bytes_on_tile)

@@ -21,8 +21,10 @@ from ipupyc.host.protocol import Event, ModuleKind, Step, runtime
 from ipupyc.targets import Target, format_size
 
 _POLL_MILLISECONDS = 20
-# After one tile fails, the others get this long to end the superstep, and so to fail alike.
+# After a tile fails, the others get a while to end the superstep, and so to fail alike. Each
+# further failure renews that while, up to a bound.
 _SECONDS_AFTER_FAILURE = 2.0
+_MOST_SECONDS_AFTER_FAILURE = 10.0
 # Python stops at its next poll. A loop in C++ never does, and is left behind after this long.
 _SECONDS_TO_STOP = 0.5
 
@@ -45,7 +47,13 @@ class TileArray:
         self._native = native = runtime()
         packed = b"".join(argument.encode(errors="surrogatepass") + b"\0" for argument in arguments)
         self._handle = native.ipupyc_array_create(
-            target.num_tiles, target.tile_memory, threads, gc_stress, packed, len(packed)
+            target.num_tiles,
+            target.num_ipus,
+            target.tile_memory,
+            threads,
+            gc_stress,
+            packed,
+            len(packed),
         )
         if not self._handle:
             raise TileMemoryError(
@@ -66,9 +74,10 @@ class TileArray:
     def close(self) -> None:
         self._destroy()
 
-    def reserve(self, table_address: int) -> None:
+    def prepare(self, sizes_address: int, vertex_names: Sequence[str]) -> None:
         """Keep the start of each tile's memory from its interpreter: an int64 size for each."""
-        self._native.ipupyc_array_reserve(self._handle, table_address)
+        self._names = (ctypes.c_char_p * len(vertex_names))(*map(str.encode, vertex_names))
+        self._native.ipupyc_array_prepare(self._handle, sizes_address, self._names)
 
     def copy(self, moves_address: int, count: int, source_base: int, target_base: int) -> None:
         """Make a table of moves, whose addresses count from the two bases."""
@@ -76,8 +85,8 @@ class TileArray:
 
     def run(self, step: Step, tables: object, monitor: Monitor, timeout: float | None) -> None:
         """Run a control program to its end. `tables` owns whatever the step points to."""
-        monitor.begin_run()
         deadline = time.monotonic() + (timeout or math.inf)
+        monitor.begin_run(deadline)
         try:
             self._native.ipupyc_array_start(
                 self._handle, ctypes.byref(step), monitor.is_output_plain
@@ -87,16 +96,22 @@ class TileArray:
             self._abort(error, (step, tables), monitor)
         note = "" if finished else self._stop((step, tables), monitor)
         if monitor.failed:
-            raise monitor.failure("" if finished else "tiles that were still running were stopped")
-        if not finished:
-            raise monitor.stoppage(f"error: timed out after {timeout:g} s{note}")
+            raise monitor.failure(is_complete=finished)
+        if not finished and time.monotonic() < deadline:
+            raise monitor.stoppage(f"error: a tile failed, but could not say why{note}")
+        if not finished or monitor.has_lost_output:
+            cause = ", as nothing was reading the output" if monitor.has_lost_output else note
+            raise monitor.stoppage(f"error: timed out after {timeout:g} s{cause}")
 
     def _serve_until(self, deadline: float, monitor: Monitor) -> bool:
+        """Whether the run ended by itself."""
+        failure_count, patience = 0, math.inf
         while self._serve(monitor) != Event.FINISHED:
             now = time.monotonic()
-            if self._native.ipupyc_array_has_failed(self._handle):
-                deadline = min(deadline, now + _SECONDS_AFTER_FAILURE)
-            if now > deadline:
+            if (count := self._native.ipupyc_array_failure_count(self._handle)) > failure_count:
+                failure_count, patience = count, now + _SECONDS_AFTER_FAILURE
+                deadline = min(deadline, now + _MOST_SECONDS_AFTER_FAILURE)
+            if now > min(deadline, patience):
                 return False
         return True
 
@@ -120,6 +135,7 @@ class TileArray:
     def _abort(self, error: BaseException, tables: object, monitor: Monitor) -> NoReturn:
         """Stop the tiles because the host met an error, such as Ctrl-C or a closed pipe."""
         interrupted = isinstance(error, KeyboardInterrupt)
+        monitor.limit_waiting(time.monotonic())
         note = self._stop(tables, monitor if interrupted else None)
         if interrupted and (monitor.stopped or note):
             error.add_note(str(monitor.stoppage(f"the run was stopped{note}")))
@@ -139,7 +155,7 @@ class TileArray:
         finally:
             if not finished:
                 self._destroy.detach()
-                _left_running.append(tables)
+                _left_running.append((self, tables))
         return "" if finished else ", in native code that cannot be interrupted"
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -35,7 +36,7 @@ class Engine:
     def __init__(
         self,
         graph: Graph,
-        programs: Program | Sequence[Program],
+        programs: Program | Iterable[Program],
         *,
         threads: int | None = None,
         output: Style = "plain",
@@ -45,7 +46,7 @@ class Engine:
             raise GraphError(f"an engine takes a graph, not {graph!r}")
         if output not in STYLES:
             raise GraphError(f"output is one of {', '.join(STYLES)}, not {output!r}")
-        self._programs = list(programs) if isinstance(programs, Sequence) else [programs]
+        self._programs = list(programs) if isinstance(programs, Iterable) else [programs]
         self._lock = threading.Lock()
         self._array = TileArray(graph.target, threads, gc_stress)
         try:
@@ -57,7 +58,7 @@ class Engine:
             raise
         self._writes, self._reads = plan.writes, plan.reads
         self._monitor = _monitor_for(plan, output)
-        self._array.reserve(plan.reserved_bytes.ctypes.data)
+        self._array.prepare(plan.reserved_bytes.ctypes.data, plan.vertex_names)
         for values, moves in plan.initial_values:
             self._load(values, moves)
 
@@ -66,11 +67,11 @@ class Engine:
         if not isinstance(index, int | np.integer) or not 0 <= index < len(self._programs):
             count = len(self._programs)
             raise GraphError(f"there is no program {index!r}: the engine has {count}, from 0")
-        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise GraphError(f"a timeout is a positive number of seconds, not {timeout!r}")
         step = self._control.steps[self._programs[index]]
         with self._in_use():
-            self._array.run(step, self._control, self._monitor, timeout)
+            self._array.run(step, self._control, self._monitor, timeout and float(timeout))
 
     def write_tensor(self, handle: str, values: ArrayLike) -> None:
         """Fill a tensor from an array of its shape, or from a flat one."""
@@ -119,7 +120,7 @@ def _monitor_for(plan: Plan, output: Style) -> Monitor:
         {name: module for codelets in plan.codelets for name, module in codelets.modules.items()},
     )
     sources = {path: text for codelets in plan.codelets for path, text in codelets.sources.items()}
-    return Monitor(finder, Printer(output), sources, [each.name for each in plan.vertex_types])
+    return Monitor(finder, Printer(output), sources, plan.vertex_names)
 
 
 def _find_handle(transfers: Mapping[str, Transfer], handle: str, kind: str) -> Transfer:

@@ -51,7 +51,7 @@ class Failure(NamedTuple):
     chain: tuple[Raised, ...]
 
 
-def tile_error(failures: Sequence[Failure], read_line: LineReader, note: str = "") -> TileError:
+def tile_error(failures: Sequence[Failure], read_line: LineReader, is_complete: bool) -> TileError:
     """Tiles that raised the same types at the same places failed alike, and are shown once."""
     kinds: dict[object, list[Failure]] = {}
     for failure in failures:
@@ -61,8 +61,8 @@ def tile_error(failures: Sequence[Failure], read_line: LineReader, note: str = "
     reports = [_report(group, read_line) for group in groups[:_KINDS_SHOWN]]
     if hidden := sorted(failure.tile for group in groups[_KINDS_SHOWN:] for failure in group):
         reports.append(f"{name_tiles(hidden)} failed in other ways")
-    if note:
-        reports.append(note)
+    if not is_complete:
+        reports.append("tiles that were still running were stopped, so more might have failed")
     first = failures[0]
     return TileError("\n\n".join(reports), first.tile, "\n".join(_traceback(first, read_line)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -34,11 +35,21 @@ class Monitor:
         self._vertex_names = vertex_names
         self.begin_run()
 
-    def begin_run(self) -> None:
+    def begin_run(self, deadline: float = math.inf) -> None:
+        self._printer.has_lost_text = False
+        self.limit_waiting(deadline)
         self.failed: list[Failure] = []
         self.stopped: list[Failure] = []
         self._statuses: dict[int, int] = {}
         self._superstep: list[Text] = []
+
+    def limit_waiting(self, deadline: float) -> None:
+        """From this time on the monotonic clock, drop output that nothing is reading."""
+        self._printer.deadline = deadline
+
+    @property
+    def has_lost_output(self) -> bool:
+        return self._printer.has_lost_text
 
     @property
     def is_output_plain(self) -> bool:
@@ -82,11 +93,11 @@ class Monitor:
             (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
 
-    def failure(self, note: str = "") -> TileError:
-        return failures.tile_error(self.failed, self._line_reader(), note)
+    def failure(self, is_complete: bool) -> TileError:
+        return failures.tile_error(_in_tile_order(self.failed), self._line_reader(), is_complete)
 
     def stoppage(self, reason: str) -> TileError:
-        return failures.stoppage(reason, self.stopped, self._line_reader())
+        return failures.stoppage(reason, _in_tile_order(self.stopped), self._line_reader())
 
     def _line_reader(self) -> failures.LineReader:
         @cache
@@ -98,6 +109,10 @@ class Monitor:
             return text.split("\n")
 
         return lambda path, line: "".join(lines_of(path)[line - 1 : line])
+
+
+def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
+    return sorted(accounts, key=lambda failure: failure.tile)
 
 
 def _read_chain(records: list[Record], is_innermost_first: bool) -> tuple[Raised, ...]:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-import errno
+import math
 import os
+import select
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple, TextIO
+from typing import BinaryIO, Literal, NamedTuple, TextIO
 
 Style = Literal["plain", "grouped", "tagged"]
 STYLES: tuple[Style, ...] = ("plain", "grouped", "tagged")
 
 _RANGES_NAMED = 8
+# A reader that takes nothing for this long has stalled.
+_STALL_SECONDS = 0.5
+_LONGEST_POLL_SECONDS = 60.0
 
 
 class Text(NamedTuple):
@@ -25,10 +30,16 @@ class Text(NamedTuple):
 
 
 class Printer:
-    """Writes to whatever `sys.stdout` and `sys.stderr` are at the time."""
+    """Writes to whatever `sys.stdout` and `sys.stderr` are at the time.
+
+    It waits for a stalled reader only until `deadline`, on the monotonic clock. Then it sets
+    `has_lost_text`, and writes no more.
+    """
 
     def __init__(self, style: Style = "plain") -> None:
         self.style = style
+        self.deadline = math.inf
+        self.has_lost_text = False
 
     def show(self, texts: Iterable[Text]) -> None:
         for is_error, batch in groupby(texts, key=lambda text: text.is_error):
@@ -41,7 +52,37 @@ class Printer:
                 pieces = _tagged(batch)
             else:
                 pieces = (text.data for text in batch)
-            _write(stream, b"".join(pieces))
+            self._write(stream, b"".join(pieces))
+
+    def _write(self, stream: TextIO, data: bytes) -> None:
+        binary = getattr(stream, "buffer", None)
+        if binary is None:  # A notebook, or redirection to a StringIO.
+            stream.write(data.decode(errors="replace"))
+            stream.flush()
+            return
+        stream.flush()
+        # Text left in a buffer would block the flush at exit, so the buffer is bypassed.
+        file, rest = getattr(binary, "raw", binary), memoryview(data)
+        # A pipe that has room takes PIPE_BUF bytes without blocking, but perhaps no more.
+        most = len(data) if self.deadline == math.inf else select.PIPE_BUF
+        while rest and not self.has_lost_text:
+            if _wait_for_room(file, max(self.deadline, time.monotonic() + _STALL_SECONDS)):
+                rest = rest[file.write(rest[:most]) or 0 :]
+            else:
+                self.has_lost_text = True
+        file.flush()
+
+
+def _wait_for_room(file: BinaryIO, deadline: float) -> bool:
+    poller = select.poll()
+    try:
+        poller.register(file, select.POLLOUT)
+    except (OSError, TypeError):  # It has no descriptor, so it is in memory.
+        return True
+    while (seconds := deadline - time.monotonic()) > 0:
+        if poller.poll(1000 * min(seconds, _LONGEST_POLL_SECONDS)):
+            return True
+    return False
 
 
 def _wants_colour(stream: TextIO) -> bool:
@@ -75,18 +116,3 @@ def _tagged(texts: Iterable[Text]) -> Iterable[bytes]:
     for tile, text, _ in texts:
         for line in text.removesuffix(b"\n").split(b"\n"):
             yield b"[%d] %b\n" % (tile, line)
-
-
-def _write(stream: TextIO, data: bytes) -> None:
-    binary = getattr(stream, "buffer", None)
-    if binary is None:  # A notebook, or redirection to a StringIO.
-        stream.write(data.decode(errors="replace"))
-    else:
-        stream.flush()
-        rest = memoryview(data)
-        while rest:  # An unbuffered stream may take only a part.
-            written = binary.write(rest)
-            if written is None:
-                raise BlockingIOError(errno.EAGAIN, "the output stream would block")
-            rest = rest[written:]
-    stream.flush()

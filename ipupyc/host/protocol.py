@@ -71,18 +71,18 @@ class Record(NamedTuple):
 _RECORD_HEADER = struct.Struct("=4q")
 
 _FUNCTIONS = {
-    "create": (c_void_p, [c_int64, c_int64, c_int64, c_int64, c_char_p, c_int64]),
+    "create": (c_void_p, [c_int64, c_int64, c_int64, c_int64, c_int64, c_char_p, c_int64]),
     "destroy": (None, [c_void_p]),
     "memory": (c_void_p, [c_void_p]),
     "stride": (c_int64, [c_void_p]),
-    "reserve": (None, [c_void_p, c_void_p]),
+    "prepare": (None, [c_void_p, c_void_p, c_void_p]),
     "copy": (None, [c_void_p, c_int64, c_int64, c_int64]),
     "start": (None, [c_void_p, c_void_p, c_int64]),
     "wait": (c_int64, [c_void_p, c_int64]),
     "message": (c_void_p, [c_void_p]),
     "message_bytes": (c_int64, [c_void_p]),
     "reply": (None, [c_void_p, c_int64, c_char_p, c_int64]),
-    "has_failed": (c_int64, [c_void_p]),
+    "failure_count": (c_int64, [c_void_p]),
     "stop": (None, [c_void_p]),
 }
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain.files import stamp
 
-RUNTIME_NEEDS = ["-lm", "-pthread"]
+RUNTIME_NEEDS = ["-lm", "-ldl", "-pthread"]
 
 _SHOWN_LINES = 20
 _VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")

@@ -39,6 +39,8 @@ _FLAGS = [
     # As on an IPU, and so that results do not depend on the host.
     "-fsigned-char",
     "-ffp-contract=off",
+    # A frame too large for a tile's stack must meet the guard, not step over it into another's.
+    "-fstack-clash-protection",
     # The probe looks at private members of classes that need not have a standard layout.
     "-fno-access-control",
     "-Wno-invalid-offsetof",

@@ -1,6 +1,15 @@
 """The functions that the host calls. One host thread at a time uses an array."""
 
-from ipupyc.lower.subset import Embedded, Ptr, address, atomic_add, atomic_store, export, u8
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    address,
+    atomic_add,
+    atomic_load,
+    atomic_store,
+    export,
+    u8,
+)
 
 from .exchange import make_moves
 from .interpreters import interrupt_running_tiles
@@ -12,6 +21,7 @@ from .state import Array
 @export
 def ipupyc_array_create(
     tile_count: int,
+    chip_count: int,
     tile_bytes: int,
     thread_count: int,
     is_stressed: int,
@@ -20,6 +30,7 @@ def ipupyc_array_create(
 ) -> Array | None:
     array = create(tile_count, tile_bytes, thread_count)
     if array is not None:
+        array.chip_count = chip_count
         array.is_stressed = is_stressed != 0
         array.arguments.append(arguments, argument_bytes)
     return array
@@ -41,8 +52,9 @@ def ipupyc_array_stride(array: Array) -> int:
 
 
 @export
-def ipupyc_array_reserve(array: Array, sizes: Ptr[int]) -> None:
-    """Before the first run: keep so many bytes at the start of each tile from its interpreter."""
+def ipupyc_array_prepare(array: Array, sizes: Ptr[int], vertex_names: Ptr[bytes]) -> None:
+    """Before a graph's first run: keep so many bytes at each tile's start from its interpreter."""
+    array.vertex_names = vertex_names
     for tile in range(array.tile_count):
         array.slots[tile].reserved_bytes = sizes[tile]
 
@@ -87,8 +99,8 @@ def ipupyc_array_reply(array: Array, kind: int, data: Ptr[u8], size_bytes: int) 
 
 
 @export
-def ipupyc_array_has_failed(array: Array) -> int:
-    return array.has_failed
+def ipupyc_array_failure_count(array: Array) -> int:
+    return atomic_load(address(array.failure_count))
 
 
 @export

@@ -2,8 +2,18 @@
 
 from typing import cast
 
-from ipupyc.lower.subset import Embedded, Ptr, address, atomic_exchange, atomic_load, callback, u8
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    address,
+    atomic_exchange,
+    atomic_load,
+    callback,
+    stack,
+    u8,
+)
 
+from . import port
 from .catalogue import unit_for
 from .exchange import exchange
 from .protocol import Call, Move, Step, StepKind
@@ -14,6 +24,7 @@ from .supersteps import activate, run_active_tiles
 @callback
 def control(argument: Ptr[u8]) -> Ptr[u8]:
     array = cast(Array, argument)
+    port.use_signal_stack(stack(u8, port.SIGNAL_STACK_BYTES))
     while True:
         ticket = array.orders.ticket
         if atomic_load(address(array.is_closing)):

@@ -16,7 +16,7 @@ from .state import Lane, Slot
 from .waiting import Lock
 
 STACK_BYTES = 8 * 2**20
-# Wide enough that a C++ function with large locals is unlikely to step over it.
+# Vertices are compiled to touch every page of a large frame, but what they call may not be.
 GUARD_BYTES = 2**20
 
 
@@ -57,9 +57,10 @@ def run_on_lane(slot: Slot, work: port.Routine) -> None:
         port.call_on_stack(address(lane.scheduler_stack), lane.top, work, cast(Ptr[u8], slot))
     atomic_store(address(lane.running), None)
     if slot.is_suspended:
-        slot.saved_stack.length = 0
-        slot.saved_stack.append(slot.stack_pointer, lane.top - slot.stack_pointer)
         _move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
+        if not slot.has_failed:  # Such a tile never resumes, and may have left from a signal stack.
+            slot.saved_stack.length = 0
+            slot.saved_stack.append(slot.stack_pointer, lane.top - slot.stack_pointer)
 
 
 def suspend(slot: Slot) -> None:

@@ -6,9 +6,9 @@ from ipupyc.lower.subset import Embedded, Ptr, address, atomic_store, size_of
 
 from . import port
 from .control import control
+from .crashes import intercept_crashes
 from .lanes import GUARD_BYTES, STACK_BYTES, prepare_process
 from .state import Array, Lane, Slot
-from .termination import intercept_terminate
 
 _PAGE_BYTES = 4096
 # At a stride of whole pages, the start of every tile would compete for the same cache sets.
@@ -32,7 +32,7 @@ def create(tile_count: int, tile_bytes: int, thread_count: int) -> Array | None:
     if not array.has_controller:
         destroy(array)
         return None
-    intercept_terminate()
+    intercept_crashes()
     return array
 
 
@@ -49,6 +49,7 @@ def _create_without_threads(tile_count: int, tile_bytes: int, lane_count: int) -
         return None
     array = cast(Array, records)
     array.tile_count = tile_count
+    array.chip_count = 1
     array.lane_count = lane_count
     array.tile_bytes = tile_bytes
     array.stride = -(-tile_bytes // _PAGE_BYTES) * _PAGE_BYTES + _STRIDE_PADDING

@@ -21,6 +21,7 @@ from ipupyc.lower.subset import (
     atomic_store,
     callback,
     size_of,
+    stack,
     u8,
     uint,
 )
@@ -94,6 +95,7 @@ class Pool(Struct):
 @callback
 def _help(argument: Ptr[u8]) -> Ptr[u8]:
     pool = cast(Pool, argument)
+    port.use_signal_stack(stack(u8, port.SIGNAL_STACK_BYTES))
     while True:
         ticket = pool.posted.ticket
         if atomic_load(address(pool.is_closing)):

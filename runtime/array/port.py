@@ -2,10 +2,11 @@
 
 import platform
 from collections.abc import Callable
-from typing import NoReturn, cast
+from typing import Annotated, NoReturn, cast
 
 from ipupyc.lower.subset import (
     Foreign,
+    Inline,
     Ptr,
     Struct,
     address,
@@ -100,8 +101,7 @@ def resize(memory: Ptr[u8] | None, size_bytes: int) -> Ptr[u8]:
     """The array's own bookkeeping is small, and has no way to go on without its memory."""
     moved = _realloc(memory, size_bytes)
     if moved is None:
-        complain(b"ipupyc: the host is out of memory\n")
-        _exit(1)
+        give_up(b"ipupyc: the host is out of memory\n")
     return moved
 
 
@@ -139,6 +139,22 @@ def write_error(text: Ptr[u8], size_bytes: int) -> None:
 @cold
 def complain(message: bytes) -> None:
     write_error(cast(Ptr[u8], message), terminated_length(cast(Ptr[u8], message)))
+
+
+@cold
+def give_up(message: bytes) -> NoReturn:
+    complain(message)
+    _exit(1)
+
+
+@extern("snprintf")
+def format_text(target: Ptr[u8], size_bytes: int, template: bytes, *values: object) -> i32:
+    """Cuts the text to fit, and ends it with a NUL."""
+
+
+@extern("__cxa_atexit")
+def at_exit(handler: Destructor, argument: Ptr[u8] | None, library: Ptr[u8] | None) -> i32:
+    """Have `exit` call the handler, on the thread that called `exit`."""
 
 
 # Threads
@@ -212,6 +228,108 @@ def wake(word: Ptr[u32], sleepers: int = 2**31 - 1) -> None:
 @assembly(x86_64="pause; ret", aarch64="yield; ret")
 def relax() -> None:
     """Tell the processor that this thread is spinning."""
+
+
+# Signals
+
+SIGNAL_STACK_BYTES = 128 * 1024
+SENT_BY_KILL = 0
+
+_DEFAULT_ACTION, _IGNORE = 0, 1
+_WITH_DETAILS = 0x4
+_ON_SIGNAL_STACK = 0x0800_0000
+_NOT_BLOCKED_IN_HANDLER = 0x4000_0000
+_PROGRAM_COUNTER_OFFSET = 440 if platform.machine() == "aarch64" else 168  # In a ucontext_t.
+
+
+class SignalDetails(Struct):
+    """The start of siginfo_t."""
+
+    number: i32
+    error: i32
+    code: i32
+    place: int
+
+
+SignalHandler = Foreign[Callable[[i32, SignalDetails, Ptr[u8]], None]]
+
+
+class SignalAction(Struct):
+    handler: SignalHandler
+    blocked: Annotated[Ptr[i64], Inline(16)]
+    flags: i32
+    restorer: int
+
+
+class _SignalStack(Struct):
+    start: Ptr[u8]
+    flags: i32
+    size_bytes: int
+
+
+class _Origin(Struct):
+    """Dl_info."""
+
+    path: Ptr[u8]
+    library: Ptr[u8]
+    symbol_name: Ptr[u8]
+    symbol: Ptr[u8]
+
+
+@extern("dladdr")
+def _find_origin(code: Ptr[u8], origin: _Origin) -> i32:
+    """Gives 0 for an address that is in no library."""
+
+
+@extern("dlsym")
+def _find_symbol(library: Ptr[u8] | None, name: bytes) -> Ptr[u8]:
+    """With no library, it searches them all."""
+
+
+@extern("sigaction")
+def _set_action(number: i32, action: SignalAction, earlier: SignalAction | None) -> i32:
+    """Gives 0 on success."""
+
+
+@extern("sigaltstack")
+def _set_signal_stack(new: _SignalStack, earlier: _SignalStack | None) -> i32:
+    """Gives 0 on success."""
+
+
+@extern("raise")
+def _raise_signal(number: i32) -> i32:
+    """Send a signal to this thread."""
+
+
+def handle_signal(number: i32, handler: SignalHandler, earlier: SignalAction) -> None:
+    """The handler need not return: it leaves no signal blocked."""
+    action = local(SignalAction)
+    action.handler = handler
+    action.flags = _WITH_DETAILS | _ON_SIGNAL_STACK | _NOT_BLOCKED_IN_HANDLER
+    _set_action(number, action, earlier)
+
+
+def pass_signal_on(to: SignalAction, number: i32, details: SignalDetails, context: Ptr[u8]) -> None:
+    if cast(int, to.handler) in (_DEFAULT_ACTION, _IGNORE):
+        _set_action(number, to, None)
+        _raise_signal(number)
+    else:
+        to.handler(number, details, context)
+
+
+def interrupted_c_library(context: Ptr[u8]) -> bool:
+    """Whether a signal came while the library that holds the allocator was running."""
+    code, allocator = local(_Origin), local(_Origin)
+    _find_origin(cast(Ptr[Ptr[u8]], context + _PROGRAM_COUNTER_OFFSET)[0], code)
+    _find_origin(_find_symbol(None, b"malloc"), allocator)
+    return code.library is allocator.library
+
+
+def use_signal_stack(start: Ptr[u8]) -> None:
+    """Give this thread's handlers SIGNAL_STACK_BYTES of their own, for when its stack is full."""
+    wanted = local(_SignalStack)
+    wanted.start, wanted.size_bytes = start, SIGNAL_STACK_BYTES
+    _set_signal_stack(wanted, None)
 
 
 # Stacks

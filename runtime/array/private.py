@@ -27,7 +27,7 @@ from ipupyc.lower.subset import (
 
 from . import port
 from .interpreters import Task, run_python
-from .lanes import current_slot, forget_current_slot, suspend
+from .lanes import current_slot, suspend
 from .lifetime import create_private, destroy
 from .linked_modules import has_library
 from .protocol import Call
@@ -100,7 +100,6 @@ def _run_privately(task: Task, argument: Ptr[u8]) -> bool:
     array.failure_count = 0
     activate(slot)
     run_active_tiles(array)
-    forget_current_slot()
     if slot.has_failed:
         write_traceback(array.traceback, slot.account)
         slot.account.release()

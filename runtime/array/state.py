@@ -70,11 +70,13 @@ class Lane(Struct):
 
 class Array(Struct):
     tile_count: int
+    chip_count: int
     tile_bytes: int
     stride: int
     memory: Ptr[u8]
     slots: Ptr[Embedded[Slot]]
     is_stressed: bool
+    vertex_names: Ptr[bytes] | None  # The host's, by `Call.vertex_type`.
     arguments: Embedded[Buffer]  # Each ends in a NUL.
 
     lane_count: int

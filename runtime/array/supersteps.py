@@ -1,7 +1,7 @@
 """Supersteps: every active tile runs until it ends or suspends, and then the array takes stock.
 
 What the host hears depends only on the program: tiles run in any order on any thread, but their
-reports are gathered afterwards, in tile order. The cost is in proportion to the active tiles.
+output is gathered afterwards, in tile order. The cost is in proportion to the active tiles.
 """
 
 from typing import cast
@@ -10,7 +10,7 @@ from ipupyc.lower.subset import Ptr, callback, u8
 
 from .buffers import Buffer
 from .interpreters import discard_interpreter
-from .lanes import run_on_lane
+from .lanes import forget_current_slot, run_on_lane
 from .protocol import RecordKind
 from .state import Array, Slot
 from .work import do_work
@@ -59,7 +59,12 @@ def _run_lane(context: Ptr[u8], index: int) -> None:
     lane.first = None
     while slot is not None and not array.is_stopping:
         run_on_lane(slot, do_work)
+        if slot.has_failed and not array.is_private:
+            # The superstep never ends if another tile loops in C++, so this cannot wait for that.
+            with array.mailbox.reporting():
+                _report_account(array.mailbox.outbox, slot)
         slot = slot.next_in_lane
+    forget_current_slot()
 
 
 def _take_stock(array: Array) -> None:
@@ -86,8 +91,12 @@ def _report(slot: Slot) -> None:
     with slot.array.mailbox.reporting():
         _report_text(outbox, RecordKind.STDOUT, slot.id, slot.stdout)
         _report_text(outbox, RecordKind.STDERR, slot.id, slot.stderr)
-        outbox.append(slot.account.data, slot.account.length)
-        slot.account.release()
+        _report_account(outbox, slot)
+
+
+def _report_account(outbox: Buffer, slot: Slot) -> None:
+    outbox.append(slot.account.data, slot.account.length)
+    slot.account.release()
 
 
 def _report_text(outbox: Buffer, kind: int, tile: int, text: Buffer) -> None:

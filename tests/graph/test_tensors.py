@@ -204,6 +204,12 @@ def test_an_absurd_variable_is_refused_at_once():
         (lambda g, x: g.set_initial_value(x, np.uint8(200)), "cannot represent 200"),
         (lambda g, x: g.set_initial_value(x, np.float32("nan")), "cannot represent nan"),
         (lambda g, x: g.set_initial_value(x, "7"), "cannot take values of type"),
+        (lambda g, x: g.set_initial_value(x, x), "has no values on the host"),
+        (lambda g, x: g.set_initial_value(x, np.ma.masked_equal(range(6), 2)), "masked values"),
+        (lambda g, x: g.add_codelets(["a.cpp", "b.cpp"]), "the path of one file"),
+        (lambda g, x: g.add_codelets("a.cpp", defines={"N": 2}), "such as .'NAME=VALUE'."),
+        (lambda g, x: g.add_codelets("a.cpp", include_paths="here"), "a list of folders"),
+        (lambda g, x: g.add_vertex(g.add_compute_set(), "V", [x]), "fields by name"),
         (lambda g, x: program.Copy(x, x[1:]), "same number of elements"),
         (lambda g, x: program.Repeat(-1, program.Sequence()), "Repeat takes a count"),
         (lambda g, x: program.Sequence(g.add_compute_set()), "wrap it in Execute"),
@@ -221,6 +227,30 @@ def test_mistakes_get_a_plain_message(mistake, message):
     graph.create_host_read("values", x)
     with pytest.raises(ipupyc.GraphError, match=message):
         mistake(graph, x)
+
+
+@pytest.mark.parametrize("dtype", [">i2", "<u8", ">f4", "bool"])
+def test_host_writes_take_any_strides_and_byte_order(dtype):
+    graph = small_graph()
+    x = graph.add_variable("int32", (2, 3))
+    graph.map_linearly(x)
+    graph.create_host_write("x", x)
+    graph.create_host_read("x", x)
+    values = np.arange(12).reshape(3, 4).astype(dtype).T[::-2]
+    with ipupyc.Engine(graph, iter([program.Sequence()]), threads=np.int8(2)) as engine:
+        engine.write_tensor("x", values)
+        engine.run(timeout=np.float32(60))
+        assert engine.read_tensor("x").tolist() == values.tolist()
+
+
+def test_raw_bytes_cannot_make_a_bool_that_is_neither_true_nor_false():
+    graph = small_graph()
+    flags = graph.add_variable("bool", 3)
+    graph.map_linearly(flags)
+    graph.create_host_write("flags", flags)
+    with ipupyc.Engine(graph, []) as engine:
+        with pytest.raises(ipupyc.GraphError, match=r"cannot represent 2 \(element 2\)"):
+            engine.write_tensor("flags", b"\0\1\2")
 
 
 def test_host_writes_check_shapes_and_values_and_a_closed_engine_says_so():

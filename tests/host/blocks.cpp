@@ -104,3 +104,19 @@ struct PrintsInHandler : Vertex {
     }
   }
 };
+
+struct Accumulate : Vertex {
+  InOut<Vector<int>> values;
+
+  void compute() {
+    #pragma IPUpy_start [values]
+    import tile
+    tile.state.setdefault("seen", []).append(values[0])
+    #pragma IPUpy_end
+
+    #pragma IPUpy_start [values]
+    from tile import state
+    values[0] = sum(state["seen"])
+    #pragma IPUpy_end
+  }
+};

@@ -166,3 +166,11 @@ def test_a_tile_suspends_inside_a_cpp_handler_and_keeps_its_exception(capsys, th
         engine.run()
         assert engine.read_tensor("token").tolist() == list(range(-1, -61, -1))
     assert len(capsys.readouterr().out) == 60 * 300 * 1000
+
+
+def test_tile_state_lasts_between_blocks_and_runs_but_not_between_engines():
+    for _ in range(2):
+        with engine_for("Accumulate", {"values": [[1], [10]]}, gc_stress=True) as engine:
+            for _ in range(4):
+                engine.run()
+            assert engine.read_tensor("values").tolist() == [[8], [80]]

@@ -179,6 +179,38 @@ def test_a_timeout_stops_a_loop_that_catches_everything(ipupyc_command):
     assert "line 4" in errors
 
 
+@pytest.mark.parametrize("program", ["while True: print('y')", "print('y' * 100_000)"])
+def test_a_timeout_holds_when_nothing_reads_the_output(ipupyc_command, program):
+    ipupyc_command.write("yes.py", program)
+    with ipupyc_command.start("run", "yes.py", "--tiles=1", "--timeout=0.5") as process:
+        assert process.wait(timeout=60) == 1
+        assert "timed out after 0.5 s, as nothing was reading the output" in process.stderr.read()
+
+
+def test_ctrl_c_holds_when_nothing_reads_the_output(ipupyc_command):
+    ipupyc_command.write("yes.py", "while True: print('y' * 100)")
+    with ipupyc_command.start("run", "yes.py", "--tiles=8") as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130
+
+
+def test_standard_output_may_be_closed(ipupyc_command):
+    assert ipupyc_command.program("print(1)", preexec_fn=lambda: os.close(1)) == ("", "")
+
+
+def test_the_tile_module_shares_tiles_among_chips(ipupyc_command):
+    program = "import tile\nprint(tile.id, tile.count, tile.ipu, tile.worker, tile.state)"
+    output, _ = ipupyc_command.program(program, "--tiles=6", "--ipus=3", "--tile-memory=8K")
+    assert output.splitlines() == [f"{tile} 6 {tile // 2} 0 {{}}" for tile in range(6)]
+
+
+@pytest.mark.parametrize("name", ["longyield", "alltoall", "__tiledata"])
+def test_ipupys_other_names_are_refused(ipupyc_command, name):
+    _, errors = ipupyc_command.program(name, "--tiles=1", status=1)
+    assert f"NameError: name '{name}' is not defined: it is IPUpy's" in errors
+
+
 def test_one_tiles_failure_stops_another_that_never_ends(ipupyc_command):
     _, errors = ipupyc_command.program("while __tileid: pass\n1 / 0", "--tiles=2", status=1)
     assert "failed on tile 0" in errors and "still running were stopped" in errors

@@ -168,6 +168,9 @@ def _unusual_global(frame: Frame, name: Str) -> Value:
 
 @cold
 def _undefined(name: Str) -> NoReturn:
+    for missing in ("longyield", "alltoall", "__tiledata"):
+        if name.equals(text(missing)):
+            raise NameError(f"name '{name}' is not defined: it is IPUpy's, and ipupyc lacks it")
     raise NameError(f"name '{name}' is not defined")
 
 
