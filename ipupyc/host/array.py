@@ -17,7 +17,8 @@ from typing import NoReturn
 from ipupyc.diagnostics import TileMemoryError
 from ipupyc.host.capacity import check_capacity, thread_count
 from ipupyc.host.monitor import Monitor
-from ipupyc.host.protocol import Event, ModuleKind, Step, runtime
+from ipupyc.host.protocol import Step, runtime
+from ipupyc.protocol import Event, ModuleKind
 from ipupyc.targets import Target, format_size
 
 _POLL_MILLISECONDS = 20

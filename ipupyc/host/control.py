@@ -10,7 +10,8 @@ import numpy as np
 from ipupyc import program
 from ipupyc.graph.plan import Plan
 from ipupyc.graph.runs import Ints, ints
-from ipupyc.host.protocol import Step, StepKind, load_library
+from ipupyc.host.protocol import Step, load_library
+from ipupyc.protocol import StepKind
 
 
 class ControlPrograms:

@@ -12,7 +12,8 @@ from ipupyc.diagnostics import CompileError, TileError
 from ipupyc.host import failures
 from ipupyc.host.failures import Failure, Frame, Raised
 from ipupyc.host.output import Printer, Text
-from ipupyc.host.protocol import Link, ModuleKind, Record, RecordKind, read_records
+from ipupyc.host.protocol import Record, read_records
+from ipupyc.protocol import Link, ModuleKind, RecordKind
 from ipupyc.toolchain import ModuleFinder, Unavailable, read_python_source
 from ipupyc.toolchain.files import printable_path
 

@@ -6,7 +6,6 @@ import ctypes
 import struct
 from collections.abc import Iterator
 from ctypes import c_char_p, c_int64, c_void_p
-from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
@@ -14,51 +13,8 @@ from ipupyc import toolchain
 from ipupyc.diagnostics import Error
 
 
-class StepKind(IntEnum):
-    SEQUENCE = 0
-    REPEAT = 1
-    EXCHANGE = 2
-    COMPUTE = 3
-    PROGRAM = 4
-
-
 class Step(ctypes.Structure):
     _fields_ = (("kind", c_int64), ("count", c_int64), ("items", c_void_p))
-
-
-class Event(IntEnum):
-    NONE = 0
-    FINISHED = 1
-    REPORT = 2
-    IMPORT = 3
-
-
-class ModuleKind(IntEnum):
-    MODULE = 0
-    PACKAGE = 1
-    MISSING = 2
-    UNUSABLE = 3
-
-
-class RecordKind(IntEnum):
-    STDOUT = 0
-    STDERR = 1
-    EXIT = 2
-    FAILED = 3
-    STOPPED = 4
-    EXCEPTION = 5
-    MESSAGE = 6
-    NOTE = 7
-    FRAMES = 8
-    END_OF_SUPERSTEP = 9
-
-
-class Link(IntEnum):
-    """How an exception hangs from the one reported before it."""
-
-    NONE = 0
-    CAUSE = 1
-    CONTEXT = 2
 
 
 class Record(NamedTuple):

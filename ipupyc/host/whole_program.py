@@ -10,8 +10,9 @@ from ipupyc import toolchain
 from ipupyc.host.array import TileArray
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
-from ipupyc.host.protocol import Step, StepKind
+from ipupyc.host.protocol import Step
 from ipupyc.host.settings import RunSettings
+from ipupyc.protocol import StepKind
 from ipupyc.toolchain.files import printable_path
 from ipupyc.toolchain.units import compile_unit
 

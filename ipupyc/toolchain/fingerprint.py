@@ -17,7 +17,7 @@ from ipupyc.toolchain.cache import digest
 from ipupyc.version import __version__
 
 # The packages that the runtime's sources may import, besides `version`.
-RUNTIME_BUILT_WITH = ("lower", "bytecode")
+RUNTIME_BUILT_WITH = ("lower", "bytecode", "protocol")
 
 _CPU_FACTS = ("vendor_id", "model name", "flags", "CPU implementer", "CPU part", "Features")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated, cast
 
 from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, size_of, u8, variable
+from ipupyc.protocol import ModuleKind
 
 from ..vm.loading import load_unit
 from ..vm.objects.code import Unit
@@ -13,7 +14,6 @@ from ..vm.port import compare_bytes, fill_bytes
 from . import port
 from .buffers import Buffer
 from .mailbox import Mailbox
-from .protocol import ModuleKind
 from .waiting import Lock
 
 _BUCKETS = 256

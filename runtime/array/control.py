@@ -12,11 +12,12 @@ from ipupyc.lower.subset import (
     stack,
     u8,
 )
+from ipupyc.protocol import StepKind
 
 from . import port
 from .catalogue import unit_for
 from .exchange import exchange
-from .protocol import Call, Move, Step, StepKind
+from .protocol import Call, Move, Step
 from .state import Array
 from .supersteps import activate, run_active_tiles
 

@@ -6,6 +6,7 @@ The account is written outside the tile, and only the exception's message needs 
 from typing import cast
 
 from ipupyc.lower.subset import Ptr, address, atomic_add, size_of, stack, u8
+from ipupyc.protocol import Link, RecordKind
 
 from ..vm.interpreter.frames import python_frames
 from ..vm.objects.classes import type_module
@@ -21,7 +22,6 @@ from ..vm.port import terminated_length
 from ..vm.protocols.attributes import get_attribute
 from ..vm.protocols.showing import str_of
 from .buffers import Buffer
-from .protocol import Link, RecordKind
 from .state import Slot
 
 _LONGEST_CHAIN = 64

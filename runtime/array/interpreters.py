@@ -15,6 +15,7 @@ from ipupyc.lower.subset import (
     using,
     volatile_store,
 )
+from ipupyc.protocol import ModuleKind, RecordKind
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
@@ -32,7 +33,6 @@ from .failures import append_text, report_exception, report_native_failure, repo
 from .lanes import STACK_BYTES, suspend
 from .linked_modules import find_linked_module
 from .printing import print_to_host
-from .protocol import ModuleKind, RecordKind
 from .state import Array, Slot
 
 # Left below the interpreter's limit, for what it calls between checks and for signal handlers.

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, atomic_store, u8
+from ipupyc.protocol import Event
 
 from .buffers import Buffer
-from .protocol import Event
 from .waiting import Lock, Signal
 
 _OUTBOX_BYTES = 256 * 1024

@@ -5,11 +5,11 @@ can, so endless printing takes no more memory than a little does.
 """
 
 from ipupyc.lower.subset import Ptr, Struct, u8
+from ipupyc.protocol import RecordKind
 
 from ..vm.port import copy_bytes
 from . import port
 from .lanes import suspend
-from .protocol import RecordKind
 from .state import Slot
 
 _NEWLINE = ord("\n")

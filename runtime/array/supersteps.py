@@ -7,11 +7,11 @@ output is gathered afterwards, in tile order. The cost is in proportion to the a
 from typing import cast
 
 from ipupyc.lower.subset import Ptr, callback, u8
+from ipupyc.protocol import RecordKind
 
 from .buffers import Buffer
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
-from .protocol import RecordKind
 from .state import Array, Slot
 from .work import do_work
 

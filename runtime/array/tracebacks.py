@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import cast
 
 from ipupyc.lower.subset import Ptr, load_unaligned, offset_of, size_of, stack, u8
+from ipupyc.protocol import Link, RecordKind
 
 from ..vm.port import compare_bytes, terminated_length
 from .buffers import Buffer
-from .protocol import Link, RecordHeader, RecordKind
+from .protocol import RecordHeader
 
 _REPEATS_SHOWN = 3
 _MOST_DIGITS = 20

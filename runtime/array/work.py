@@ -3,6 +3,7 @@
 from typing import cast
 
 from ipupyc.lower.subset import Ptr, callback, stack, u8
+from ipupyc.protocol import RecordKind
 
 from ..vm.embedding import run_program
 from ..vm.modules.printing import STDERR_STREAM, write
@@ -15,7 +16,6 @@ from ..vm.protocols.showing import str_of
 from ..vm.values import Value
 from .failures import report_native_failure
 from .interpreters import run_python
-from .protocol import RecordKind
 from .state import Slot
 
 # The values of ipupyc_vertex_status in ipupyc/abi.h.
