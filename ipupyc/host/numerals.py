@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+NUMBER_WORDS = "inf|infinity|nan|true|false"  # A pattern for the numerals that have no digit.
+
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
-_WORDS = re.compile(r"[+-]?(inf|infinity|nan)|true|false", re.IGNORECASE)
+_WORDS = re.compile(rf"([+-](?!true|false))?({NUMBER_WORDS})", re.IGNORECASE)
 _RADIX = re.compile(r"[+-]?0(x[0-9a-f]+|b[01]+|o[0-7]+)", re.IGNORECASE)
 _LONGEST = 400
 

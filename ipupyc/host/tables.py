@@ -17,12 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ipupyc.diagnostics import Error, Span, did_you_mean
-from ipupyc.host.numerals import NumeralError, NumeralReader, is_numeral
+from ipupyc.host.numerals import NUMBER_WORDS, NumeralError, NumeralReader, is_numeral
 
 _SEPARATORS = ";\t|,"
 _LINES_SAMPLED = 200
 _MISSING = frozenset("na n/a #n/a null none - -- ?".split())
 _STARTS_AS_NUMBER = re.compile(r"[-+\N{MINUS SIGN}$€£(]*[.,]?\d")
+_HAS_NUMBER = re.compile(rf"(?!\s*#).*(\d|\b({NUMBER_WORDS})\b)", re.IGNORECASE)
 _COMMENT = re.compile(r'\s*(```|"?#(?![A-Z/0]+[!?]|N/A))')
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?\d*,\d+([eE][+-]?\d+)?")
@@ -82,12 +83,12 @@ class _Table:
         return values.reshape(-1) if 1 in values.shape else values
 
     def _find_separator(self) -> str | None:
-        """The separator that most lines with digits have. None stands for spaces."""
+        """The separator that most lines with numbers have. None stands for spaces."""
         if declared := re.fullmatch(r'"?sep=(.)"?', self.lines[0], re.IGNORECASE):
             self.lines[0] = ""
             return declared[1]
-        with_digits = (line for line in self.lines if re.match(r"(?!\s*#).*\d", line))
-        sample = [re.sub(r'"[^"]*"', "0", line) for line in islice(with_digits, _LINES_SAMPLED)]
+        with_numbers = filter(_HAS_NUMBER.match, self.lines)
+        sample = [re.sub(r'"[^"]*"', "0", line) for line in islice(with_numbers, _LINES_SAMPLED)]
         # Tabs that only indent a line, or pad another separator, do not separate.
         sample = [re.sub(r"(?<=[,;|])\t+|\t+(?=[,;|])", "", line).strip() for line in sample]
         for separator in _SEPARATORS:

@@ -134,3 +134,11 @@ def test_text_comes_from_a_file_or_is_the_value_itself(tmp_path):
     assert data.read_characters("note: a/b", characters, "x") == b"note: a/b"
     with pytest.raises(ipupyc.Error, match="absent.txt: No such file"):
         data.read_characters("absent.txt", characters, "x")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".txt"])
+@pytest.mark.parametrize("rows", [[[True, False], [False, True]], [[np.inf, -np.inf]] * 2])
+def test_a_saved_table_with_no_digits_reads_back(tmp_path, rows, suffix):
+    values, path = np.array(rows), str(tmp_path / f"saved{suffix}")
+    data.save(values, path)
+    assert data.read_numbers(path, values.dtype, "x").tolist() == rows
