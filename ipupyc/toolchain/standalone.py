@@ -38,7 +38,8 @@ def linker_flags() -> list[str]:
     if archive is None:
         archive = _build_archive()
         entry.write(archive)
-    return [str(entry.exact_copy(_ARCHIVE, archive)), *RUNTIME_NEEDS]
+    # A thread calls the runtime as it ends, so a shared library that holds it must stay loaded.
+    return [str(entry.exact_copy(_ARCHIVE, archive)), *RUNTIME_NEEDS, "-Wl,-z,nodelete"]
 
 
 def _build_archive() -> bytes:

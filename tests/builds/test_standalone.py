@@ -12,7 +12,7 @@ from ipupyc.toolchain import BuildOptions, ModuleFinder, load_codelets
 from ipupyc.toolchain.files import Snapshot
 from ipupyc.toolchain.library import MOST_HOST_MODULES, host_modules
 from ipupyc.toolchain.preprocess import preprocess
-from ipupyc.toolchain.standalone import linker_flags
+from ipupyc.toolchain.standalone import compiler_flags, linker_flags
 from ipupyc.toolchain.units import compile_unit
 
 COUNTER = "calls = 0\ndef descend(n):\n    return descend(n - 1) if n else {}['key']\n"
@@ -88,6 +88,26 @@ def test_a_preprocessed_header_may_be_included_twice(write, link, run):
     Path("show.h").write_bytes(preprocess("source/show.h", BuildOptions()))
     link(write("main.cpp", '#include "show.h"\n#include "show.h"\nint main() { show(); }'))
     assert run("./program").stdout == "found\n"
+
+
+def test_a_thread_may_outlast_the_plugin_that_ran_its_block(write, run):
+    source = write("plugin.cpp", 'extern "C" ' + function("greet", "print('hello')"))
+    Path("pre.cpp").write_bytes(preprocess(source, BuildOptions()))
+    run("g++", "-shared", "-fPIC", *compiler_flags(), "pre.cpp", *linker_flags(), "-o", "plugin.so")
+    write(
+        "main.cpp",
+        """#include <dlfcn.h>
+        #include <thread>
+        int main() {
+          std::thread([] {
+            void *plugin = dlopen("./plugin.so", RTLD_NOW);
+            reinterpret_cast<int (*)()>(dlsym(plugin, "greet"))();
+            dlclose(plugin);
+          }).join();
+        }""",
+    )
+    run("g++", "main.cpp", "-ldl", "-pthread", "-o", "program")
+    assert run("./program").stdout == "hello\n"
 
 
 def test_another_release_builds_but_does_not_link(write, link):
