@@ -15,11 +15,10 @@ from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.instance import own_attribute
 from ..vm.objects.list import List
 from ..vm.objects.str import Str, text
-from ..vm.objects.tuple import tuple_of
 from ..vm.objects.type import Type
 from ..vm.objects.utf8 import LONGEST_CHARACTER_BYTES, encode_character
 from ..vm.port import terminated_length
-from ..vm.protocols.attributes import get_attribute
+from ..vm.protocols.calling import call_library
 from ..vm.protocols.showing import str_of
 from .buffers import Buffer
 from .state import Slot
@@ -101,24 +100,23 @@ def _describe(slot: Slot, error: ExceptionObject, link: int) -> None:
         _add_text_record(slot, RecordKind.MESSAGE, str_of(error))
     except BaseException:
         _add_text_record(slot, RecordKind.MESSAGE, text("<exception str() failed>"))
-    try:
-        _list_members(slot, error)
-    except BaseException:
-        pass  # The group's own message still says how many there are.
     notes = own_attribute(error, text("__notes__"))
     if isinstance(notes, List):
         for index in range(min(notes.length, _MOST_LISTED)):
             if isinstance(note := notes.items[index], Str):
                 _add_text_record(slot, RecordKind.NOTE, note)
+    try:
+        _list_members(slot, error)
+    except BaseException:
+        pass  # The group's own message still says how many there are.
 
 
 def _list_members(slot: Slot, error: ExceptionObject) -> None:
-    """Give each exception of an exception group a line."""
+    """Show the exceptions of an exception group, each with its traceback."""
     for base in error.type.mro:
         if cast(Type, base).name.equals(text("BaseExceptionGroup")):
-            members = tuple_of(get_attribute(error, text("exceptions")))
-            for index in range(min(members.length, _MOST_LISTED)):
-                _add_text_record(slot, RecordKind.NOTE, text(f"  + {members.items[index]!r}"))
+            for line in call_library(text("traceback"), text("_member_lines"), error):
+                _add_text_record(slot, RecordKind.NOTE, str_of(line))
 
 
 def _add_type_name(account: Buffer, type: Type) -> None:

@@ -19,8 +19,8 @@ from ipupyc.protocol import ModuleKind, RecordKind
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
-from ..vm.objects.exception import ExceptionObject, new_exception
-from ..vm.objects.instance import set_own_attribute
+from ..vm.objects.exception import ExceptionObject
+from ..vm.objects.exception_details import naming_error
 from ..vm.objects.list import List, new_list
 from ..vm.objects.str import Str, text
 from ..vm.objects.writer import str_from_utf8
@@ -134,10 +134,7 @@ def _ask_host(array: Array, name: Str, found: FoundModule) -> None:
 
 
 def _raise_missing(name: Str, reason: Str) -> None:
-    error = new_exception(type_of(ModuleNotFoundError), reason)
-    set_own_attribute(error, text("name"), name)
-    set_own_attribute(error, text("msg"), reason)
-    raise error
+    raise naming_error(type_of(ModuleNotFoundError), reason, name)
 
 
 def _arguments() -> List:

@@ -22,30 +22,22 @@ def BaseException__reduce__(self: Any) -> tuple[object, ...]:
 
 
 def BaseException__setstate__(self: Any, state: dict[str, object] | None) -> None:
-    for name, value in (state or {}).items():
+    if state is not None and not isinstance(state, dict):
+        raise TypeError("state is not a dictionary")
+    for name, value in list((state or {}).items()):
         setattr(self, name, value)
 
 
-def _take_details(self: Any, arguments: tuple[object, ...], **details: object) -> None:
-    self.args = arguments
-    for name, value in details.items():
-        if value is not None:
-            setattr(self, name, value)
+def _fill(self: Any, cls: type, names: str, values: Any) -> None:
+    """Set a built-in type's own details, whatever a subclass has made of their names."""
+    for name, value in zip(names.split(), values, strict=False):
+        getattr(cls, name).__set__(self, value)
 
 
-def AttributeError__init__(
-    self: Any, *arguments: object, name: Any = None, obj: Any = None
-) -> None:
-    _take_details(self, arguments, name=name, obj=obj)
-
-
-def NameError__init__(self: Any, *arguments: object, name: Any = None) -> None:
-    _take_details(self, arguments, name=name)
-
-
-def ImportError__init__(self: Any, *arguments: object, name: Any = None, path: Any = None) -> None:
-    message = arguments[0] if len(arguments) == 1 else None
-    _take_details(self, arguments, name=name, path=path, msg=message)
+def ImportError__reduce__(self: Any) -> tuple[object, ...]:
+    details = {"name": self.name, "path": self.path}
+    state = self.__dict__ | {name: value for name, value in details.items() if value is not None}
+    return (type(self), self.args, state) if state else (type(self), self.args)
 
 
 def OSError__new__(cls: Any, *arguments: Any, **keywords: object) -> Any:
@@ -78,16 +70,25 @@ def _class_for_errno(number: int) -> type:
 
 
 def OSError__init__(self: Any, *arguments: object) -> None:
-    self.args = arguments
     if 2 <= len(arguments) <= 5:
-        self.errno, self.strerror = arguments[:2]
+        _fill(self, OSError, "errno strerror", arguments)
         if len(arguments) > 2 and arguments[2] is not None:
-            self.args, self.filename = arguments[:2], arguments[2]
-            self.filename2 = arguments[4] if len(arguments) == 5 else None
+            _fill(self, OSError, "filename filename2", arguments[2::2])
+            arguments = arguments[:2]
+    BaseException.__init__(self, *arguments)
+
+
+def OSError__reduce__(self: Any) -> tuple[object, ...]:
+    cls, arguments, *state = BaseException__reduce__(self)
+    if len(self.args) == 2 and self.filename is not None:
+        second = () if self.filename2 is None else (None, self.filename2)
+        arguments = (*self.args, self.filename, *second)
+    return cls, arguments, *state
 
 
 def OSError__str__(self: Any) -> str:
-    if self.filename is None and "strerror" not in self.__dict__:
+    has_reason = OSError.errno.is_set(self) and OSError.strerror.is_set(self)  # type: ignore[union-attr]
+    if self.filename is None and not has_reason:
         return BaseException.__str__(self)
     paths = " -> ".join(
         [repr(path) for path in (self.filename, self.filename2) if path is not None]
@@ -96,13 +97,14 @@ def OSError__str__(self: Any) -> str:
 
 
 def SyntaxError__init__(self: Any, *arguments: Any) -> None:
-    _take_details(self, arguments, msg=arguments[0] if arguments else None)
+    BaseException.__init__(self, *arguments)
+    _fill(self, SyntaxError, "msg", arguments)
     if len(arguments) == 2:
         place = tuple(arguments[1])
         if len(place) not in (4, 6):
             raise TypeError(f"the place of a SyntaxError has 4 or 6 items, not {len(place)}")
-        self.filename, self.lineno, self.offset, self.text = place[:4]
-        self.end_lineno, self.end_offset = place[4:] or (None, None)
+        names = "filename lineno offset text end_lineno end_offset"
+        _fill(self, SyntaxError, names, (*place, None, None))
 
 
 def SyntaxError__str__(self: Any) -> str:
@@ -147,12 +149,18 @@ def _describe_culprit(error: Any, unit: str) -> str:
 
 
 def UnicodeEncodeError__str__(self: Any) -> str:
+    if self.object is None:
+        return ""
     return f"'{self.encoding}' codec can't encode {_describe_culprit(self, 'character')}"
 
 
 def UnicodeDecodeError__str__(self: Any) -> str:
+    if self.object is None:
+        return ""
     return f"'{self.encoding}' codec can't decode {_describe_culprit(self, 'byte')}"
 
 
 def UnicodeTranslateError__str__(self: Any) -> str:
+    if self.object is None:
+        return ""
     return f"can't translate {_describe_culprit(self, 'character')}"

@@ -32,3 +32,35 @@ class UnavailableLocals:
         raise NotImplementedError("a tile does not keep the names of a frame's variables")
 
     __getattr__ = __getitem__ = __setitem__ = __contains__ = __iter__ = __len__ = _refuse
+
+
+def module__repr__(module: Any) -> str:
+    import sys
+
+    name, path = module.__dict__.get("__name__", "?"), module.__dict__.get("__file__")
+    if path is not None:
+        return f"<module {name!r} from {path!r}>"
+    return f"<module {name!r}{' (built-in)' * (name in sys.builtin_module_names)}>"
+
+
+def object__sizeof__(thing: object) -> int:
+    raise TypeError("a tile does not know one object's size; gc.mem_alloc() gives the bytes in use")
+
+
+def singleton__reduce__(thing: object) -> str:
+    return repr(thing)
+
+
+def builtin__reduce__(builtin: Any) -> object:
+    owner = getattr(builtin, "__objclass__", None)
+    return builtin.__qualname__ if owner is None else (getattr, (owner, builtin.__name__))
+
+
+def binder_of(method: Any) -> Any:
+    """The `__get__` of a built-in type's method."""
+    from _vm import MethodType
+
+    def __get__(instance: object, owner: object = None, /) -> Any:
+        return method if instance is None else MethodType(method, instance)
+
+    return __get__

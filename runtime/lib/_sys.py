@@ -26,6 +26,9 @@ def __getattr__(name: str) -> Any:
         from types import SimpleNamespace
 
         return SimpleNamespace(name="ipupyc", cache_tag=None, version=version_info)
+    if name in ("stdin", "__stdin__"):
+        globals().update(dict.fromkeys(["stdin", "__stdin__"], _no_input()))
+        return globals()[name]
     if name == "float_info":
         return _record(
             name,
@@ -70,3 +73,54 @@ def intern(string: str, /) -> str:
     if type(string) is not str:
         raise TypeError(f"intern() argument must be str, not {type(string).__name__}")
     return _interned.setdefault(string, string)
+
+
+def getfilesystemencoding() -> str:
+    return "utf-8"
+
+
+def getsizeof(object: object, default: int | None = None) -> int:
+    try:
+        return type(object).__sizeof__(object)
+    except TypeError:
+        if default is None:
+            raise
+        return default
+
+
+def audit(event: str, /, *arguments: object) -> None:
+    """Nothing can listen: there is no `addaudithook`."""
+
+
+def gettrace() -> None:
+    """There is no `settrace` or `setprofile`."""
+
+
+getprofile = gettrace
+
+
+def excepthook(cls: type, error: BaseException, entry: Any, /) -> None:
+    import traceback
+
+    traceback.print_exception(cls, error, entry)
+
+
+__excepthook__ = excepthook
+
+
+def consult_excepthook(hook: Any, error: BaseException) -> None:
+    """Let a program's own hook report its uncaught exception. It still ends as a failure."""
+    if hook is not excepthook and not isinstance(error, SystemExit):
+        hook(type(error), error, error.__traceback__)
+        raise SystemExit(1)
+
+
+def _no_input() -> Any:
+    def refuse(self: object, *arguments: object) -> None:
+        raise NotImplementedError("sys.stdin cannot be read on a tile, which has no standard input")
+
+    members: dict[str, object] = dict.fromkeys(
+        ["read", "readline", "readlines", "__iter__"], refuse
+    )
+    members |= {"isatty": lambda self: False, "buffer": property(lambda self: self)}
+    return type("TextIOWrapper", (), members)()

@@ -26,12 +26,15 @@ _NONE_ABSTRACT: frozenset[str] = frozenset()
 
 
 def update_abstractmethods(cls: Any) -> Any:
-    if isinstance(cls, ABCMeta):
-        names = [name for name, member in cls.__dict__.items() if _is_abstract(member)]
-        for base in cls.__bases__:
-            inherited = getattr(base, "__abstractmethods__", ())
-            names += [name for name in inherited if _is_abstract(getattr(cls, name, None))]
-        cls.__abstractmethods__ = frozenset(names) if names else _NONE_ABSTRACT
+    return _find_abstract_methods(cls) if hasattr(cls, "__abstractmethods__") else cls
+
+
+def _find_abstract_methods(cls: Any) -> Any:
+    names = [name for name, member in cls.__dict__.items() if _is_abstract(member)]
+    for base in cls.__bases__:
+        inherited = getattr(base, "__abstractmethods__", ())
+        names += [name for name in inherited if _is_abstract(getattr(cls, name, None))]
+    cls.__abstractmethods__ = frozenset(names) if names else _NONE_ABSTRACT
     return cls
 
 
@@ -53,7 +56,7 @@ class ABCMeta(type):
     __abstractmethods__: frozenset[str]
 
     def __new__(mcls, name: str, bases: Any, namespace: Any, /, **keywords: Any) -> Any:
-        return update_abstractmethods(super().__new__(mcls, name, bases, namespace, **keywords))
+        return _find_abstract_methods(super().__new__(mcls, name, bases, namespace, **keywords))
 
     def register(cls, subclass: Any) -> Any:
         global _registrations

@@ -7,6 +7,8 @@ from _vm import mem_alloc, mem_free  # noqa: F401
 
 _MOST_ROUNDS = 4
 _is_enabled = True
+_thresholds = [700, 10, 10]
+garbage: list[object] = []
 
 
 def collect(generation: int = 2) -> int:
@@ -20,6 +22,16 @@ def collect(generation: int = 2) -> int:
         if not _vm.collect():
             break
     return 0
+
+
+def get_threshold() -> tuple[int, ...]:
+    return tuple(_thresholds)
+
+
+def set_threshold(first: int, /, *others: int) -> None:
+    """The numbers are only kept: a tile decides for itself when to collect."""
+    for generation, threshold in enumerate((first, *others)):
+        _thresholds[generation] = threshold
 
 
 def enable() -> None:

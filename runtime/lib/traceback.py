@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _OMITTED: Any = object()
 _SHOWN_REPEATS = 3
+_WIDEST_GROUP, _DEEPEST_GROUP = 15, 10
 
 
 class FrameSummary:
@@ -77,18 +78,109 @@ def format_stack(f: Any = None, limit: int | None = None) -> list[str]:
     return format_list(extract_stack(f or sys._getframe(1), limit))
 
 
+def _text_of(value: object, what: str) -> str:
+    try:
+        return str(value)
+    except Exception:
+        return f"<{what} str() failed>"
+
+
+def _place_of(error: Any) -> Iterator[str]:
+    """Where a SyntaxError is, with carets under the culprit."""
+    if error.lineno is not None:
+        yield f'  File "{error.filename or "<string>"}", line {error.lineno}\n'
+    if error.text is not None:
+        whole = error.text.rstrip("\n")
+        shown = whole.lstrip(" \n\f")
+        yield f"    {shown}\n"
+        if error.offset is not None and (column := error.offset - 1 - len(whole) + len(shown)) >= 0:
+            end = error.end_offset or error.offset
+            width = 1 if end in (error.offset, -1) else end - error.offset
+            margin = "".join([each if each.isspace() else " " for each in shown[:column]])
+            yield f"    {margin}{'^' * width}\n"
+
+
 def format_exception_only(exc: Any, /, value: Any = _OMITTED) -> list[str]:
     error = exc if value is _OMITTED else value
     cls = type(error)
     name = cls.__qualname__
     if cls.__module__ not in ("__main__", "builtins"):
         name = f"{cls.__module__}.{name}"
-    try:
-        message = str(error)
-    except Exception:
-        message = "<exception str() failed>"
-    notes = [f"{line}\n" for note in getattr(error, "__notes__", ()) for line in note.split("\n")]
-    return [f"{name}: {message}\n" if message else f"{name}\n", *notes]
+    lines, message = [], _text_of(error, "exception")
+    if isinstance(error, SyntaxError):
+        lines, message = list(_place_of(error)), error.msg or "<no detail available>"
+        if error.lineno is None and error.filename is not None:
+            message = f"{message} ({error.filename})"
+    lines.append(f"{name}: {message}\n" if message else f"{name}\n")
+    for note in getattr(error, "__notes__", None) or ():
+        lines += [f"{line}\n" for line in _text_of(note, "note").split("\n")]
+    return lines
+
+
+class _Layout:
+    """Lays out an exception after those that led to it, and a group's members in boxes."""
+
+    def __init__(self, limit: int | None, chain: bool) -> None:
+        self.limit, self.chain = limit, chain
+        self.seen: set[int] = set()
+
+    def history(self, error: Any, entry: Any, depth: int) -> list[str]:
+        lines: list[str] = []
+        while True:
+            self.seen.add(id(error))
+            lines[:0] = self._single(error, entry, depth)
+            if error is None or not self.chain:
+                return lines
+            link = "The above exception was the direct cause of the following exception"
+            earlier = error.__cause__
+            if earlier is None and not error.__suppress_context__:
+                link = "During handling of the above exception, another exception occurred"
+                earlier = error.__context__
+            if earlier is None or id(earlier) in self.seen:
+                return lines
+            lines[:0] = _boxed([f"\n{link}:\n\n"], depth)
+            error, entry = earlier, earlier.__traceback__
+
+    def _single(self, error: Any, entry: Any, depth: int) -> list[str]:
+        frames = format_tb(entry, self.limit)
+        heading = ["Traceback (most recent call last):\n"] if frames else []
+        if not _is_group(error):
+            return _boxed(heading + frames + format_exception_only(error), depth)
+        if depth > _DEEPEST_GROUP:
+            return _boxed([f"... (max_group_depth is {_DEEPEST_GROUP})\n"], depth)
+        bar, depth = "|" if depth else "+", depth or 1
+        return [
+            *_boxed([f"Exception Group {line}" for line in heading], depth, bar),
+            *_boxed(frames + format_exception_only(error), depth),
+            *self.members(error, depth),
+        ]
+
+    def members(self, group: Any, depth: int) -> list[str]:
+        lines, margin, rule = [], "  " * depth, "-" * 16
+        for number, member in enumerate(group.exceptions[:_WIDEST_GROUP], 1):
+            lines.append(f"{margin}{'+-' if number == 1 else '  '}+{rule} {number} {rule}\n")
+            lines += self.history(member, member.__traceback__, depth + 1)
+        if (hidden := len(group.exceptions) - _WIDEST_GROUP) > 0:
+            lines.append(f"{margin}  +{rule} ... {rule}\n")
+            lines += _boxed([f"and {hidden} more exception{'s' * (hidden > 1)}\n"], depth + 1)
+        if not lines[-1].lstrip().startswith("+"):  # A group inside has closed both boxes.
+            lines.append(f"{margin}  +{'-' * 36}\n")
+        return lines
+
+
+def _is_group(error: object) -> bool:
+    """The first test spares most programs the import of the groups' module."""
+    return hasattr(error, "exceptions") and isinstance(error, BaseExceptionGroup)
+
+
+def _boxed(texts: list[str], depth: int, bar: str = "|") -> list[str]:
+    margin = f"{'  ' * depth}{bar} " if depth else ""
+    return ["".join([margin + line for line in text.splitlines(True)]) for text in texts]
+
+
+def _member_lines(group: Any) -> list[str]:
+    """What follows the message of an uncaught group."""
+    return "".join(_Layout(None, chain=True).members(group, 1)).splitlines()
 
 
 def format_exception(
@@ -100,24 +192,8 @@ def format_exception(
     chain: bool = True,
 ) -> list[str]:
     error = exc if value is _OMITTED else value
-    lines: list[str] = []
-    seen: set[int] = set()
-    while True:
-        seen.add(id(error))
-        entries = format_tb(getattr(error, "__traceback__", None) if tb is _OMITTED else tb, limit)
-        heading = ["Traceback (most recent call last):\n"] if entries else []
-        lines[:0] = heading + entries + format_exception_only(error)
-        if error is None or not chain:
-            return lines
-        link = "The above exception was the direct cause of the following exception"
-        earlier = error.__cause__
-        if earlier is None and not error.__suppress_context__:
-            link = "During handling of the above exception, another exception occurred"
-            earlier = error.__context__
-        if earlier is None or id(earlier) in seen:
-            return lines
-        lines.insert(0, f"\n{link}:\n\n")
-        error, tb = earlier, _OMITTED
+    entry = getattr(error, "__traceback__", None) if tb is _OMITTED else tb
+    return _Layout(limit, chain).history(error, entry, 0)
 
 
 def format_exc(limit: int | None = None, chain: bool = True) -> str:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 LambdaType = FunctionType
 BuiltinMethodType = MethodDescriptorType = WrapperDescriptorType = BuiltinFunctionType
+ClassMethodDescriptorType = MethodWrapperType = BuiltinFunctionType
 
 
 def __getattr__(name: str) -> Any:
@@ -61,8 +62,18 @@ class SimpleNamespace:
 class DynamicClassAttribute(property):
     """A property that the class itself does not have, so that its metaclass is asked instead."""
 
+    __isabstractmethod__ = False
+
+    def __init__(self, fget: Any = None, fset: Any = None, fdel: Any = None, doc: Any = None):
+        super().__init__(fget, fset, fdel, doc)
+        self.__doc__ = doc or fget.__doc__
+        if getattr(fget, "__isabstractmethod__", False):
+            self.__isabstractmethod__ = True
+
     def __get__(self, instance: Any, owner: type | None = None, /) -> Any:
         if instance is None:
+            if self.__isabstractmethod__:
+                return self
             raise AttributeError
         return super().__get__(instance, owner)
 

@@ -13,14 +13,15 @@ from .image.types import type_of
 from .importing import begin_module, loaded_modules
 from .memory.heap import lay_out_arena
 from .memory.mortality import finalise_everything
+from .objects.builtin import Deferred
 from .objects.code import Unit
 from .objects.dict import Dict, new_dict
 from .objects.exception import new_exception
 from .objects.function import new_function, new_linkage
 from .objects.str import text
 from .protocols.calling import call, call_library
-from .tile import Services, Tile
-from .values import small_int
+from .tile import Services, Tile, tile
+from .values import Value, small_int
 
 _RECURSION_LIMIT = 1000
 
@@ -59,6 +60,11 @@ def run_program(unit: Unit) -> None:
     """Run a unit as the module `__main__`, and then what was left for the program's end."""
     try:
         run_unit(unit, begin_module(text("__main__"), unit, is_package=False).attributes)
+    except BaseException as error:
+        hook = None if tile.sys is None else tile.sys.get_name(text("excepthook"))
+        if hook is not None and not isinstance(hook, Deferred):
+            call_library(text("_sys"), text("consult_excepthook"), hook, cast(Value, error))
+        raise
     finally:
         if loaded_modules().find_name(text("atexit")) is not None:
             call_library(text("atexit"), text("_run_exitfuncs"))

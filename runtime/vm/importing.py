@@ -14,8 +14,7 @@ from .interpreter.caches import flush_caches
 from .modules.builtins import builtins
 from .objects.code import Unit
 from .objects.dict import Dict, new_dict
-from .objects.exception import new_exception
-from .objects.instance import set_own_attribute
+from .objects.exception_details import naming_error
 from .objects.list import list_of, new_list
 from .objects.module import Module, new_module
 from .objects.singletons import NONE
@@ -84,10 +83,7 @@ def _last_dot(name: Str, before: int) -> int:
 
 @cold
 def _fail(type: Type, name: Value, message: Str) -> NoReturn:
-    error = new_exception(type, message)
-    set_own_attribute(error, text("name"), name)
-    set_own_attribute(error, text("msg"), message)
-    raise error
+    raise naming_error(type, message, name)
 
 
 def _load(name: Str) -> Value:

@@ -146,7 +146,7 @@ def test_differing_messages_are_listed_briefly(ipupyc_command):
     [
         ("def f(): f()\nf()", "more times]\nRecursionError: maximum recursion depth exceeded\n"),
         ("import json\njson.loads('{')", "program.py:2: error:"),
-        ("raise ExceptionGroup('g', [OSError(1)])", "(1 sub-exception)\n  + OSError(1)\n"),
+        ("raise ExceptionGroup('g', [OSError(1)])", "1 ----------------\n    | OSError: 1\n"),
         ("e = OSError()\ne.add_note('mind')\nraise e", "OSError\nmind\n"),
         ("def f(): g()\ndef g(): f()\nf()", "[Previous 2 lines repeated"),
         ("x = None\nwhile True: x = [x]", "while True: x = [x]\nMemoryError"),

@@ -6,12 +6,14 @@ from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Ptr, Struct, address, cold, likely, noinline
 
+from ..image.types import type_of
 from ..importing import chosen_builtins, import_module
 from ..memory.heap import new
 from ..modules.builtins import ORIGINAL_BUILTINS
 from ..objects.builtin import Deferred
 from ..objects.code import Code
 from ..objects.dict import Dict
+from ..objects.exception_details import naming_error
 from ..objects.function import Cell
 from ..objects.singletons import NONE
 from ..objects.str import Str, text
@@ -171,7 +173,7 @@ def _undefined(name: Str) -> NoReturn:
     for missing in ("longyield", "alltoall", "__tiledata"):
         if name.equals(text(missing)):
             raise NameError(f"name '{name}' is not defined: it is IPUpy's, and ipupyc lacks it")
-    raise NameError(f"name '{name}' is not defined")
+    raise naming_error(type_of(NameError), text(f"name '{name}' is not defined"), name)
 
 
 def resolved(value: Value) -> Value:

@@ -29,7 +29,7 @@ builtins.add(Ellipsis=ELLIPSIS, NotImplemented=NOT_IMPLEMENTED)
 builtins.add(**{"None": None, "True": True, "False": False, "__debug__": True})
 written_in_python(builtins, "_async_generators", "aiter", "anext")
 written_in_python(builtins, "_unavailable", "open", "input")
-written_in_python(Instance, "_introspection", "__dir__", prefix="object")
+written_in_python(Instance, "_introspection", "__dir__", "__sizeof__", prefix="object")
 written_in_python(Type, "_introspection", "__dir__", prefix="type")
 
 

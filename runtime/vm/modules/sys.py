@@ -14,7 +14,7 @@ from ..interpreter.frames import python_frames
 from ..objects.dict import Dict
 from ..objects.exception import being_handled, new_exception
 from ..objects.int import make_int
-from ..objects.list import new_list
+from ..objects.list import list_of, new_list
 from ..objects.singletons import NONE, or_none
 from ..objects.str import text
 from ..objects.traceback import FrameView, view_frame
@@ -37,12 +37,16 @@ written_in_python(
 written_in_python(sys, "_sys", "flags", "getdefaultencoding", "intern", "displayhook")
 written_in_python(sys, "_sys", "__displayhook__")
 
+written_in_python(sys, "_sys", "excepthook", "__excepthook__", "stdin", "__stdin__", "getsizeof")
+written_in_python(sys, "_sys", "audit", "gettrace", "getprofile", "getfilesystemencoding")
+
 
 @sys.initialiser
 def _initialise(namespace: Dict) -> None:
     namespace.set(text("modules"), loaded_modules())
     namespace.set(text("argv"), tile.services.arguments())
-    namespace.set(text("path"), new_list())
+    namespace.set(text("path"), list_of(make_tuple(text(""))))
+    namespace.set(text("warnoptions"), new_list())
     namespace.set(text("maxsize"), make_int(int(~uint(0) >> 1)))
     tile.sys = namespace
 
@@ -50,7 +54,7 @@ def _initialise(namespace: Dict) -> None:
 @function(sys, "exit")
 @function(builtins, "exit", "quit")
 def leave(status: Value | None = None, /) -> NoReturn:
-    raise new_exception(type_of(SystemExit), status)
+    raise new_exception(type_of(SystemExit), None if status is NONE else status)
 
 
 @function(sys)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ipupyc.lower.subset import i64
 
-from ..image.natives import BuiltinModule, function
+from ..image.natives import BuiltinModule, function, written_in_python
 from ..objects.float import is_float, real_of
 from ..objects.int import integer_of
 from ..objects.numbers.real_conversion import is_nan
@@ -15,6 +15,9 @@ from ..values import Value
 _POLL_NANOSECONDS = 20_000_000
 
 time = BuiltinModule("time")
+written_in_python(time, "_dates", "struct_time", "gmtime", "localtime", "mktime", "strftime")
+written_in_python(time, "_dates", "asctime", "ctime", "tzname", "strptime")
+time.add(timezone=0, altzone=0, daylight=0, _STRUCT_TM_ITEMS=11)
 
 
 def _declare(clock: Clock, *names: str) -> None:

@@ -25,6 +25,7 @@ from ..protocols.comparing import Relation, compare, comparisons
 from ..protocols.hashing import hash_of, identity_of
 from ..tile import tile
 from ..values import Object, Value
+from .collections.deque import Deque
 from .vm import vm
 
 vm.add(ReferenceType=WeakReference)
@@ -39,8 +40,14 @@ def _references_to(referent: Value) -> Iterator[WeakReference]:
         reference = cast("WeakReference | None", reference.next)
 
 
+def first_reference(self: Value, /) -> Value:
+    for reference in _references_to(self):
+        return reference
+    return NONE
+
+
 def _can_be_referred_to(value: Value) -> bool:
-    for cls in (Type, Function, Method, Builtin, Module, Resumable, Set, Code):
+    for cls in (Type, Function, Method, Builtin, Module, Resumable, Set, Deque, Code):
         if isinstance(value, cls):
             return True
     return value.type.allows_weak_references

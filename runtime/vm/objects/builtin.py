@@ -23,11 +23,12 @@ from ipupyc.lower.subset import (
     uint,
 )
 
-from ..image.natives import getter, method
+from ..image.natives import getter, method, written_in_python
 from ..image.types import builtin_type
 from ..importing import import_module
 from ..memory.heap import clear_values, move_values
-from ..protocols.attributes import get_attribute
+from ..protocols.attributes import get_attribute, no_attribute
+from ..protocols.calling import call_library
 from ..values import Object, Value
 from .str import Str, text
 from .tuple import Tuple
@@ -209,6 +210,20 @@ def builtin_repr(self: Builtin, /) -> str:
     if isinstance(owner, Type) and self.binding == Binding.METHOD:
         return f"<method '{self.name}' of '{owner.name}' objects>"
     return f"<built-in function {self.name}>"
+
+
+written_in_python(Builtin, "_introspection", "__reduce__", prefix="builtin")
+
+
+@method(Builtin, "__getattr__")
+def builtin_attribute(self: Builtin, name: Str, /) -> Value:
+    """What only the methods among the builtins have."""
+    if self.binding == Binding.METHOD:
+        if name.equals(text("__objclass__")):
+            return self.owner
+        if name.equals(text("__get__")):
+            return call_library(text("_introspection"), text("binder_of"), self)
+    no_attribute(self, name)
 
 
 @getter(Builtin, "__name__")

@@ -1,38 +1,41 @@
-"""Makes classes: the `class` statement, `type(name, bases, namespace)`, and the MRO."""
+"""Makes classes: the `class` statement, and `type(name, bases, namespace)`."""
 
 from __future__ import annotations
 
 from typing import cast
-
-from ipupyc.lower.subset import local
 
 from ..image.natives import accessor, class_method, constructor, function, method
 from ..image.types import type_of
 from ..interpreter.frames import python_frames
 from ..memory.heap import new, new_as, new_values
 from ..modules.builtins import builtins
+from ..modules.weak_references import first_reference
 from ..protocols.attributes import find_attribute, get_attribute
-from ..protocols.calling import call, invoke
+from ..protocols.calling import call, call_method, invoke
 from ..protocols.items import set_item
 from ..protocols.specials import call_special, find_special, special_of
+from ..protocols.truth import is_true
 from ..tile import tile
 from ..values import Value, is_exactly
 from .builtin import Keywords, Rest
+from .bytes import Bytes
 from .descriptors import ClassMethod, Member, StaticMethod, wrap
 from .dict import Dict, new_dict
 from .exception import ExceptionObject, raise_from
 from .function import Cell, Function
+from .inheritance import layout_base, let_metaclass_order, linearise
 from .instance import Instance, get_dict, set_dict
-from .list import List, list_of, new_list
+from .int import Int
+from .list import List, new_list
 from .shape import MOST_SLOTS, new_shape
 from .singletons import NONE
 from .str import Str, text
 from .super import make_super
 from .tuple import Tuple, make_tuple, tuple_from, tuple_of
 from .type import Type
-from .writer import Writer
 
 _DICT_ACCESSOR = accessor(Instance, "__dict__", get_dict, set_dict)
+_WEAKREF_ACCESSOR = accessor(Instance, "__weakref__", first_reference, None)
 
 
 @function(builtins, "__build_class__")
@@ -133,10 +136,17 @@ def type_new(metaclass: Type, arguments: Rest, /, *, keywords: Keywords) -> Valu
         namespace.copy(),
     )
     made.is_subclassable = True
-    _inherit_layout(made, _layout_base(made.bases))
-    made.mro = _linearise(made)
+    _inherit_layout(made, layout_base(made.bases))
+    made.mro = linearise(made)
+    _take_qualified_name(made)
+    cell = made.dict.remove(text("__classcell__"))
     _add_slots(made)
     _complete_dict(made)
+    if isinstance(cell, Cell):
+        cell.content = made
+    elif cell is not None:
+        raise TypeError(f"__classcell__ must be a nonlocal cell, not {cell.type!r}")
+    let_metaclass_order(made)
     made.has_finaliser = made.locate(text("__del__")) is not None
     tile.class_count += 1
     made.serial = tile.class_count
@@ -147,33 +157,6 @@ def type_new(metaclass: Type, arguments: Rest, /, *, keywords: Keywords) -> Valu
 
 
 # Layout
-
-
-def _layout_owner(type: Type) -> Type:
-    """The nearest class, from this one up, that changed what its instances hold."""
-    while (
-        (base := type.base) is not None
-        and base.kind == type.kind
-        and base.member_count == type.member_count
-    ):
-        type = base
-    return type
-
-
-def _layout_base(bases: Tuple) -> Type:
-    best = Instance.TYPE
-    for index in range(bases.length):
-        base = bases.items[index]
-        if not isinstance(base, Type):
-            raise TypeError("bases must be types")
-        if not base.is_subclassable:
-            raise TypeError(f"type '{base.name}' is not an acceptable base type")
-        if index and _layout_owner(best).is_subtype(_layout_owner(base)):
-            continue
-        if not _layout_owner(base).is_subtype(_layout_owner(best)):
-            raise TypeError("multiple bases have instance lay-out conflict")
-        best = base
-    return best
 
 
 def _inherit_layout(made: Type, base: Type) -> None:
@@ -187,26 +170,27 @@ def _inherit_layout(made: Type, base: Type) -> None:
 
 def _add_slots(made: Type) -> None:
     declared = made.dict.get_name(text("__slots__"))
-    wants_dict = made.allows_weak_references = declared is None
+    wants_dict = wants_weak_references = declared is None
     for base in made.bases:
         wants_dict |= cast(Type, base).has_dict
         made.allows_weak_references |= cast(Type, base).allows_weak_references
     if declared is not None:
-        for slot in list_of(make_tuple(declared) if isinstance(declared, Str) else declared):
-            if not isinstance(slot, Str):
-                raise TypeError(f"__slots__ items must be strings, not '{slot.type.name}'")
-            if slot.equals(text("__dict__")):
+        for slot in _slot_names(made.name, declared):
+            if cast(Str, slot).equals(text("__dict__")):
                 wants_dict = True
-            elif slot.equals(text("__weakref__")):
-                made.allows_weak_references = True
+            elif cast(Str, slot).equals(text("__weakref__")):
+                wants_weak_references = True
             else:
-                _add_member(made, _mangle(made.name, slot))
+                _add_member(made, cast(Str, slot))
     if made.kind == Type.TYPE.kind:
         return  # A class's attributes are in its own dict.
     if wants_dict and not made.has_dict:
         made.has_dict = True
-        if made.dict.find_name(text("__dict__")) is None:
-            made.dict.set(text("__dict__"), _DICT_ACCESSOR)
+        _supply(made.dict, text("__dict__"), _DICT_ACCESSOR)
+    if wants_weak_references and not made.allows_weak_references:
+        if made.kind not in (Int.TYPE.kind, Tuple.TYPE.kind, Bytes.TYPE.kind):
+            made.allows_weak_references = True
+            _supply(made.dict, text("__weakref__"), _WEAKREF_ACCESSOR)
     if made.kind == Instance.TYPE.kind:
         made.wanted_slots = max(made.wanted_slots, made.member_count + 2 * made.has_dict)
         made.fresh = new_shape(made, made.member_count, made.wanted_slots + 1 & -2)
@@ -214,10 +198,26 @@ def _add_slots(made: Type) -> None:
         made.has_trailer = made.member_count > 0 or (made.has_dict and not made.attributes_offset)
 
 
+def _slot_names(class_name: Str, declared: Value) -> List:
+    """In sorted order, so that classes with the same `__slots__` have the same layout."""
+    names = new_list()
+    for slot in make_tuple(declared) if isinstance(declared, Str) else declared:
+        if not isinstance(slot, Str):
+            raise TypeError(f"__slots__ items must be strings, not '{slot.type.name}'")
+        plain = text(f"{slot.slice(0, slot.length)}")
+        if not is_true(call_method(plain, text("isidentifier"))):
+            raise TypeError("__slots__ must be identifiers")
+        names.append(_mangle(class_name, plain))
+    call_method(names, text("sort"))
+    return names
+
+
 def _add_member(made: Type, name: Str) -> None:
     if made.kind == Type.TYPE.kind:
         raise TypeError("nonempty __slots__ not supported for subtype of 'type'")
-    if made.dict.find_name(name) is not None:
+    if (known := made.dict.get_name(name)) is not None:
+        if isinstance(known, Member) and known.owner is made:
+            return  # The name is listed twice.
         raise ValueError(f"{name!r} in __slots__ conflicts with class variable")
     if made.member_count == MOST_SLOTS:
         raise TypeError(f"a class on a tile can have at most {MOST_SLOTS} __slots__")
@@ -247,72 +247,18 @@ def _mangle(class_name: Str, name: Str) -> Str:
     )
 
 
-# The method resolution order
-
-
-def _linearise(made: Type) -> Tuple:
-    """C3: merge the bases' own orders and the list of the bases, keeping each of them."""
-    bases, order = made.bases, new_list()
-    order.append(made)
-    sequences = new_list()  # Each reversed, so that its head is its last item.
-    for index in range(bases.length + 1):
-        source = bases if index == bases.length else cast(Type, bases.items[index]).mro
-        backwards = new_list(source.length)
-        for position in range(source.length):
-            backwards.items[source.length - 1 - position] = source.items[position]
-        sequences.append(backwards)
-        for earlier in range(index if index < bases.length else 0):
-            if bases.items[earlier] is bases.items[index]:
-                raise TypeError(f"duplicate base class {cast(Type, bases.items[index]).name}")
-    while (head := _next_in_order(sequences)) is not None:
-        order.append(head)
-        for sequence in sequences:
-            if _head(sequence) is head:
-                cast(List, sequence).pop()
-    return tuple_of(order)
-
-
-def _head(sequence: Value) -> Type | None:
-    items = cast(List, sequence)
-    return cast(Type, items.items[items.length - 1]) if items.length else None
-
-
-def _next_in_order(sequences: List) -> Type | None:
-    blocked = new_dict()
-    for sequence in sequences:
-        if (head := _head(sequence)) is not None:
-            if not _is_in_a_tail(head, sequences):
-                return head
-            blocked.set(head.name, NONE)
-    if blocked.length == 0:
-        return None
-    names = local(Writer)
-    for name, _ in blocked.items():
-        names.add(text(f", {name}" if names.length else f"{name}"))
-    raise TypeError(
-        f"Cannot create a consistent method resolution\norder (MRO) for bases {names.finish()}"
-    )
-
-
-def _is_in_a_tail(candidate: Type, sequences: List) -> bool:
-    for sequence in sequences:
-        for index in range(cast(List, sequence).length - 1):
-            if cast(List, sequence).items[index] is candidate:
-                return True
-    return False
-
-
 # The class's dict
+
+
+def _take_qualified_name(made: Type) -> None:
+    if (qualified_name := made.dict.remove(text("__qualname__"))) is not None:
+        if not isinstance(qualified_name, Str):
+            raise TypeError(f"type __qualname__ must be a str, not {qualified_name.type.name}")
+        made.qualified_name = qualified_name
 
 
 def _complete_dict(made: Type) -> None:
     members = made.dict
-    if (qualified_name := members.remove(text("__qualname__"))) is not None:
-        if not isinstance(qualified_name, Str):
-            raise TypeError(f"type __qualname__ must be a str, not {qualified_name.type.name}")
-        made.qualified_name = qualified_name
-    if isinstance(cell := members.remove(text("__classcell__")), Cell):
-        cell.content = made
     for frame in python_frames():
         _supply(members, text("__module__"), frame.globals.get_name(text("__name__")))
         break

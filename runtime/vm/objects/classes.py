@@ -19,7 +19,7 @@ from ..values import Value, is_exactly
 from .builtin import Keywords, Rest
 from .dict import new_dict
 from .instance import Instance, new_instance
-from .list import List, list_of, new_list
+from .list import List, new_list
 from .mapping_proxy import make_mapping_proxy
 from .singletons import NONE, or_none
 from .str import Str, text
@@ -87,19 +87,19 @@ def type_attribute(self: Type, name: Str, /) -> Value:
 
 @method(Type, "__setattr__", "__delattr__")
 def set_type_attribute(self: Type, name: Str, value: Value | None = None, /) -> None:
-    _check_mutable(self, name)
+    check_mutable(self, name)
     from_metaclass = self.type.lookup(name)
     if from_metaclass is None or not assign_through(from_metaclass, self, value):
         _store(self, name, value)
 
 
-def _check_mutable(type: Type, name: Str) -> None:
+def check_mutable(type: Type, name: Str) -> None:
     if type.is_builtin:
         raise TypeError(f"cannot set '{name}' attribute of immutable type '{type.name}'")
 
 
 def _store(type: Type, name: Str, value: Value | None) -> None:
-    _check_mutable(type, name)
+    check_mutable(type, name)
     entry = type.dict.find_name(name)
     if entry is not None and value is not None:
         is_harmless = not is_descriptor(entry.value) and not is_descriptor(value)
@@ -145,7 +145,7 @@ def type_name(self: Type, /) -> Str:
 
 @setter(Type, "__name__")
 def set_type_name(self: Type, name: Str, /) -> None:
-    _check_mutable(self, text("__name__"))
+    check_mutable(self, text("__name__"))
     self.name = name
 
 
@@ -156,7 +156,7 @@ def type_qualified_name(self: Type, /) -> Str:
 
 @setter(Type, "__qualname__")
 def set_type_qualified_name(self: Type, name: Str, /) -> None:
-    _check_mutable(self, text("__qualname__"))
+    check_mutable(self, text("__qualname__"))
     self.qualified_name = name
 
 
@@ -217,11 +217,6 @@ def type_bases(self: Type, /) -> Tuple:
 @getter(Type, "__mro__")
 def type_mro(self: Type, /) -> Tuple:
     return self.mro
-
-
-@method(Type)
-def mro(self: Type, /) -> List:
-    return list_of(self.mro)
 
 
 @method(Type, "__subclasses__")

@@ -9,15 +9,15 @@ from ipupyc.lower.subset import stack
 from ..image.natives import constructor, getter, method, setter
 from ..image.types import builtin_type
 from ..memory.heap import new_as
-from ..protocols.attributes import find_attribute, get_attribute, no_attribute
+from ..protocols.attributes import find_attribute, get_attribute, no_attribute, set_attribute
 from ..protocols.calling import call, invoke
-from ..protocols.descriptors import bind
+from ..protocols.specials import call_special, find_special
 from ..protocols.truth import is_true
 from ..values import Object, Value
 from .builtin import Accessor, Builtin, Keywords, Rest
 from .dict import Dict
-from .function import call_itself, make_method
-from .instance import declare_dict, member_place
+from .function import Function, call_itself, make_method
+from .instance import declare_dict, member_place, own_attribute, set_own_attribute
 from .singletons import NONE, or_none
 from .str import Str, text
 from .type import Type, is_instance
@@ -59,6 +59,10 @@ def property_init(
 ) -> None:
     self.reader, self.writer = _unless_none(fget), _unless_none(fset)
     self.deleter, self.doc = _unless_none(fdel), _unless_none(doc)
+    if self.type is not Property.TYPE and doc is NONE and fget is not NONE:
+        # The subclass's own `__doc__` hides the attribute that would find the getter's.
+        if (inherited := find_attribute(fget, text("__doc__"))) is not None:
+            set_attribute(self, text("__doc__"), inherited)
 
 
 @method(Property, "__get__")
@@ -91,8 +95,12 @@ def _declare_part(attribute: str, decorator: str, index: int) -> None:
         parts = stack(Value, 4)
         parts[0], parts[1] = or_none(self.reader), or_none(self.writer)
         parts[2], parts[3] = or_none(self.deleter), or_none(self.doc)
-        parts[index] = function
-        return invoke(self.type, None, parts, 4, None)
+        if function is not NONE:
+            parts[index] = function
+        made = invoke(self.type, None, parts, 4, None)
+        if isinstance(made, Property):
+            made.name = self.name
+        return made
 
 
 _declare_part("fget", "getter", 0)
@@ -167,6 +175,19 @@ def wrapper_is_abstract(self: Wrapper, /) -> bool:
     return _is_abstract(self.wrapped)
 
 
+@getter(ClassMethod, "__doc__")
+@getter(StaticMethod, "__doc__")
+def wrapper_doc(self: Wrapper, /) -> Value:
+    given = own_attribute(self, text("__doc__"))
+    return or_none(find_attribute(self.wrapped, text("__doc__"))) if given is None else given
+
+
+@setter(ClassMethod, "__doc__")
+@setter(StaticMethod, "__doc__")
+def set_wrapper_doc(self: Wrapper, value: Value = NONE, /) -> None:
+    set_own_attribute(self, text("__doc__"), value)
+
+
 @method(ClassMethod, "__getattr__")
 @method(StaticMethod, "__getattr__")
 def wrapper_attribute(self: Wrapper, name: Str, /) -> Value:
@@ -189,9 +210,11 @@ declare_dict(StaticMethod)
 @method(ClassMethod, "__get__")
 def class_method_get(self: ClassMethod, instance: Value, owner: Value = NONE, /) -> Value:
     cls = instance.type if owner is NONE else owner
-    if isinstance(self.wrapped, Property):
-        return bind(self.wrapped, cls, cls.type)
-    return make_method(self.wrapped, cls)
+    wrapped = self.wrapped
+    if not isinstance(wrapped, Function):
+        if (special := find_special(wrapped, "__get__")) is not None:
+            return call_special(special, wrapped, cls, cls)
+    return make_method(wrapped, cls)
 
 
 @method(StaticMethod, "__get__")
@@ -252,6 +275,11 @@ def member_repr(self: Member, /) -> str:
 @getter(Member, "__name__")
 def member_name(self: Member, /) -> Str:
     return self.name
+
+
+@getter(Member, "__objclass__")
+def member_owner(self: Member, /) -> Type:
+    return self.owner
 
 
 @method(Accessor, "__get__")

@@ -44,6 +44,7 @@ class ExceptionObject(Object, BaseException):
     context: ExceptionObject | None
     cause: ExceptionObject | None
     attributes: Dict | None
+    details: Ptr[Value] | None  # What its built-in type adds, such as an OSError's `errno`.
     hides_context: bool
 
 

@@ -1,11 +1,10 @@
-"""What Python sees of exceptions and tracebacks. The rarer types' details are in the library."""
+"""What Python sees of exceptions in general."""
 
 from __future__ import annotations
 
 import builtins as host_builtins
 
 from ..image.natives import constructor, getter, method, setter, written_in_python
-from ..image.types import class_attribute
 from ..memory.heap import new_as
 from ..modules.builtins import builtins
 from ..protocols.showing import repr_of, str_of
@@ -13,8 +12,8 @@ from ..values import Value
 from .builtin import Keywords, Rest
 from .classes import type_name
 from .exception import ExceptionObject, Traceback
-from .instance import declare_dict, own_attribute, set_own_attribute
-from .singletons import NONE, or_none
+from .instance import declare_dict
+from .singletons import or_none
 from .str import Str, text
 from .tuple import Tuple, tuple_from, tuple_of
 from .type import Type
@@ -37,24 +36,9 @@ builtins.add(**{name: getattr(host_builtins, name) for name in _NAMES.split()})
 written_in_python(builtins, "_exception_groups", "BaseExceptionGroup", "ExceptionGroup")
 
 
-def _declare_details(cls: type, attributes: str, *methods: str) -> None:
-    for attribute in attributes.split():
-        class_attribute(cls, attribute, None)
-    written_in_python(cls, "_exceptions", *methods, prefix=cls.__name__)
-
-
-_UNICODE_DETAILS = "encoding object start end reason"
-_declare_details(BaseException, "", "add_note", "__reduce__", "__setstate__")
-_declare_details(AttributeError, "name obj", "__init__")
-_declare_details(NameError, "name", "__init__")
-_declare_details(ImportError, "name path msg", "__init__")
-_declare_details(OSError, "errno strerror filename filename2", "__new__", "__init__", "__str__")
-_declare_details(
-    SyntaxError, "msg filename lineno offset text end_lineno end_offset", "__init__", "__str__"
+written_in_python(
+    BaseException, "_exceptions", "add_note", "__reduce__", "__setstate__", prefix="BaseException"
 )
-_declare_details(UnicodeDecodeError, _UNICODE_DETAILS, "__init__", "__str__")
-_declare_details(UnicodeEncodeError, _UNICODE_DETAILS, "__init__", "__str__")
-_declare_details(UnicodeTranslateError, _UNICODE_DETAILS, "__init__", "__str__")
 declare_dict(BaseException)
 
 
@@ -140,28 +124,3 @@ def exception_hides_context(self: ExceptionObject, /) -> bool:
 @setter(BaseException, "__suppress_context__")
 def set_exception_hides_context(self: ExceptionObject, hides: bool, /) -> None:
     self.hides_context = hides
-
-
-@getter(StopIteration, "value")
-def stop_value(self: ExceptionObject, /) -> Value:
-    if (assigned := own_attribute(self, text("value"))) is not None:
-        return assigned
-    return self.arguments.items[0] if self.arguments.length else NONE
-
-
-@setter(StopIteration, "value")
-def set_stop_value(self: ExceptionObject, value: Value, /) -> None:
-    set_own_attribute(self, text("value"), value)
-
-
-@getter(SystemExit, "code")
-def exit_code(self: ExceptionObject, /) -> Value:
-    if (assigned := own_attribute(self, text("code"))) is not None:
-        return assigned
-    given = self.arguments
-    return NONE if given.length == 0 else given.items[0] if given.length == 1 else given
-
-
-@setter(SystemExit, "code")
-def set_exit_code(self: ExceptionObject, value: Value, /) -> None:
-    set_own_attribute(self, text("code"), value)

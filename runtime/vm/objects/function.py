@@ -216,7 +216,11 @@ _declare_override("__name__", must_be_text=True)
 _declare_override("__qualname__", must_be_text=True)
 _declare_override("__doc__")
 _declare_override("__module__")
-_declare_override("__annotations__")
+
+
+@setter(Function, "__annotations__")
+def set_function_annotations(self: Function, value: Dict | None = None, /) -> None:
+    self.override(text("__annotations__"), or_none(value))
 
 
 @getter(Function, "__defaults__")
@@ -310,6 +314,8 @@ def method_repr(self: Method, /) -> str:
         place = f"{receiver.type.name} object at 0x{identity_of(receiver):x}"
         return f"<built-in method {function.name} of {place}>"
     name = find_attribute(function, text("__qualname__"))
+    if name is None:
+        name = find_attribute(function, text("__name__"))
     return f"<bound method {text('?') if name is None else name} of {receiver!r}>"
 
 

@@ -38,7 +38,7 @@ from .exception import (
     resume_raising,
     take_exception,
 )
-from .exception_types import stop_value
+from .exception_details import stop_value
 from .singletons import NONE
 from .str import text
 from .type import is_instance

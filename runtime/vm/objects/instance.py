@@ -16,18 +16,22 @@ from ipupyc.lower.subset import Ptr, Tail, address, i64, inline, size_of, u8, un
 
 from ..image.natives import class_method, constructor, getter, method, setter
 from ..image.types import builtin_type
+from ..interpreter.caches import flush_caches
 from ..memory.heap import allocate, end_of, move_values, new_values
 from ..memory.mortality import finalise_on_death
 from ..protocols.attributes import get_ordinary_attribute, no_attribute, set_ordinary_attribute
 from ..protocols.calling import call_library
+from ..protocols.descriptors import is_data_descriptor
 from ..protocols.hashing import identity_of
 from ..protocols.showing import repr_of, str_of
 from ..protocols.specials import call_special, find_special, special_of
 from ..protocols.truth import is_true
 from ..values import Object, Value
 from .builtin import Keywords, Rest
-from .classes import full_name
+from .classes import full_name, type_dict
+from .descriptors import Member
 from .dict import Dict, new_dict
+from .module import Module
 from .shape import Shape, new_shape
 from .singletons import NOT_IMPLEMENTED, TRUE, make_bool
 from .str import Str, text
@@ -149,8 +153,9 @@ def _having_dict(value: Value) -> Object:
     return cast(Object, value)
 
 
-def get_dict(self: Value, /) -> Dict:
-    return own_dict(_having_dict(self))
+def get_dict(self: Value, /) -> Value:
+    """A class comes here if its metaclass also derives from an ordinary class."""
+    return type_dict(self) if isinstance(self, Type) else own_dict(_having_dict(self))
 
 
 def set_dict(self: Value, value: Value | None = None, /) -> None:
@@ -195,6 +200,11 @@ def object_init(self: Value, arguments: Rest, /, *, keywords: Keywords) -> None:
 @method(Instance, "__getattribute__")
 def object_attribute(self: Value, name: Str, /) -> Value:
     found = get_ordinary_attribute(self, name)
+    if isinstance(self, Type):
+        inherited = self.type.lookup(name)
+        if inherited is None or not is_data_descriptor(inherited):
+            own = self.dict.get_name(name)
+            found = found if own is None else own
     if found is None:
         no_attribute(self, name)
     return found
@@ -267,7 +277,9 @@ def object_class(self: Value, /) -> Type:
 @setter(Instance, "__class__")
 def set_object_class(self: Value, wanted: Type, /) -> None:
     own = self.type
-    if own.is_builtin or wanted.is_builtin:
+    if isinstance(self, Module) and wanted.kind == own.kind:
+        flush_caches()  # They may know where this module keeps its names.
+    elif own.is_builtin or wanted.is_builtin:
         raise TypeError(
             "__class__ assignment only supported for mutable types or ModuleType subclasses"
         )
@@ -276,6 +288,7 @@ def set_object_class(self: Value, wanted: Type, /) -> None:
         or own.member_count != wanted.member_count
         or own.has_dict != wanted.has_dict
         or own.has_trailer != wanted.has_trailer
+        or not _has_members_of(own, wanted)
     ):
         raise TypeError(
             f"__class__ assignment: '{wanted.name}' object layout differs from '{own.name}'"
@@ -283,4 +296,18 @@ def set_object_class(self: Value, wanted: Type, /) -> None:
     shape = dictionary_shape(wanted) if isinstance(self, Instance) else wanted
     if isinstance(self, Instance) and own.has_dict:
         own_dict(self)
+    if wanted.has_finaliser and not own.has_finaliser:
+        finalise_on_death(cast(Object, self))
     cast(Object, self).shape = shape
+
+
+def _has_members_of(own: Type, wanted: Type) -> bool:
+    """Whether each of the wanted class's `__slots__` is in the same place in the other."""
+    for ancestor in wanted.mro:
+        if cast(Type, ancestor).member_count and not own.is_subtype(cast(Type, ancestor)):
+            for _, member in cast(Type, ancestor).dict.items():
+                if isinstance(member, Member) and member.owner is ancestor:
+                    twin = own.lookup(member.name)
+                    if not isinstance(twin, Member) or twin.index != member.index:
+                        return False
+    return True

@@ -47,6 +47,8 @@ def module_new(type: Type, arguments: Rest, /, *, keywords: Keywords) -> Module:
 def module_init(self: Module, /, name: Str, doc: Value = NONE) -> None:
     self.attributes.set(text("__name__"), name)
     self.attributes.set(text("__doc__"), doc)
+    for unknown in ("__package__", "__loader__", "__spec__"):
+        self.attributes.set(text(unknown), NONE)
 
 
 @method(Module, "__getattribute__")
@@ -62,14 +64,4 @@ def module_attribute(self: Module, name: Str, /) -> Value:
     raise AttributeError(f"module '{self.name}' has no attribute '{name}'")
 
 
-@method(Module, "__repr__")
-def module_repr(self: Module, /) -> str:
-    path = self.attributes.get_name(text("__file__"))
-    return (
-        f"<module {self.name!r} (built-in)>"
-        if path is None
-        else f"<module {self.name!r} from {path!r}>"
-    )
-
-
-written_in_python(Module, "_introspection", "__dir__", prefix="module")
+written_in_python(Module, "_introspection", "__dir__", "__repr__", prefix="module")

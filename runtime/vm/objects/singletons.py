@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ipupyc.lower.subset import inline, retyped
 
-from ..image.natives import constructor, method
+from ..image.natives import constructor, method, written_in_python
 from ..image.objects import image_object
 from ..image.types import builtin_type
 from ..values import Object, Value
@@ -58,6 +58,8 @@ def _declare(cls: type[Object], only: Value, shown: str) -> None:
 _declare(NoneObject, NONE, "None")
 _declare(NotImplementedObject, NOT_IMPLEMENTED, "NotImplemented")
 _declare(EllipsisObject, ELLIPSIS, "Ellipsis")
+for _cls in NotImplementedObject, EllipsisObject:
+    written_in_python(_cls, "_introspection", "__reduce__", prefix="singleton")
 
 
 @method(NoneObject, "__bool__")

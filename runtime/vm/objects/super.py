@@ -8,6 +8,7 @@ from ..image.natives import constructor, getter, method
 from ..image.types import builtin_type
 from ..memory.heap import new, new_as
 from ..protocols.attributes import find_attribute, get_ordinary_attribute, no_attribute
+from ..protocols.calling import call
 from ..protocols.descriptors import bind
 from ..values import Object, Value
 from .builtin import Keywords, Rest
@@ -78,7 +79,7 @@ def super_attribute(self: Super, name: Str, /) -> Value:
 def super_get(self: Super, instance: Value, owner: Value = NONE, /) -> Value:
     if instance is NONE or self.instance is not None or self.start is None:
         return self
-    return make_super(self.start, instance)
+    return call(self.type, self.start, instance)
 
 
 @method(Super, "__repr__")

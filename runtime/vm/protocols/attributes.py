@@ -7,6 +7,8 @@ from typing import NoReturn, cast
 from ipupyc.lower.subset import cold
 
 from ..objects.classes import find_type_attribute, no_type_attribute
+from ..objects.exception import ExceptionObject
+from ..objects.exception_details import note_missing_attribute
 from ..objects.instance import Instance, own_attribute, own_dict, set_own_attribute
 from ..objects.str import Str
 from ..objects.type import Type
@@ -50,10 +52,14 @@ def _look(value: Value, name: Str) -> Value | None:
 
 
 def get_attribute(value: Value, name: Str) -> Value:
-    found = _look(value, name)
-    if found is None:
-        no_attribute(value, name)
-    return found
+    try:
+        found = _look(value, name)
+        if found is None:
+            no_attribute(value, name)
+        return found
+    except AttributeError as error:
+        note_missing_attribute(cast(ExceptionObject, error), value, name)
+        raise
 
 
 def find_attribute(value: Value, name: Str) -> Value | None:

@@ -51,9 +51,9 @@ def bind(found: Value, instance: Value | None, owner: Type) -> Value:
         return found if instance is None else make_method(found, instance)
     if isinstance(found, Builtin):
         return make_method(found, owner) if found.binding == Binding.CLASS_METHOD else found
+    check_native_stack()
     if isinstance(found, Accessor):
         return found if instance is None else call(found.getter, instance)
-    check_native_stack()
     if isinstance(found, Deferred):
         return bind(found.resolve(), instance, owner)
     special = find_special(found, "__get__")

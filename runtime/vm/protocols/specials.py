@@ -10,6 +10,7 @@ from ..objects.builtin import Binding, Builtin
 from ..objects.function import Function
 from ..objects.str import Str
 from ..objects.type import Type
+from ..tile import check_native_stack
 from ..values import Value, is_exactly
 from .calling import invoke
 from .descriptors import bind
@@ -60,6 +61,7 @@ def call_special(
     arguments[0], arguments[1], arguments[2] = receiver, cast(Value, first), cast(Value, second)
     count = 1 + (first is not None) + (second is not None)
     if likely(is_exactly(special, Builtin) and cast(Builtin, special).binding == Binding.METHOD):
+        check_native_stack()  # A class can make builtins call each other: `__eq__ = object.__ne__`.
         return cast(Builtin, special).call(arguments, count, None)
     if is_exactly(special, Function):
         return invoke(special, None, arguments, count, None)
