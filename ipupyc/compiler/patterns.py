@@ -196,7 +196,9 @@ def _is_wildcard(node: ast.pattern) -> bool:
 
 def _captured_names(pattern: ast.pattern) -> dict[str, None]:
     names: dict[str, None] = {}
-    for node in ast.walk(pattern):
+    nodes: list[ast.AST] = [pattern]
+    for node in nodes:
+        nodes += ast.iter_child_nodes(node)
         if isinstance(node, (ast.MatchAs, ast.MatchStar)) and node.name:
             names[node.name] = None
         elif isinstance(node, ast.MatchMapping) and node.rest:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 # The first item of a request.
-SOURCE = b"source"  # path, content, the records of its modules...  ->  preprocessed C++
-MODULE = b"module"  # name, path, b"1" for a package, source  ->  its unit, its record
+SOURCE = b"source"  # path, content; for each module: name, path, 1 if a package, source, unit
+MODULE = b"module"  # path, source
 
 # The first item of a reply.
-DONE = b"done"
+DONE = b"done"  # the preprocessed source, or the module's unit
 REFUSED = b"refused"  # the error, as it is shown
 
 _LENGTH_BYTES = 4

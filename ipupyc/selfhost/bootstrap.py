@@ -34,7 +34,7 @@ def own_modules() -> list[Module]:
 
 def products_of(stage: Stage, modules: list[Module]) -> Products:
     output = stage.preprocess(str(SOURCE), BuildOptions(), Snapshot(os.getcwd()))
-    units = [unit for unit, _ in stage.compile(modules)]
+    units = stage.compile(modules)
     return {SOURCE.name: output} | {each.name: units[at] for at, each in enumerate(modules)}
 
 

@@ -9,32 +9,32 @@ struct Preprocess : Vertex {
 
   void compute() {
     #pragma IPUpy_start [request]
-    def preprocess_source(path, content, *module_records):
+    def preprocess_source(path, content, *modules):
         from ipupyc.extract import writer
         from ipupyc.extract.blocks import Block, read_regions
         from ipupyc.extract.plain_scanner import find_regions
         from ipupyc.extract.source import Source
 
+        carried = []
+        for start in range(0, len(modules), 5):
+            name, file, kind, text = map(decode, modules[start : start + 4])
+            carried.append(writer.module_record(name, file, kind == "1", text, modules[start + 4]))
         source = Source(decode(path), content)
         parts = read_regions(source, find_regions(source), certain=True)
         records = [writer.block_record(part.kernel) for part in parts if isinstance(part, Block)]
-        records += map(decode, module_records)
-        return [encode(writer.write_prologue(records) + writer.write_body(source, parts))]
+        return encode(writer.write_prologue(records + carried) + writer.write_body(source, parts))
 
-    def compile_one_module(name, path, is_package, source):
+    def compile_one_module(path, source):
         from ipupyc.compiler import compile_module
-        from ipupyc.extract.writer import module_record
 
-        name, path, source = decode(name), decode(path), decode(source)
-        unit = compile_module(source, path)
-        return [unit, encode(module_record(name, path, is_package == b"1", source, unit))]
+        return compile_module(decode(source), decode(path))
 
     def answer(kind, *arguments):
         from ipupyc.diagnostics import CompileError
 
         job = preprocess_source if kind == messages.SOURCE else compile_one_module
         try:
-            return [messages.DONE, *job(*arguments)]
+            return [messages.DONE, job(*arguments)]
         except CompileError as error:
             return [messages.REFUSED, encode(str(error))]
 

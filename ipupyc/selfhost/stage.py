@@ -7,7 +7,7 @@ byte of the output is made on a tile.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +28,6 @@ USUAL_MEMORY = Target().tile_memory
 
 _PIECE_BYTES = 4 * KIB
 _LEAST_MEMORY = 64 * KIB  # With less, a tile could fail before it can say that memory ran out.
-
-Message = list[bytes]
 
 
 def preprocess(path: str, options: BuildOptions, snapshot: Snapshot, tile_memory: int) -> bytes:
@@ -72,24 +70,25 @@ class Stage:
         shown = printable_path(os.path.normpath(path))
         request = [messages.SOURCE, encode(shown), content]
         # The tile comes first, so that it is the one to find what is wrong with the source.
-        [[output]] = self._answers([shown], [request])
+        [output] = self._answers([shown], [request])
         modules = gather(path, options, snapshot)[1]
-        if modules:
-            records = [record for _, record in self.compile(modules)]
-            [[output]] = self._answers([shown], [request + records])
-        return output
+        for module, unit in zip(modules, self.compile(modules), strict=True):
+            kind = str(int(module.is_package))
+            request += map(encode, (module.name, printable_path(module.path), kind, module.source))
+            request.append(unit)
+        return self._answers([shown], [request])[0] if modules else output
 
-    def compile(self, modules: Iterable[Module]) -> list[Message]:
-        """The unit and the record of each module."""
-        paths, requests = [], []
-        for module in modules:
-            paths.append(printable_path(module.path))
-            texts = (module.name, paths[-1], str(int(module.is_package)), module.source)
-            requests.append([messages.MODULE, *map(encode, texts)])
+    def compile(self, modules: Sequence[Module]) -> list[bytes]:
+        """The unit of each module."""
+        paths = [printable_path(module.path) for module in modules]
+        requests = [
+            [messages.MODULE, encode(path), encode(module.source)]
+            for path, module in zip(paths, modules, strict=True)
+        ]
         return self._answers(paths, requests)
 
-    def _answers(self, paths: Sequence[str], requests: Sequence[Message]) -> list[Message]:
-        answers: dict[int, Message] = {}
+    def _answers(self, paths: Sequence[str], requests: Sequence[list[bytes]]) -> list[bytes]:
+        answers: dict[int, bytes] = {}
         memory = self._tile_memory
         while waiting := [index for index in range(len(requests)) if index not in answers]:
             if memory > MAX_TILE_MEMORY:
@@ -97,9 +96,9 @@ class Stage:
             replies = self._run([messages.pack(requests[index]) for index in waiting], memory)
             for index, reply in zip(waiting, replies, strict=True):
                 if reply:
-                    status, *answers[index] = messages.unpack(memoryview(reply))
+                    status, answers[index] = messages.unpack(memoryview(reply))
                     if status == messages.REFUSED:
-                        raise CompileError(decode(answers[index][0]))
+                        raise CompileError(decode(answers[index]))
                     known = self.memory_by_path.get(paths[index], 0)
                     self.memory_by_path[paths[index]] = max(known, memory)
             memory = _next_size(memory)

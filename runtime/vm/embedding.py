@@ -46,7 +46,9 @@ def create_tile(
 
 
 def run_unit(unit: Unit, globals: Dict) -> None:
-    call(new_function(unit.codes[0], new_linkage(unit, globals)))
+    linkage = new_linkage(unit, globals)
+    call(new_function(unit.codes[0], linkage))
+    linkage.sites[0] = None  # The top level never runs again.
 
 
 def block_globals(unit: Unit) -> Dict:

@@ -30,7 +30,7 @@ from ipupyc.lower.subset import (
 )
 
 from ..image.types import shape_of
-from ..memory.heap import allocate, try_allocate
+from ..memory.heap import allocate, allocate_if_free
 from ..objects.code import Code
 from ..objects.dict import Dict
 from ..objects.function import Function
@@ -159,7 +159,7 @@ def push_frame(function: Function) -> Frame:
 def _add_segment(caller: Frame, needed_bytes: int) -> Segment:
     overhead = offset_of(Segment, "frames") + size_of(Value)
     room = max(min(_FIRST_SEGMENT_BYTES + 256 * caller.depth, _LARGEST_SEGMENT_BYTES), needed_bytes)
-    block = try_allocate(shape_of(Segment), room + overhead)
+    block = allocate_if_free(shape_of(Segment), room + overhead)
     if block is None:
         room = needed_bytes
         block = allocate(shape_of(Segment), room + overhead)

@@ -239,6 +239,12 @@ def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
     return None if start is None else _begin_block(start, shape)
 
 
+def allocate_if_free(shape: Shape, size_bytes: int) -> Object | None:
+    """For what is asked for often and can be done without, and so is not worth a collection."""
+    start = None if tile.stress else _take(size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES)
+    return None if start is None else _begin_block(start, shape)
+
+
 @cold
 def _must_fail() -> bool:
     tile.heap.allocations_until_failure -= 1
