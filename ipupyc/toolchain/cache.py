@@ -1,7 +1,7 @@
 """The store of built things, shared by every process of a user.
 
-An entry is one file: its content, then a digest of that content. It appears by an atomic rename,
-so a reader sees all of it or none, and one that fails its digest counts as absent. A loader
+An entry is one file: its content, then a checksum of that content. It appears by an atomic rename,
+so a reader sees all of it or none, and one that fails its checksum counts as absent. A loader
 ignores bytes after the end of a shared object, so a library's entry can be loaded where it lies.
 
 An entry's access time says when it was last used, give or take `_RENEWAL`. Only one that has been
@@ -13,16 +13,19 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import os
+import struct
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain.files import write_atomically
 
 _FORMAT = "v1"
-_DIGEST_BYTES = 32
+_CHECKSUM_BYTES = 12
 
 _HOUR = 3600
 _RENEWAL = _HOUR / 6
@@ -40,6 +43,11 @@ def digest(*parts: str | bytes) -> str:
         state.update(len(data).to_bytes(8, "little"))
         state.update(data)
     return state.hexdigest()[:32]
+
+
+def _checksum(content: bytes) -> bytes:
+    """Every run checks the runtime's megabytes, and this has only to notice damage."""
+    return struct.pack("<QI", len(content), zlib.crc32(content, 1))  # Never all zeros.
 
 
 def _root() -> Path:
@@ -64,14 +72,14 @@ class Entry:
             stored = self.path.read_bytes()
         except OSError:
             return None
-        content = stored[:-_DIGEST_BYTES]
-        return content if hashlib.sha256(content).digest() == stored[-_DIGEST_BYTES:] else None
+        content = stored[:-_CHECKSUM_BYTES]
+        return content if _checksum(content) == stored[-_CHECKSUM_BYTES:] else None
 
     def write(self, content: bytes) -> None:
-        self._store(self.path, content + hashlib.sha256(content).digest())
+        self._store(self.path, content + _checksum(content))
 
     def exact_copy(self, name: str, content: bytes) -> Path:
-        """A file beside the entry with no digest, for a tool that would stumble over one."""
+        """A file beside the entry with no checksum, for a tool that would stumble over one."""
         path = self.path.with_name(f"{self.path.name}-{name}")
         with suppress(OSError):
             _renew(path)
@@ -92,14 +100,19 @@ class Entry:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Wait until no other process is building this entry. Only slow builds need to."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            file = open(f"{self.path}.lock", "wb")
-        except OSError as error:
-            raise self._unwritable(error) from None
-        with file:
+        with self._open_lock() as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
+
+    def require_writable(self) -> None:
+        self._open_lock().close()
+
+    def _open_lock(self) -> BinaryIO:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            return open(f"{self.path}.lock", "wb")
+        except OSError as error:
+            raise self._unwritable(error) from None
 
     def _unwritable(self, error: OSError) -> CompileError:
         return CompileError(

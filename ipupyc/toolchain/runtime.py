@@ -27,6 +27,7 @@ def runtime_object() -> bytes:
     if code is None:
         from ipupyc.toolchain.runtime_build import generate_runtime, progress_display
 
+        entry.require_writable()
         with progress_display() as show, entry.lock():
             code = entry.read()
             if code is None:

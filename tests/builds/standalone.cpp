@@ -31,7 +31,7 @@ int main() {
   import collections.abc, enum, json, sys
   print(json.dumps(list(values)), enum.Enum("Colour", "red").red, eval("6 * 7"), "a\0b")
   print("warning", file=sys.stderr)
-  for name in ("calendar", "counter.inner"):
+  for name in ("tabnanny", "counter.inner"):
       try:
           __import__(name)
       except ModuleNotFoundError as error:

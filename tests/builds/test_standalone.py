@@ -20,7 +20,7 @@ COUNTER = "calls = 0\ndef descend(n):\n    return descend(n - 1) if n else {}['k
 PRINTED = """\
 C++
 [1.0, 2.0] Colour.red 42 a\0b
-No module named 'calendar' in this program: it has no host t
+No module named 'tabnanny' in this program: it has no host t
 No module named 'counter.inner'; 'counter' is not a package
 cut to\x20
 Traceback (most recent call last):

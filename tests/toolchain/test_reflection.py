@@ -167,3 +167,15 @@ def test_the_limit_on_nesting(write):
     assert len(load_codelets(nested(MAX_DEPTH)).vertices) == 1
     with pytest.raises(CompileError, match=r"v\.cpp:3:.* at most 200 deep"):
         load_codelets(nested(MAX_DEPTH + 1))
+
+
+def test_vertices_that_cannot_be_constants(write, each_compiler):
+    source = """#include <poplar/Vertex.hpp>
+    struct A : poplar::Vertex { volatile int n; void compute() {} };
+    struct B : poplar::Vertex { B(); const int n; void compute() {} };
+    struct C : poplar::Vertex { ~C(); int n; void compute() {} };
+    struct D : poplar::Vertex { mutable int m; int n = 3; void compute() {} };"""
+    vertices = load_codelets(write("v.cpp", source)).vertices.values()
+    assert [[field.default for field in each.fields] for each in vertices] == [[None]] * 3 + [
+        [None, 3]
+    ]

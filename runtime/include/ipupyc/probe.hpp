@@ -16,6 +16,8 @@
     template <class Class> static constexpr auto ipupyc_pointer() -> decltype(&Class::name) {      \
       return &Class::name;                                                                         \
     }                                                                                              \
+    template <class Class> static auto ipupyc_in_constant(const Class *ipupyc_object)              \
+        -> decltype(&ipupyc_object->name);                                                         \
     template <class Class> static constexpr size_t ipupyc_offset() {                               \
       return __builtin_offsetof(Class, name);                                                      \
     }                                                                                              \
@@ -48,12 +50,14 @@ struct MemberReport {
   double real_value;
 };
 
+template <size_t Count> struct Members { MemberReport reports[Count + 1]; };
+
 template <size_t Count> struct ClassReport {
   char marker[16];
   uint64_t number;
   ClassKind kind;
   uint64_t size, alignment;
-  MemberReport members[Count + 1];
+  Members<Count> members;
 };
 
 template <class Class, class = void> inline constexpr bool has_compute = false;
@@ -70,16 +74,10 @@ template <class Class> constexpr ClassKind class_kind() {
     return std::is_polymorphic_v<Class> ? ClassKind::has_virtuals : ClassKind::vertex;
 }
 
-// What a constructor would make, if that is known when compiling. It is worked out once for a
-// class: doing so for each member would take a time that grows as the square of their number.
-template <class Class, class = void> inline constexpr bool is_constant = false;
-template <class Class>
-inline constexpr bool is_constant<Class, std::enable_if_t<(static_cast<void>(Class{}), true)>> =
-    true;
-template <class Class> inline constexpr Class constructed{};
-
+// `made` is what a constructor would give, or null if that is not known when compiling.
 template <class Class, class Probe, class Type, class Owner>
-constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
+constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer,
+                                     [[maybe_unused]] const Class *made) {
   MemberReport member = {};
   if constexpr (!std::is_function_v<Type>) {
     using Kind = FieldTraits<std::remove_cv_t<Type>>;
@@ -94,8 +92,10 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
       member.direction = uint64_t(Direction::state);
       member.element = uint64_t(element_code<Type>());
       member.is_text = std::is_same_v<const Type, const char>;
-      if constexpr (is_constant<Class> && !std::is_volatile_v<Type>) {
-        const Type value = constructed<Class>.*pointer;
+      // No volatile member can be read while compiling, and with g++ no mutable one.
+      using Address = decltype(Probe::ipupyc_in_constant(made));
+      if (made != nullptr && std::is_same_v<Address, const std::remove_cv_t<Type> *>) {
+        const auto value = made->*pointer;
         member.has_value = 1;
         if constexpr (std::is_floating_point_v<Type>)
           member.real_value = value;
@@ -112,22 +112,37 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer) {
 }
 
 template <class Class, class Probe>
-constexpr auto try_member(int)
-    -> decltype(report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>())) {
-  return report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>());
+constexpr auto try_member(const Class *made, int)
+    -> decltype(report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>(), made)) {
+  return report_member<Class, Probe>(Probe::template ipupyc_pointer<Class>(), made);
 }
 
-template <class Class, class Probe> constexpr MemberReport try_member(...) { return {}; }
+template <class Class, class Probe> constexpr MemberReport try_member(const Class *, long) {
+  return {};
+}
+
+template <class Class, class... Probes> struct Survey {
+  static constexpr Members<sizeof...(Probes)> of(const Class *made) {
+    return {{try_member<Class, Probes>(made, 0)..., {}}};
+  }
+  static constexpr auto of(const Class &made) { return of(__builtin_addressof(made)); }
+};
+
+// One object serves all the members: one each would take a time that grows as their square.
+template <class Class, class Asker, bool = (static_cast<void>(Asker::of(Class{})), true)>
+constexpr auto survey(int) {
+  return Asker::of(Class{});
+}
+
+template <class Class, class Asker> constexpr auto survey(long) {
+  return Asker::of(static_cast<const Class *>(nullptr));
+}
 
 template <class Class, class... Probes> constexpr auto report(uint64_t number) {
   ClassReport<sizeof...(Probes)> result = {
       "\177ipupyc:class:1", number, class_kind<Class>(), sizeof(Class), alignof(Class), {}};
-  if constexpr (class_kind<Class>() == ClassKind::vertex) {
-    MemberReport *next = result.members;
-    const MemberReport members[] = {try_member<Class, Probes>(0)..., {}};
-    for (const MemberReport &member : members)
-      *next++ = member;
-  }
+  if constexpr (class_kind<Class>() == ClassKind::vertex)
+    result.members = survey<Class, Survey<Class, Probes...>>(0);
   return result;
 }
 
