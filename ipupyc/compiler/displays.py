@@ -117,13 +117,14 @@ class Displays(Expressions):
         self.move(result, work)
 
     def compile_JoinedStr(self, node: ast.JoinedStr, result: int) -> None:
-        if not node.values:
+        pieces = _pieces_of(node)
+        if not pieces:
             self.load_constant(result, "")
-        elif len(node.values) == 1:
-            self.evaluate(node.values[0], result)
+        elif len(pieces) == 1:
+            self.evaluate(pieces[0], result)
         else:
-            first = self.run(node.values[:LONGEST_RUN], result)
-            for piece in node.values[LONGEST_RUN:]:
+            first = self.run(pieces[:LONGEST_RUN], result)
+            for piece in pieces[LONGEST_RUN:]:
                 if self.top - first == LONGEST_RUN:
                     self.emit("build_string", first, first, LONGEST_RUN)
                     self.top = first + 1
@@ -134,10 +135,19 @@ class Displays(Expressions):
         value = self.operand(node.value, result)
         conversion = _CONVERSIONS[node.conversion]
         if node.format_spec:
+            node.format_spec.lineno = node.lineno
             spec = self.second_operand(node.format_spec, value, result)
             self.emit("format_with_spec", result, value, spec, conversion)
         else:
             self.emit("format_value", result, value, conversion)
+
+
+def _pieces_of(node: ast.JoinedStr) -> list[ast.expr]:
+    """An f-string's pieces as Python 3.11 parses them. Later hosts would give other bytes."""
+    pieces = [each for each in node.values if not isinstance(each, ast.Constant) or each.value]
+    for piece in pieces:
+        piece.lineno = node.lineno
+    return pieces
 
 
 def fits_run(items: list[ast.expr]) -> bool:

@@ -36,6 +36,7 @@ _DESCRIPTIONS = {
     "Yield": "yield expression",
     "YieldFrom": "yield expression",
 }
+_FINAL_ERRORS = ("unexpected indent", "unexpected unindent", "multiple statements")
 # After these the tokenizer cannot go on, so they never displace an earlier error.
 _LAYOUT_ERRORS = ("unexpected character after line", "unexpected EOF")
 
@@ -68,7 +69,7 @@ def _locate(tokens: Tokens, offset: int) -> tuple[int, int, str]:
 
 def most_telling(tokens: Tokens, error: SyntaxError) -> SyntaxError:
     """A bad token later in the text, or a bracket left open, is the likelier cause of an error."""
-    if tokens.is_broken or error.msg in ("unexpected indent", "unexpected unindent"):
+    if tokens.is_broken or error.msg.startswith(_FINAL_ERRORS):
         return error
     line = tokens.line_at(tokens.start)
     try:

@@ -37,6 +37,8 @@ class Statements(Expressions):
             value = self.one_or_tuple(self.expression)
             self.expect(NEWLINE)
             self.expect(END)
+            if self.ends_in_indent:
+                raise self.error("unexpected indent", cls=IndentationError)
             return ast.Expression(value)
         body: list[ast.stmt] = []
         if mode == "single":
@@ -55,8 +57,6 @@ class Statements(Expressions):
             body.append(self._compound(start, []))
         elif kind == NAME and self.text == "match":
             self._match_or_simple(body)
-        elif kind == INDENT:
-            raise self.error("unexpected indent", start - 1, cls=IndentationError)
         else:
             self._simple_line(body)
 
@@ -223,9 +223,6 @@ class Statements(Expressions):
             start = self.start
         prefix = "Async" if self.accept("async") else ""
         kind = self.kind
-        if decorators and kind in (INDENT, DEDENT):
-            message = "unexpected indent" if kind == INDENT else "unexpected unindent"
-            raise self.error(message, cls=IndentationError)
         if decorators and kind not in ("def", "class"):
             raise self.error()
         if prefix and kind not in ("def", "for", "with"):

@@ -51,6 +51,7 @@ class Tokens:
         self.brackets: list[int] = []  # where each that is still open is
         self.indents = [(0, 0)]  # each measured with tabs of 8 columns, and of 1
         self.pending_dedents = 0
+        self.ends_in_indent = False  # The last line is blank, and had no newline.
         self.is_broken = False  # The tokenizer itself has failed.
         self.is_probing = False  # The parser is only looking for the reason of an error.
 
@@ -61,7 +62,9 @@ class Tokens:
         data = text.encode()
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        return cls(data if data.endswith(b"\n") else data + b"\n", path)
+        tokens = cls(data if data.endswith(b"\n") else data + b"\n", path)
+        tokens.ends_in_indent = data.rstrip(b" \t").endswith(b"\n") and not data.endswith(b"\n")
+        return tokens
 
     # Places
 
@@ -91,6 +94,9 @@ class Tokens:
 
         if start < 0:
             start, end = self.start, self.end
+            if message == "invalid syntax" and self.kind in (INDENT, DEDENT):
+                message = "unexpected indent" if self.kind == INDENT else "unexpected unindent"
+                cls, start = IndentationError, start - (self.kind == INDENT)
         return error_between(self, cls, message, start, max(start, end))
 
     def error_at(self, message: str, node: Any, last: Any = None) -> SyntaxError:
