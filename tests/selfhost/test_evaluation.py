@@ -25,6 +25,18 @@ def test_a_tile_too_small_to_compile_says_so_and_goes_on():
     assert run_on_tile(program, "--tile-memory", "128K") == "100\n"
 
 
+def test_a_text_too_large_or_deep_is_refused_and_the_next_is_compiled():
+    program = """
+for text in ["[" + "x, " * 20_000 + "]", "-" * 10_000 + "1", "[" * 201, "1 + 1"]:
+    try:
+        print(eval(text))
+    except (MemoryError, RecursionError, SyntaxError) as error:
+        print(type(error).__name__)
+"""
+    expected = "MemoryError\nRecursionError\nSyntaxError\n2\n"
+    assert run_on_tile(program, "--tile-memory", "1536K") == expected
+
+
 def test_a_programs_own_modules_and_builtins_do_not_reach_the_compiler(tmp_path):
     for name in ("ast", "_ast", "ipupyc"):
         (tmp_path / f"{name}.py").write_text("mine = True\n")
