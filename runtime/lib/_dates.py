@@ -182,6 +182,5 @@ def ctime(seconds: float | None = None, /) -> str:
 
 
 def strptime(string: str, format: str = "%a %b %d %H:%M:%S %Y", /) -> Any:
-    import _strptime
-
-    return _strptime._strptime_time(string, format)
+    # An import statement would link the host's `calendar` and `locale` into every program.
+    return __import__("_strptime")._strptime_time(string, format)

@@ -50,7 +50,11 @@ def __getattr__(name: str) -> Any:
     if name == "hash_info":
         return _record(name, width=64, modulus=2**61 - 1, inf=314159, nan=0, imag=1000003)
     if name == "flags":
-        return _record(name, debug=0, optimize=0, verbose=0, bytes_warning=0, dev_mode=False)
+        unset = """
+            debug inspect interactive optimize dont_write_bytecode no_user_site no_site
+            ignore_environment verbose bytes_warning quiet hash_randomization isolated
+        """
+        return _record(name, **dict.fromkeys(unset.split(), 0), dev_mode=False, utf8_mode=1)
     raise AttributeError(name)
 
 

@@ -71,12 +71,12 @@ def type__ror__(right: Any, left: Any) -> Any:
 
 class GenericAlias:
     __module__ = "types"
-    __slots__ = ("__args__", "__origin__")
+    __slots__ = ("__args__", "__origin__", "__unpacked__", "__weakref__")
     __or__, __ror__ = type__or__, type__ror__
 
     def __new__(cls, origin: Any, arguments: Any) -> Any:
         self: Any = super().__new__(cls)
-        self.__origin__ = origin
+        self.__origin__, self.__unpacked__ = origin, False
         self.__args__ = arguments if isinstance(arguments, tuple) else (arguments,)
         return self
 
@@ -85,12 +85,18 @@ class GenericAlias:
         return _variables_in(self.__args__)
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("__origin__", "__copy__", "__deepcopy__"):
+        if name in ("__origin__", "__copy__", "__deepcopy__", "__setstate__"):
             raise AttributeError(name)
         return getattr(self.__origin__, name)
 
     def __getitem__(self, given: Any) -> Any:
         return GenericAlias(self.__origin__, _substitute(self, given))
+
+    def __iter__(self) -> Any:
+        """For `*tuple[int, ...]`."""
+        starred: Any = GenericAlias(self.__origin__, self.__args__)
+        starred.__unpacked__ = True
+        return iter((starred,))
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         return self.__origin__(*arguments, **keywords)
@@ -107,16 +113,18 @@ class GenericAlias:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, GenericAlias):
             return NotImplemented
-        return (self.__origin__, self.__args__) == (other.__origin__, other.__args__)
+        return self.__reduce__()[1:] == other.__reduce__()[1:]
 
     def __hash__(self) -> int:
         return hash(self.__origin__) ^ hash(self.__args__)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.__origin__, self.__args__)
+        state = None, {"__unpacked__": self.__unpacked__}
+        return type(self), (self.__origin__, self.__args__), state
 
     def __repr__(self) -> str:
-        return f"{_show(self.__origin__)}[{', '.join(map(_show, self.__args__)) or '()'}]"
+        inside = ", ".join(map(_show, self.__args__)) or "()"
+        return f"{'*' * self.__unpacked__}{_show(self.__origin__)}[{inside}]"
 
 
 class UnionType:

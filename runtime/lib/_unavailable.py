@@ -13,3 +13,7 @@ def _refuse(name: str, reason: str) -> object:
 
 open = _refuse("open", "has no files")
 input = _refuse("input", "has no standard input")
+
+
+class Unavailable(AttributeError, ImportError):  # type: ignore[misc]
+    """A module's missing member. `hasattr` absorbs it, and so does a guarded `import`."""

@@ -49,18 +49,29 @@ class CallableProxyType(ProxyType):
         return _referent(self)(*arguments, **keywords)
 
 
-def _forward(name: str) -> None:
-    def forwarded(self: Any, *arguments: object) -> Any:
-        return getattr(_referent(self), name)(*map(_referent, arguments))
+def _forward(name: str, operation: Any, is_reflected: bool = False) -> None:
+    def forwarded(*operands: object) -> Any:
+        return operation(*map(_referent, operands[::-1] if is_reflected else operands))
 
-    setattr(ProxyType, name, forwarded)
+    setattr(ProxyType, f"__{name}__", forwarded)
+
+
+def _forward_everything() -> None:
+    import operator
+
+    for builtin in setattr, delattr, str, bytes, int, float, len, iter, next, reversed, abs:
+        _forward(builtin.__name__, builtin)
+    for name in "contains getitem setitem delitem eq ne lt le gt ge neg pos invert index".split():
+        _forward(name, getattr(operator, name))
+    for name in "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor".split():
+        _forward(name, getattr(operator, f"__{name}__"))
+        _forward(f"r{name}", getattr(operator, f"__{name}__"), is_reflected=True)
+        _forward(f"i{name}", getattr(operator, f"__i{name}__"))
 
 
 def proxy(referent: object, callback: Any = None, /) -> Any:
     if "__len__" not in ProxyType.__dict__:  # Few programs need these, so they come on first use.
-        names = "setattr delattr str len iter next contains getitem setitem delitem eq ne lt le gt"
-        for name in f"{names} ge add sub mul truediv floordiv mod and or xor neg index".split():
-            _forward(f"__{name}__")
+        _forward_everything()
     made = object.__new__(CallableProxyType if callable(referent) else ProxyType)
     object.__setattr__(made, "_reference", ref(referent, callback and (lambda _: callback(made))))
     return made

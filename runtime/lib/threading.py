@@ -13,7 +13,9 @@ Lock, RLock, get_ident = _threads.allocate_lock, _threads.RLock, _threads.get_id
 
 
 def __getattr__(name: str) -> Any:
-    raise AttributeError(f"'threading.{name}' is not available on a tile, which has one thread")
+    from _unavailable import Unavailable
+
+    raise Unavailable(f"'threading.{name}' is not available on a tile, which has one thread")
 
 
 class Thread:
@@ -22,6 +24,20 @@ class Thread:
 
     def start(self) -> None:
         _thread.start_new_thread(print, ())
+
+
+class _MainThread(Thread):
+    name, ident, daemon = "MainThread", get_ident(), False
+
+
+_main_thread = _MainThread()
+
+
+def current_thread() -> Thread:
+    return _main_thread
+
+
+main_thread = current_thread
 
 
 class local:

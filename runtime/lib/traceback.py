@@ -196,6 +196,39 @@ def format_exception(
     return _Layout(limit, chain).history(error, entry, 0)
 
 
+class TracebackException:
+    """An exception and its traceback, to be formatted later."""
+
+    def __init__(
+        self,
+        exc_type: type,
+        exc_value: Any,
+        exc_traceback: Any,
+        *,
+        limit: int | None = None,
+        lookup_lines: bool = True,
+        capture_locals: bool = False,
+        compact: bool = False,
+    ) -> None:
+        if capture_locals:
+            raise NotImplementedError("a tile does not keep the names of a frame's variables")
+        self.exc_type, self.stack = exc_type, extract_tb(exc_traceback, limit)
+        self._error, self._entry, self._limit = exc_value, exc_traceback, limit
+
+    @classmethod
+    def from_exception(cls, exc: BaseException, **options: Any) -> TracebackException:
+        return cls(type(exc), exc, exc.__traceback__, **options)
+
+    def format(self, *, chain: bool = True) -> Iterator[str]:
+        return iter(_Layout(self._limit, chain).history(self._error, self._entry, 0))
+
+    def format_exception_only(self) -> Iterator[str]:
+        return iter(format_exception_only(self._error))
+
+    def __str__(self) -> str:
+        return _text_of(self._error, "exception")
+
+
 def format_exc(limit: int | None = None, chain: bool = True) -> str:
     return "".join(format_exception(sys.exception(), limit=limit, chain=chain))
 

@@ -26,6 +26,7 @@ from .printing import STDERR_STREAM, STDOUT_STREAM
 
 sys = BuiltinModule("sys")
 sys.add(byteorder="little", maxunicode=0x10FFFF, platform="ipupyc", hexversion=0x030B00F0)
+sys.add(prefix="", base_prefix="", exec_prefix="", base_exec_prefix="", executable="")
 sys.add(version=f"3.11.0 (ipupyc {__version__})")
 sys.add(
     stdout=STDOUT_STREAM, __stdout__=STDOUT_STREAM, stderr=STDERR_STREAM, __stderr__=STDERR_STREAM

@@ -48,6 +48,16 @@ def make_awaitable(generator_function: Function, /) -> None:
 
 
 @function(vm)
+def is_awaitable_generator(value: Value, /) -> bool:
+    return isinstance(value, Generator) and value.frame.function.is_awaitable
+
+
+@function(vm)
+def parameter_names(code: Code, /) -> Value:
+    return code.parameters
+
+
+@function(vm)
 def show_once(container: Value, show: Value, /) -> Value:
     """What show() gives, or "..." if the container has met itself."""
     if is_being_shown(container):

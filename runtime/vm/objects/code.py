@@ -153,3 +153,12 @@ def co_posonlyargcount(self: Code, /) -> int:
 @getter(Code)
 def co_kwonlyargcount(self: Code, /) -> int:
     return self.named_count - self.positional_count
+
+
+@getter(Code)
+def co_flags(self: Code, /) -> int:
+    """Those of CPython's flags that say how a function is called, and what that gives."""
+    flags = self.has_star_args << 2 | self.has_star_keywords << 3
+    for flavour, bit in (format.GENERATOR, 5), (format.COROUTINE, 7), (format.ASYNC_GENERATOR, 9):
+        flags |= (self.flavour == flavour) << bit
+    return flags if self.index == 0 or self.flavour == format.CLASS_BODY else flags | 3
