@@ -43,7 +43,8 @@ def ImportError__reduce__(self: Any) -> tuple[object, ...]:
 def OSError__new__(cls: Any, *arguments: Any, **keywords: object) -> Any:
     if cls is OSError and len(arguments) >= 2 and isinstance(arguments[0], int):
         cls = _class_for_errno(arguments[0])
-    return BaseException.__new__(cls, *arguments)
+    is_left_to_init = cls.__init__ is not OSError.__init__ and cls.__new__ is OSError.__new__
+    return BaseException.__new__(cls, *(() if is_left_to_init else arguments))
 
 
 def _class_for_errno(number: int) -> type:

@@ -3,7 +3,6 @@
 import random
 
 import pytest
-
 from tiles import require_oracle, run_on_cpython, run_on_tile
 
 PRELUDE = """

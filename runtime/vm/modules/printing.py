@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ipupyc.lower.subset import stack, u8
 
-from ..image.natives import function, method
+from ..image.natives import function, method, written_in_python
 from ..image.objects import image_object
 from ..image.types import builtin_type, class_attribute
 from ..objects.builtin import Rest
@@ -29,6 +29,7 @@ STDOUT_STREAM = image_object(Stream, "stdout", number=STDOUT)
 STDERR_STREAM = image_object(Stream, "stderr", number=STDERR)
 class_attribute(Stream, "encoding", "utf-8")
 class_attribute(Stream, "closed", False)
+written_in_python(Stream, "_sys", "writable", "reconfigure", prefix="stream_")
 
 
 @method(Stream)

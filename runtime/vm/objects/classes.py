@@ -9,6 +9,7 @@ from ipupyc.lower.subset import Ptr, cold, likely
 from ..image.natives import class_method, getter, method, setter, written_in_python
 from ..interpreter.caches import flush_caches
 from ..memory.heap import objects_in_arena
+from ..modules.builtins import ORIGINAL_BUILTINS
 from ..protocols.attributes import find_attribute
 from ..protocols.calling import call_library, invoke, invoke_special
 from ..protocols.descriptors import assign_through, bind, is_data_descriptor, is_descriptor
@@ -223,6 +224,11 @@ def type_mro(self: Type, /) -> Tuple:
 def type_subclasses(self: Type, /) -> List:
     """Found by searching the arena, so that a base never keeps a subclass alive."""
     found = new_list()
+    if self.is_builtin:
+        for name, member in ORIGINAL_BUILTINS.items():
+            if isinstance(member, Type) and member.base is self:
+                if member.name.equals(cast(Str, name)):
+                    found.append(member)
     for thing in objects_in_arena():
         if isinstance(thing, Type) and thing.serial > 0:
             for base in thing.bases:

@@ -136,20 +136,30 @@ def note_missing_attribute(error: ExceptionObject, owner: Value, name: Str) -> N
         _set_detail(error, _SUBJECT, owner)
 
 
-# These two follow the arguments until they are assigned, so that making one stays cheap.
+@method(StopIteration, "__init__")
+def stop_init(self: ExceptionObject, arguments: Rest, /) -> None:
+    self.arguments = tuple_from(arguments.items, arguments.length)
+    _set_detail(self, 0, arguments.items[0] if arguments.length else None)
+
+
+@method(SystemExit, "__init__")
+def exit_init(self: ExceptionObject, arguments: Rest, /) -> None:
+    stop_init(self, arguments)
+    if arguments.length > 1:
+        _set_detail(self, 0, self.arguments)
 
 
 @getter(StopIteration, "value")
 def stop_value(self: ExceptionObject, /) -> Value:
-    if (assigned := _detail(self, 0)) is not None:
-        return assigned
-    return self.arguments.items[0] if self.arguments.length else NONE
+    """One that the VM makes has only its argument, so that making it stays cheap."""
+    if _detail(self, 0) is None and self.type.is_builtin and self.arguments.length:
+        return self.arguments.items[0]
+    return or_none(_detail(self, 0))
 
 
 @getter(SystemExit, "code")
 def exit_code(self: ExceptionObject, /) -> Value:
-    is_several = _detail(self, 0) is None and self.arguments.length > 1
-    return self.arguments if is_several else stop_value(self)
+    return stop_value(self)
 
 
 @setter(StopIteration, "value")

@@ -44,11 +44,19 @@ def _negotiate(operator: Operator, left: Value, right: Value) -> Value:
     reflected: Value | None = None
     if right.type is not left.type:
         reflected = numbered_special(right.type, operator.special + 1)
-        # A subclass that has its own reflected method goes first, so that it can take over.
+        # A subclass that has its own reflected method goes first, so that it can take over. So
+        # does a class that a sequence would otherwise take for a count.
         if (
             reflected is not None
             and reflected is not numbered_special(left.type, operator.special + 1)
-            and right.type.is_subtype(left.type)
+            and (
+                right.type.is_subtype(left.type)
+                or (
+                    operator is MULTIPLY
+                    and not right.type.is_builtin
+                    and _is_builtin_sequence(left)
+                )
+            )
         ):
             if (result := call_special(reflected, right, left)) is not NOT_IMPLEMENTED:
                 return result

@@ -47,3 +47,9 @@ inner = ExceptionGroup("inner", [TypeError(number) for number in range(17)])
 inner.add_note("a note")
 for members in [chained, inner], [inner, chained]:
     print("".join(traceback.format_exception(ExceptionGroup("outer", members))))
+
+for base in OSError, SystemExit, StopIteration, KeyError:
+    for initialise in lambda self, *arguments: None, base.__init__:
+        error = type("Own", (base,), {"__init__": initialise})(1, 2)
+        print(error.args, getattr(error, "code", "-"), getattr(error, "value", "-"))
+print(ArithmeticError.__subclasses__(), OSError.__subclasses__()[:3], bool in int.__subclasses__())

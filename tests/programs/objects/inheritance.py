@@ -86,3 +86,14 @@ module.value = "eager"
 for cls in types.ModuleType, types.ModuleType, Lazy, types.ModuleType:
     module.__class__ = cls
     print(module.value, module)
+
+
+class Scale:
+    def __index__(self):
+        return 2
+
+    def __rmul__(self, other):
+        return "scaled" if isinstance(other, list) else NotImplemented
+
+
+print([1] * Scale(), "a" * Scale(), "a" * type("Count", (int,), {})(3))
