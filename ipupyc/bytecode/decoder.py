@@ -108,6 +108,7 @@ class _Reader:
         _require(code.kind < len(format.KIND_NAMES), "a code is of no known kind")
         code.has_star_args = bool(flags & format.HAS_STAR_ARGS)
         code.has_star_keywords = bool(flags & format.HAS_STAR_KEYWORDS)
+        code.postpones_annotations = bool(flags & format.POSTPONES_ANNOTATIONS)
         if flags & format.HAS_DOCSTRING:
             code.docstring = self.string()
         code.positional_count = self.number()

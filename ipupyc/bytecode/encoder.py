@@ -72,6 +72,7 @@ class _Writer:
             | format.HAS_STAR_KEYWORDS * code.has_star_keywords
             | format.HAS_DOCSTRING * (code.docstring is not None)
             | format.HAS_RARE_COUNTS * has_rare_counts
+            | format.POSTPONES_ANNOTATIONS * code.postpones_annotations
         )
         self.string(code.name)
         self.string(code.qualifier)

@@ -17,6 +17,7 @@ HAS_STAR_ARGS = 8
 HAS_STAR_KEYWORDS = 16
 HAS_DOCSTRING = 32
 HAS_RARE_COUNTS = 64
+POSTPONES_ANNOTATIONS = 128
 
 # A constant begins with an odd number for a string, or with twice one of these tags.
 TAG_NONE = 0
@@ -56,6 +57,7 @@ class Code:
         self.keyword_only_count = 0
         self.has_star_args = False
         self.has_star_keywords = False
+        self.postpones_annotations = False  # The top level says this for the whole unit.
         self.parameters: list[str] = []
         self.free_count = 0
         self.variable_count = 0  # the registers from here up are temporaries

@@ -184,6 +184,7 @@ class CodeGenerator(Exceptions):
 
     def module(self, node: ast.Module) -> Code:
         code = self.begin(1, format.CLASS_BODY if self.scope.has_namespace else format.PLAIN)
+        code.postpones_annotations = self.scope.postpones_annotations
         if self.compilation.mode == "eval":
             assert isinstance(node.body[0], ast.Expr)
             self.statement = node.body[0]

@@ -42,7 +42,7 @@ def compile(
         from _ast import parse  # type: ignore[attr-defined]
 
         return parse(text, path, mode)
-    inherits = not dont_inherit and _postpones_annotations(sys._getframe(1).f_globals)
+    inherits = not dont_inherit and _vm.postpones_annotations(sys._getframe(1).f_code)
     return _vm.compile_text(text, path, _plain(mode), inherits or flags & _ANNOTATIONS)
 
 
@@ -64,16 +64,10 @@ def _check_options(mode: str, flags: int, optimize: int) -> None:
         raise NotImplementedError("compile() on a tile does not take optimize=1 or optimize=2")
 
 
-def code_for(source: object, mode: str, callers_globals: dict[str, object]) -> Any:
+def code_for(source: object, mode: str, postpones_annotations: bool) -> Any:
     text = _text_of(source, f"{mode}() arg 1 must be a string, bytes or code object")
     text = text.lstrip(" \t") if mode == "eval" else text
-    return _vm.compile_text(text, "<string>", mode, _postpones_annotations(callers_globals))
-
-
-def _postpones_annotations(namespace: dict[str, object]) -> bool:
-    """A code does not record its future features, but their import leaves a global behind."""
-    feature = namespace.get("annotations")
-    return type(feature) is str and feature == "annotations"
+    return _vm.compile_text(text, "<string>", mode, postpones_annotations)
 
 
 def _plain(text: str) -> str:

@@ -149,6 +149,7 @@ class UnitReader(Reader):
         head.flavour = flags & format.KIND_MASK
         head.has_star_args = flags & format.HAS_STAR_ARGS != 0
         head.has_star_keywords = flags & format.HAS_STAR_KEYWORDS != 0
+        head.postpones_annotations = flags & format.POSTPONES_ANNOTATIONS != 0
         head.name, head.qualifier, head.first_line = self.string(), self.string(), self.number()
         if flags & format.HAS_DOCSTRING:
             head.docstring = self.string()

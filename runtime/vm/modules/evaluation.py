@@ -77,7 +77,8 @@ def _run(mode: Str, source: Value, globals: Value, locals: Value, callers_locals
             inherited = get_attribute(import_module(text("builtins")), text("__dict__"))
         namespace.set(text("__builtins__"), inherited)
     if not isinstance(source, Code):
-        source = call_library(text("_compiling"), text("code_for"), source, mode, caller.globals)
+        postpones = make_bool(postpones_annotations(caller.function.code))
+        source = call_library(text("_compiling"), text("code_for"), source, mode, postpones)
     if not isinstance(source, Code) or source.free_count:
         raise TypeError(f"code object passed to {mode}() may not contain free variables")
     body = new_function(source, new_linkage(source.unit, namespace))
@@ -85,10 +86,15 @@ def _run(mode: Str, source: Value, globals: Value, locals: Value, callers_locals
 
 
 @function(vm)
-def compile_text(source: Str, path: Str, mode: Str, postpones_annotations: bool, /) -> Code:
+def postpones_annotations(code: Code, /) -> bool:
+    return code.unit.codes[0].postpones_annotations
+
+
+@function(vm)
+def compile_text(source: Str, path: Str, mode: Str, postpones: bool, /) -> Code:
     if not (is_exactly(source, Str) and is_exactly(path, Str) and is_exactly(mode, Str)):
         raise TypeError("only plain strings can be compiled")
-    options = make_tuple(path, mode, make_bool(postpones_annotations))
+    options = make_tuple(path, mode, make_bool(postpones))
     with _in_private():
         data = cast(Bytes, call_library(text("_compiling"), text("unit_for"), source, options))
     return load_own_unit(data.data, data.length).codes[0]

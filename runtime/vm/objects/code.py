@@ -75,6 +75,7 @@ class Code(Object):
     flavour: u8  # One of the format's kinds of code.
     has_star_args: bool
     has_star_keywords: bool
+    postpones_annotations: bool  # Set only on the top level.
     constants: Tail[Value]
 
     @property
