@@ -1,0 +1,18 @@
+"""Files that earlier versions of each format wrote still run. They are never regenerated.
+
+Each holds a vertex that triples its input and adds 100 times the index, with an import.
+"""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from tiles import IPUPYC
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).parent.glob("version_*")), ids=lambda p: p.name
+)
+def test_it_runs_without_its_sources(stored):
+    command = [*IPUPYC, "run", stored, "--tiles", "1", "-f", "input=1,2,3"]
+    assert subprocess.check_output(command, text=True) == "output = [3, 106, 209]\n"
