@@ -140,7 +140,7 @@ OPCODES = (
     ("load_none", (("result", "Target"),), "next", "Load None."),
     ("load_small", (("result", "Target"), ("number", "Small")), "next", "Load a small int."),
     ("load_super_method", (("method", "Target"), ("receiver", "Target"), ("callee", "Register"), ("class_cell", "Register"), ("instance", "Register"), ("site", "Site")), "next", "Load a method of `super()` without making the super object."),
-    ("load_support", (("result", "Target"), ("name", "Constant")), "next", "Load a helper from the library module `_support`."),
+    ("load_support", (("result", "Target"), ("name", "Constant")), "next", "Load a helper from the library module `_ipupyc.support`."),
     ("logical_not", (("result", "Target"), ("operand", "Register")), "next", "True for a false operand, and False for a true one."),
     ("make_cell", (("local", "Update"),), "next", "Wrap the register's content, possibly empty, in a new cell."),
     ("make_function", (("result", "Target"), ("code", "Child"), ("first", "Run"), ("count", "Count")), "next", "Make a function, given the cells of its free variables."),

@@ -18,8 +18,8 @@ from ipupyc.toolchain.units import compile_unit, decode_python
 # on where Python is installed.
 LIBRARY_PATH = "<library>/"
 
-# What a tile compiles with. No module of the user's can take the place of one of these.
-RESERVED_PACKAGES = ("ipupyc", "_ast", "_compiling", "_unicode")
+# What the VM leans on, and what a tile compiles with. No module of the user's can hide these.
+RESERVED_PACKAGES = ("ipupyc", "_ipupyc", "_ast", "_compiling", "_unicode")
 _PORTABLE_PARTS = ("bytecode", "compiler", "diagnostics", "extract", "version")
 
 

@@ -1,6 +1,6 @@
 """libIPUpy's C functions, which `runtime/include/ipupyc/libipupy.h` declares.
 
-Each converts its arguments and calls the function of the same name in `runtime/lib/_libipupy.py`.
+Each converts its arguments, and calls its namesake in `runtime/lib/_ipupyc/libipupy.py`.
 What must not be in the tile's heap, such as C's pointers, is in the slot's `Session`.
 """
 
@@ -127,7 +127,7 @@ def _submit(task: Task, name: Ptr[u8] | None, data: Ptr[u8] | None, count: int, 
 
 def _call(slot: Slot, name: Str, first: Value | None = None, second: Value | None = None) -> Value:
     slot.capture = slot.session.stdout if slot.session.has_stdout else None
-    return call_library(text("_libipupy"), name, first, second)
+    return call_library(text("_ipupyc.libipupy"), name, first, second)
 
 
 def _string(terminated: Ptr[u8]) -> Bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import _codec_registry as _registry
+from _ipupyc import codec_registry as _registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -80,7 +80,7 @@ class Random(_random.Random):
         elif isinstance(a, (str, bytes, bytearray)):
             if version != 2:
                 raise NotImplementedError("tiles seed from text only as version 2 does")
-            from _seed_digest import digest
+            from _ipupyc.seed_digest import digest
 
             data = a.encode() if isinstance(a, str) else bytes(a)
             a = int.from_bytes(data + digest(data))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import _regex
-import _regex_reader
-from _regex_compiler import compile_pattern
+from _ipupyc import regex_reader as _regex_reader
+from _ipupyc.regex_compiler import compile_pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

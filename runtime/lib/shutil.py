@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import namedtuple
 
-from _unavailable import Unavailable
+from _ipupyc.unavailable import Unavailable
 
 _Size = namedtuple("_Size", "columns lines")
 

@@ -1,6 +1,6 @@
 """A tile gets no signals. This lets modules that seldom use them, such as `unittest`, load."""
 
-from _unavailable import Unavailable
+from _ipupyc.unavailable import Unavailable
 
 
 def __getattr__(name: str) -> object:

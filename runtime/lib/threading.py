@@ -13,7 +13,7 @@ Lock, RLock, get_ident = _threads.allocate_lock, _threads.RLock, _threads.get_id
 
 
 def __getattr__(name: str) -> Any:
-    from _unavailable import Unavailable
+    from _ipupyc.unavailable import Unavailable
 
     raise Unavailable(f"'threading.{name}' is not available on a tile, which has one thread")
 

@@ -34,7 +34,9 @@ ClassMethodDescriptorType = MethodWrapperType = BuiltinFunctionType
 
 def __getattr__(name: str) -> Any:
     if name in ("GenericAlias", "UnionType"):
-        return getattr(__import__("_types"), name)
+        from _ipupyc import types
+
+        return getattr(types, name)
     raise AttributeError(f"module 'types' has no attribute '{name}'")
 
 

@@ -65,7 +65,7 @@ def run_program(unit: Unit) -> None:
     except BaseException as error:
         hook = None if tile.sys is None else tile.sys.get_name(text("excepthook"))
         if hook is not None and not isinstance(hook, Deferred):
-            call_library(text("_sys"), text("consult_excepthook"), hook, cast(Value, error))
+            call_library(text("_ipupyc.sys"), text("consult_excepthook"), hook, cast(Value, error))
         raise
     finally:
         if loaded_modules().find_name(text("atexit")) is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _recursion import guarded
+from _ipupyc.recursion import guarded
 
 from .abc import Mapping, MutableMapping
 

@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
         from . import _signatures
 
         return getattr(_signatures, name)
-    from _unavailable import Unavailable
+    from _ipupyc.unavailable import Unavailable
 
     raise Unavailable(f"'inspect.{name}' is not available on a tile")
 

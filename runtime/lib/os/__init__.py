@@ -20,7 +20,7 @@ def __getattr__(name: str) -> Any:
         import os.path
 
         return os.path
-    from _unavailable import Unavailable
+    from _ipupyc.unavailable import Unavailable
 
     raise Unavailable(f"'os.{name}' is not available on a tile, which has no files or processes")
 

@@ -242,8 +242,8 @@ def load_builtin(frame: Frame, result: Target, name: Constant) -> None:
 
 @opcode
 def load_support(frame: Frame, result: Target, name: Constant) -> None:
-    """Load a helper from the library module `_support`."""
-    frame[result] = get_attribute(import_module(text("_support")), frame.name(name))
+    """Load a helper from the library module `_ipupyc.support`."""
+    frame[result] = get_attribute(import_module(text("_ipupyc.support")), frame.name(name))
 
 
 # Class bodies

@@ -27,10 +27,10 @@ builtins.add(object=Instance, type=Type, super=Super, property=Property)
 builtins.add(classmethod=ClassMethod, staticmethod=StaticMethod)
 builtins.add(Ellipsis=ELLIPSIS, NotImplemented=NOT_IMPLEMENTED)
 builtins.add(**{"None": None, "True": True, "False": False, "__debug__": True})
-written_in_python(builtins, "_async_generators", "aiter", "anext")
-written_in_python(builtins, "_unavailable", "open", "input")
-written_in_python(Instance, "_introspection", "__dir__", "__sizeof__", prefix="object")
-written_in_python(Type, "_introspection", "__dir__", prefix="type")
+written_in_python(builtins, "_ipupyc.async_generators", "aiter", "anext")
+written_in_python(builtins, "_ipupyc.unavailable", "open", "input")
+written_in_python(Instance, "_ipupyc.introspection", "__dir__", "__sizeof__", prefix="object")
+written_in_python(Type, "_ipupyc.introspection", "__dir__", prefix="type")
 
 
 @function(builtins, "repr")
@@ -120,4 +120,4 @@ def variables(owner: Value | None = None, /) -> Value:
 def directory(owner: Value | None = None, /) -> Value:
     if owner is None:
         return call_library(text("builtins"), text("sorted"), current_locals())
-    return call_library(text("_introspection"), text("sorted_names"), owner)
+    return call_library(text("_ipupyc.introspection"), text("sorted_names"), owner)

@@ -29,7 +29,7 @@ from ..values import Value, make_float, small_int
 
 math = BuiltinModule("math")
 math.add(pi=host_math.pi, e=host_math.e, tau=host_math.tau, inf=INFINITY, nan=NAN)
-written_in_python(math, "_gamma", "gamma", "lgamma")
+written_in_python(math, "_ipupyc.gamma", "gamma", "lgamma")
 
 
 @cold

@@ -77,9 +77,11 @@ _declare_unary("inv", "__invert__", "unary ~")
 _declare_unary("invert", "__invert__", "unary ~")
 _declare_unary("abs", "__abs__", "abs()")
 written_in_python(
-    operator, "_operator_extras", "concat", "iconcat", "countOf", "indexOf", "length_hint"
+    operator, "_ipupyc.operator_extras", "concat", "iconcat", "countOf", "indexOf", "length_hint"
 )
-written_in_python(operator, "_operator_extras", "__concat__", "__iconcat__", prefix="operator")
+written_in_python(
+    operator, "_ipupyc.operator_extras", "__concat__", "__iconcat__", prefix="operator"
+)
 
 
 @function(operator)
@@ -221,5 +223,5 @@ def getter_reduce(self: Getter, /) -> Tuple:
     return make_tuple(self.type, self.keys)
 
 
-written_in_python(operator, "_operator_extras", "methodcaller")
+written_in_python(operator, "_ipupyc.operator_extras", "methodcaller")
 operator.add(itemgetter=ItemGetter, attrgetter=AttributeGetter)

@@ -29,7 +29,7 @@ STDOUT_STREAM = image_object(Stream, "stdout", number=STDOUT)
 STDERR_STREAM = image_object(Stream, "stderr", number=STDERR)
 class_attribute(Stream, "encoding", "utf-8")
 class_attribute(Stream, "closed", False)
-written_in_python(Stream, "_sys", "writable", "reconfigure", prefix="stream_")
+written_in_python(Stream, "_ipupyc.sys", "writable", "reconfigure", prefix="stream_")
 
 
 @method(Stream)

@@ -33,13 +33,15 @@ sys.add(
 )
 sys.add(builtin_module_names=lambda: tuple(sorted(BuiltinModule.ALL)))
 written_in_python(
-    sys, "_sys", "version_info", "implementation", "float_info", "int_info", "hash_info"
+    sys, "_ipupyc.sys", "version_info", "implementation", "float_info", "int_info", "hash_info"
 )
-written_in_python(sys, "_sys", "flags", "getdefaultencoding", "intern", "displayhook")
-written_in_python(sys, "_sys", "__displayhook__")
+written_in_python(sys, "_ipupyc.sys", "flags", "getdefaultencoding", "intern", "displayhook")
+written_in_python(sys, "_ipupyc.sys", "__displayhook__")
 
-written_in_python(sys, "_sys", "excepthook", "__excepthook__", "stdin", "__stdin__", "getsizeof")
-written_in_python(sys, "_sys", "audit", "gettrace", "getprofile", "getfilesystemencoding")
+written_in_python(
+    sys, "_ipupyc.sys", "excepthook", "__excepthook__", "stdin", "__stdin__", "getsizeof"
+)
+written_in_python(sys, "_ipupyc.sys", "audit", "gettrace", "getprofile", "getfilesystemencoding")
 
 
 @sys.initialiser

@@ -15,8 +15,8 @@ from ..values import Value
 _POLL_NANOSECONDS = 20_000_000
 
 time = BuiltinModule("time")
-written_in_python(time, "_dates", "struct_time", "gmtime", "localtime", "mktime", "strftime")
-written_in_python(time, "_dates", "asctime", "ctime", "tzname", "strptime")
+written_in_python(time, "_ipupyc.dates", "struct_time", "gmtime", "localtime", "mktime", "strftime")
+written_in_python(time, "_ipupyc.dates", "asctime", "ctime", "tzname", "strptime")
 time.add(timezone=0, altzone=0, daylight=0, _STRUCT_TM_ITEMS=11)
 
 

@@ -29,7 +29,7 @@ _LETTER_NUMBERS = tuple(map(ord, _LETTERS))
 BuiltinModule("array").add(array=TypedArray, ArrayType=TypedArray, typecodes=_LETTERS)
 written_in_python(
     TypedArray,
-    "_arrays",
+    "_ipupyc.arrays",
     *"buffer_info byteswap fromfile fromlist fromunicode tofile tounicode __reduce_ex__".split(),
 )
 

@@ -212,7 +212,7 @@ def builtin_repr(self: Builtin, /) -> str:
     return f"<built-in function {self.name}>"
 
 
-written_in_python(Builtin, "_introspection", "__reduce__", prefix="builtin")
+written_in_python(Builtin, "_ipupyc.introspection", "__reduce__", prefix="builtin")
 
 
 @method(Builtin, "__getattr__")
@@ -222,7 +222,7 @@ def builtin_attribute(self: Builtin, name: Str, /) -> Value:
         if name.equals(text("__objclass__")):
             return self.owner
         if name.equals(text("__get__")):
-            return call_library(text("_introspection"), text("binder_of"), self)
+            return call_library(text("_ipupyc.introspection"), text("binder_of"), self)
     no_attribute(self, name)
 
 

@@ -243,11 +243,11 @@ def type_subclasses(self: Type, /) -> List:
     return found
 
 
-written_in_python(Type, "_types", "__or__", "__ror__", prefix="type")
+written_in_python(Type, "_ipupyc.types", "__or__", "__ror__", prefix="type")
 
 
 def generic_alias(cls: Type, parameters: Value, /) -> Value:
-    return call_library(text("_types"), text("GenericAlias"), cls, parameters)
+    return call_library(text("_ipupyc.types"), text("GenericAlias"), cls, parameters)
 
 
 def subscriptable(owner: type) -> None:

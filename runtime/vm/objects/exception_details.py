@@ -66,7 +66,7 @@ def _descriptor(index: int) -> Detail:
 def _declare(cls: type, attributes: str, *methods: str) -> None:
     for index, attribute in enumerate(attributes.split()):
         class_attribute(cls, attribute, partial(_descriptor, index))
-    written_in_python(cls, "_exceptions", *methods, prefix=cls.__name__)
+    written_in_python(cls, "_ipupyc.exceptions", *methods, prefix=cls.__name__)
 
 
 _declare(AttributeError, "name obj")

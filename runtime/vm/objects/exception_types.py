@@ -33,11 +33,16 @@ _NAMES = """
     UserWarning ValueError Warning ZeroDivisionError
 """
 builtins.add(**{name: getattr(host_builtins, name) for name in _NAMES.split()})
-written_in_python(builtins, "_exception_groups", "BaseExceptionGroup", "ExceptionGroup")
+written_in_python(builtins, "_ipupyc.exception_groups", "BaseExceptionGroup", "ExceptionGroup")
 
 
 written_in_python(
-    BaseException, "_exceptions", "add_note", "__reduce__", "__setstate__", prefix="BaseException"
+    BaseException,
+    "_ipupyc.exceptions",
+    "add_note",
+    "__reduce__",
+    "__setstate__",
+    prefix="BaseException",
 )
 declare_dict(BaseException)
 

@@ -112,7 +112,9 @@ def coroutine_iterator(self: Coroutine, /) -> CoroutineIterator:
 
 
 method(AsyncGenerator, "__aiter__")(iterator_itself)
-written_in_python(AsyncGenerator, "_async_generators", "__anext__", "asend", "athrow", "aclose")
+written_in_python(
+    AsyncGenerator, "_ipupyc.async_generators", "__anext__", "asend", "athrow", "aclose"
+)
 
 
 def resumable_repr(self: Resumable, /) -> str:

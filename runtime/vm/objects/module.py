@@ -64,4 +64,4 @@ def module_attribute(self: Module, name: Str, /) -> Value:
     raise AttributeError(f"module '{self.name}' has no attribute '{name}'")
 
 
-written_in_python(Module, "_introspection", "__dir__", "__repr__", prefix="module")
+written_in_python(Module, "_ipupyc.introspection", "__dir__", "__repr__", prefix="module")

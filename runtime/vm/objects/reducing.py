@@ -24,12 +24,12 @@ def type_flags(self: Type, /) -> int:
 
 
 written_in_python(
-    Instance, "_reducing", "__reduce_ex__", "__reduce__", "__getstate__", prefix="object"
+    Instance, "_ipupyc.reducing", "__reduce_ex__", "__reduce__", "__getstate__", prefix="object"
 )
 for _cls in Int, Float, Complex, Str, Bytes, Tuple:
-    written_in_python(_cls, "_reducing", "__getnewargs__", prefix=_cls.__name__.lower())
-written_in_python(ByteArray, "_reducing", "__reduce__", prefix="bytearray")
-written_in_python(Set, "_reducing", "__reduce__", prefix="set")
-written_in_python(FrozenSet, "_reducing", "__reduce__", prefix="set")
-written_in_python(Range, "_reducing", "__reduce__", prefix="range")
-written_in_python(Slice, "_reducing", "__reduce__", prefix="range")
+    written_in_python(_cls, "_ipupyc.reducing", "__getnewargs__", prefix=_cls.__name__.lower())
+written_in_python(ByteArray, "_ipupyc.reducing", "__reduce__", prefix="bytearray")
+written_in_python(Set, "_ipupyc.reducing", "__reduce__", prefix="set")
+written_in_python(FrozenSet, "_ipupyc.reducing", "__reduce__", prefix="set")
+written_in_python(Range, "_ipupyc.reducing", "__reduce__", prefix="range")
+written_in_python(Slice, "_ipupyc.reducing", "__reduce__", prefix="range")

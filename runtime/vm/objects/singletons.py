@@ -59,7 +59,7 @@ _declare(NoneObject, NONE, "None")
 _declare(NotImplementedObject, NOT_IMPLEMENTED, "NotImplemented")
 _declare(EllipsisObject, ELLIPSIS, "Ellipsis")
 for _cls in NotImplementedObject, EllipsisObject:
-    written_in_python(_cls, "_introspection", "__reduce__", prefix="singleton")
+    written_in_python(_cls, "_ipupyc.introspection", "__reduce__", prefix="singleton")
 
 
 @method(NoneObject, "__bool__")

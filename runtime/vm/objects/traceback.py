@@ -44,7 +44,7 @@ def f_globals(self: FrameView, /) -> Dict:
 def f_locals(self: FrameView, /) -> Value:
     if self.function.code.index == 0:
         return self.function.linkage.globals
-    return call_library(text("_introspection"), text("UnavailableLocals"))
+    return call_library(text("_ipupyc.introspection"), text("UnavailableLocals"))
 
 
 @getter(FrameView)

@@ -360,7 +360,7 @@ class_attribute(Deque, "__hash__", None)
 subscriptable(Deque)
 written_in_python(
     Deque,
-    "_deque_methods",
+    "_ipupyc.deque_methods",
     *"copy __copy__ __add__ __mul__ __rmul__ __imul__ __reduce__".split(),
     prefix="deque",
 )

@@ -176,13 +176,13 @@ def _count_one(counts: Dict, element: Value) -> None:
 
 written_in_python(
     DefaultDict,
-    "_defaultdict_methods",
+    "_ipupyc.defaultdict_methods",
     *"copy __copy__ __or__ __ror__ __reduce__".split(),
     prefix="defaultdict",
 )
 written_in_python(
     OrderedDict,
-    "_ordereddict_methods",
+    "_ipupyc.ordereddict_methods",
     *"__init__ update setdefault copy __repr__ __eq__ __ne__".split(),
     *"__or__ __ror__ __ior__ __reduce__".split(),
     prefix="ordered",

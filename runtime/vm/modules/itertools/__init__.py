@@ -9,7 +9,7 @@ from ...image.types import AClass, builtin_type
 from ...protocols.iteration import iterator_itself
 
 itertools = BuiltinModule("itertools")
-written_in_python(itertools, "_tee", "tee")
+written_in_python(itertools, "_ipupyc.tee", "tee")
 
 
 def tool(name: str) -> Callable[[AClass], AClass]:

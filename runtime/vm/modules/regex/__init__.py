@@ -1,1 +1,1 @@
-"""The native half of `re`. The library's `_regex_compiler` turns a pattern into instructions."""
+"""The native half of `re`. The library's `regex_compiler` turns a pattern into instructions."""

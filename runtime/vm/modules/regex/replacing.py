@@ -44,7 +44,7 @@ def _template_of(pattern: Pattern, replacement: Value) -> Tuple:
     if find_forward(string, string_of(text("\\")), 0, string.length) < 0:
         return make_tuple(replacement)
     return tuple_of(
-        call_library(text("_regex_reader"), text("parse_template"), replacement, pattern)
+        call_library(text("_ipupyc.regex_reader"), text("parse_template"), replacement, pattern)
     )
 
 

@@ -303,4 +303,4 @@ def float_format(self: Value, format_spec: Str, /) -> Str:
     return writer.finish()
 
 
-written_in_python(Float, "_hex_floats", "hex", "fromhex", prefix="float_")
+written_in_python(Float, "_ipupyc.hex_floats", "hex", "fromhex", prefix="float_")

@@ -29,8 +29,8 @@ from .searching import byte_of
 from .strings import AnyString, bytes_method, string_of
 
 builtins.add(bytes=Bytes, bytearray=ByteArray)
-written_in_python(Bytes, "_strings", "fromhex", "maketrans", prefix="bytes_")
-written_in_python(ByteArray, "_strings", "fromhex", "maketrans", prefix="bytes_")
+written_in_python(Bytes, "_ipupyc.strings", "fromhex", "maketrans", prefix="bytes_")
+written_in_python(ByteArray, "_ipupyc.strings", "fromhex", "maketrans", prefix="bytes_")
 
 
 def special_bytes(value: Value) -> Bytes | None:

@@ -1,7 +1,7 @@
 """`encode` and `decode`.
 
 UTF-8, ASCII and Latin-1 are done here, with the errors `strict`, `ignore` and `replace`. Any other
-encoding, or way of handling errors, is looked up in the library's `_codec_registry`.
+encoding, or way of handling errors, is looked up in the library's `_ipupyc.codec_registry`.
 """
 
 from __future__ import annotations
@@ -111,7 +111,7 @@ class _Conversion(Struct):
         if self.errors.equals(STRICT):
             raise error
         poll()
-        answer = call_library(text("_codec_registry"), text("recover"), error, self.errors)
+        answer = call_library(text("_ipupyc.codec_registry"), text("recover"), error, self.errors)
         following = index_of(get_item(answer, small_int(1)))
         replacement = string_of(get_item(answer, small_int(0)))
         if is_encoding and replacement.is_unicode:
@@ -125,7 +125,9 @@ class _Conversion(Struct):
 
 def _converted_by_library(source: Value, encoding: Str, errors: Str) -> Value:
     """Bytes for a str, and a str for anything else."""
-    made = call_library(text("_codec_registry"), text("convert_text"), source, encoding, errors)
+    made = call_library(
+        text("_ipupyc.codec_registry"), text("convert_text"), source, encoding, errors
+    )
     is_encoding = isinstance(source, Str)
     if not (isinstance(made, Bytes) if is_encoding else isinstance(made, Str)):
         verb, wanted = "encode" if is_encoding else "decode", "bytes" if is_encoding else "str"

@@ -27,7 +27,7 @@ from .strings import AnyString, string_of
 from .unicode import LAST_CHARACTER
 
 builtins.add(str=Str)
-written_in_python(Str, "_strings", "maketrans", prefix="str_")
+written_in_python(Str, "_ipupyc.strings", "maketrans", prefix="str_")
 
 
 def _decoded(source: Value, encoding: Str, errors: Str) -> Str:

@@ -83,7 +83,7 @@ def add_relocatable_array(name: bytes, array: Any) -> None:
 
 
 def start_repl() -> None:
-    from _event_repl import Repl
+    from _ipupyc.event_repl import Repl
 
     session = _current()
     session.repl = Repl(

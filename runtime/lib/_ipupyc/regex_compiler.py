@@ -7,7 +7,8 @@ needed. The instructions are described in `runtime/vm/modules/regex/matcher.py`.
 from __future__ import annotations
 
 import _regex as op
-from _regex_reader import (
+
+from _ipupyc.regex_reader import (
     ASCII,
     CONTROL_LETTERS,
     DIGITS,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _collections import OrderedDict
 
-from _recursion import guarded
+from _ipupyc.recursion import guarded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
