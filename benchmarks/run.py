@@ -18,6 +18,7 @@ from statistics import geometric_mean
 HERE = Path(__file__).parent
 IPUPYC = [sys.executable, "-m", "ipupyc"]
 ON_A_TILE = [*IPUPYC, "run", "--no-native", "--tiles", "1"]
+CPYTHON = [sys.executable]
 REPEATS = 5
 
 
@@ -28,17 +29,14 @@ def processor_seconds(command: list[str]) -> tuple[float, bytes]:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
 
 
-def race(program: Path) -> tuple[float, float]:
-    """The best times on a tile and on CPython."""
-    ours, theirs = [], []
-    for _ in range(REPEATS):
-        our_time, our_output = processor_seconds([*ON_A_TILE, str(program)])
-        their_time, their_output = processor_seconds([sys.executable, str(program)])
-        if our_output != their_output:
-            sys.exit(f"{program.name}: the outputs differ")
-        ours.append(our_time)
-        theirs.append(their_time)
-    return min(ours), min(theirs)
+def race(program: Path, empty: Path) -> float:
+    """How many times as fast a tile is. All four commands take turns, so noise hits them alike."""
+    commands = [[*peer, str(file)] for file in (program, empty) for peer in (ON_A_TILE, CPYTHON)]
+    rounds = [[processor_seconds(command) for command in commands] for _ in range(REPEATS)]
+    if rounds[0][0][1] != rounds[0][1][1]:
+        sys.exit(f"{program.name}: the outputs differ")
+    ours, theirs, our_start, their_start = (min(runs)[0] for runs in zip(*rounds, strict=True))
+    return (theirs - their_start) / (ours - our_start)
 
 
 def elapsed_seconds(*command: str | Path) -> float:
@@ -71,12 +69,10 @@ def measure_waits(folder: Path, empty: Path) -> None:
 
 
 def measure_programs(empty: Path) -> None:
-    our_start, their_start = race(empty)
     ratios = []
     print("| Program | Times as fast as CPython |\n|---|---|")
     for program in sorted((HERE / "programs").glob("*.py")):
-        ours, theirs = race(program)
-        ratios.append((theirs - their_start) / (ours - our_start))
+        ratios.append(race(program, empty))
         print(f"| `{program.stem}` | {ratios[-1]:.1f} |", flush=True)
     print(f"| Geometric mean | {geometric_mean(ratios):.1f} |")
 
