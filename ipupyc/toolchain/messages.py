@@ -212,6 +212,8 @@ def _tidy(text: str) -> tuple[str, str | None]:
         return ours[1], None
     text = re.sub(r" \[(with .*|-[Wf][^\]]*)\]$", "", text).replace("poplar::detail::", "")
     text, _, suggestion = text.partition("; did you mean ")
+    if "ipupyc::" in suggestion:  # Our headers' insides are never what the author meant.
+        suggestion = ""
     if len(text) > _SHOWN_CHARACTERS:
         text = text[:_SHOWN_CHARACTERS] + "..."
     return text, f"did you mean {suggestion}" if suggestion else None
