@@ -7,7 +7,7 @@
     build                                 sources to an archive, by way of:
         translation                       a source with its headers, and their blocks
         objects, cxx, messages            the C++ compiler, and what it has to say
-        reflection                        vertices and their fields
+        reflection, names                 vertices and their fields, and what a host calls them
         kernels, embedding                each block's entry point, and the user's modules
     archive, preprocess, preprocessed     the stored formats
 
@@ -26,6 +26,7 @@ from ipupyc.toolchain.description import (
     VertexType,
 )
 from ipupyc.toolchain.modules import ModuleFinder
+from ipupyc.toolchain.names import match_vertex
 from ipupyc.toolchain.runtime import runtime_library
 from ipupyc.toolchain.units import compile_program, read_python_source
 
@@ -52,6 +53,7 @@ __all__ = [
     "VertexType",
     "compile_program",
     "load_codelets",
+    "match_vertex",
     "read_python_source",
     "runtime_library",
 ]

@@ -160,6 +160,8 @@ def _read_recipe(recipe: dict[str, Any], members: dict[str, bytes]) -> Recipe:
         tuple(saved["defines"]),
         saved["optimisation"],
         tuple(saved["compiler_flags"]),
+        saved.get("checked", False),
+        saved.get("as_ipu", False),
     )
     return Recipe(tuple(recipe["sources"]), options, snapshot)
 

@@ -18,13 +18,16 @@ Form = Literal["scalar", "vector", "rows"]
 class BuildOptions:
     """The flags of a build. Include paths are searched for headers and for Python modules.
 
-    `compiler_flags` go as they are to the C++ compiler, both to compile and to link.
+    `compiler_flags` go as they are to the C++ compiler, both to compile and to link. `checked`
+    makes C++ check each index into a field. `as_ipu` defines `__IPU__`, as popc does for hardware.
     """
 
     include_paths: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
     optimisation: str = "2"
     compiler_flags: tuple[str, ...] = ()
+    checked: bool = False
+    as_ipu: bool = False
 
 
 class Built(NamedTuple):
@@ -41,6 +44,7 @@ class Field:
 
     `dtype` is NumPy's name for the element type. `default` is the value of a scalar state field's
     initialiser in the class, if it has one. `is_text` tells plain `char` from `signed char`.
+    The elements, or those of each row, must start at a multiple of `alignment` bytes.
     """
 
     name: str
@@ -50,13 +54,15 @@ class Field:
     offset: int
     default: int | float | None = None
     is_text: bool = False
+    alignment: int = 1
 
 
 @dataclass(frozen=True)
 class VertexType:
-    """A vertex class, named as Poplar names it: `space::Scale<float,2>`.
+    """A vertex class, with its template arguments as the source has them: `space::Scale<real,2>`.
 
-    `entry` is the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets.
+    `full_name` is the C++ compiler's spelling, with aliases and defaults written out. `entry` is
+    the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets.
     """
 
     name: str
@@ -64,6 +70,8 @@ class VertexType:
     alignment: int
     entry: str
     fields: tuple[Field, ...]
+    workers: int = 1
+    full_name: str = ""
 
 
 @dataclass(frozen=True)
