@@ -10,7 +10,16 @@ import struct
 
 from ipupyc.bytecode import format
 from ipupyc.bytecode.format import Code, Unit
-from ipupyc.bytecode.instructions import OPERAND_KINDS, STOPS, read_instructions
+from ipupyc.bytecode.instructions import (
+    OPERAND_KINDS,
+    SIGNED_KINDS,
+    STOPS,
+    WIDE,
+    read_instructions,
+    write_instruction,
+)
+from ipupyc.bytecode.names import KNOWN_NAMES
+from ipupyc.bytecode.opcodes import OPCODES
 from ipupyc.diagnostics import Error
 
 _SINGLETONS = {
@@ -40,7 +49,7 @@ def decode(data: bytes) -> Unit:
         unit = reader.unit()
         for code in unit.codes:
             _check(code, len(unit.codes))
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise DamagedUnitError(f"this bytecode is damaged: {error}") from None
     return unit
 
@@ -50,11 +59,16 @@ def _require(condition: bool, problem: str) -> None:
         raise ValueError(problem)
 
 
+def _signed(value: int) -> int:
+    return ~(value >> 1) if value & 1 else value >> 1
+
+
 class _Reader:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.position = 0
         self.string_table: list[str] = []
+        self.spare_nibble: int | None = None
 
     def at_end(self) -> bool:
         return self.position == len(self.data)
@@ -73,57 +87,86 @@ class _Reader:
                 return value
         raise ValueError("a number is too long")
 
-    def signed_number(self) -> int:
-        value = self.number()
-        return ~(value >> 1) if value & 1 else value >> 1
+    def small(self) -> int:
+        if self.spare_nibble is None:
+            self.spare_nibble, nibble = divmod(self.take(1)[0], 16)
+        else:
+            self.spare_nibble, nibble = None, self.spare_nibble
+        return nibble + self.number() if nibble == format.NIBBLE_ESCAPE else nibble
 
     def blob(self) -> bytes:
         return self.take(self.number())
 
-    def text(self) -> str:
-        return self.blob().decode("utf-8", "surrogatepass")
-
-    def string_at(self, index: int) -> str:
-        _require(index < len(self.string_table), "a string is missing")
-        return self.string_table[index]
+    def text(self, size: int) -> str:
+        return self.take(size).decode("utf-8", "surrogatepass")
 
     def string(self) -> str:
-        return self.string_at(self.number())
+        head = self.number()
+        if head & 1 == 0:
+            _require(head >> 1 < len(self.string_table), "a string is missing")
+            return self.string_table[head >> 1]
+        if head & 3 == format.NEW_STRING:
+            self.string_table.append(self.text(head >> 2))
+        else:
+            _require(head >> 2 < len(KNOWN_NAMES), "a string is missing")
+            self.string_table.append(KNOWN_NAMES[head >> 2])
+        return self.string_table[-1]
 
     def strings(self, count: int) -> list[str]:
         return [self.string() for _ in range(count)]
 
     def unit(self) -> Unit:
-        path = self.text()
-        self.string_table = [self.text() for _ in range(self.number())]
-        bound_names = self.strings(self.number())
-        codes = [self.code() for _ in range(self.number())]
+        path, string_count = self.text(self.number()), self.number()
+        bound_names = self.strings(self.small())
+        codes = [self.code() for _ in range(self.small())]
         _require(len(codes) > 0, "it has no code")
+        _require(len(self.string_table) == string_count, "its strings are miscounted")
         _require(self.at_end(), "there are bytes after its end")
         return Unit(path, bound_names, codes)
 
     def code(self) -> Code:
-        flags = self.number()
-        code = Code(self.string(), self.string(), self.number(), flags & format.KIND_MASK)
+        flags, name = self.number(), self.string()
+        qualifier = self.string() if flags & format.HAS_QUALIFIER else ""
+        code = Code(name, qualifier, self.number(), flags & format.KIND_MASK)
         _require(code.kind < len(format.KIND_NAMES), "a code is of no known kind")
         code.has_star_args = bool(flags & format.HAS_STAR_ARGS)
         code.has_star_keywords = bool(flags & format.HAS_STAR_KEYWORDS)
         code.postpones_annotations = bool(flags & format.POSTPONES_ANNOTATIONS)
         if flags & format.HAS_DOCSTRING:
             code.docstring = self.string()
-        code.positional_count = self.number()
+        code.positional_count = self.small()
         if flags & format.HAS_RARE_COUNTS:
-            code.positional_only_count = self.number()
-            code.keyword_only_count = self.number()
+            code.positional_only_count = self.small()
+            code.keyword_only_count = self.small()
         stars = code.has_star_args + code.has_star_keywords
         code.parameters = self.strings(code.positional_count + code.keyword_only_count + stars)
-        code.free_count = self.number()
-        code.variable_count = self.number()
-        code.register_count = self.number()
-        code.constants = [self.constant(0) for _ in range(self.number())]
-        code.sites = self.strings(self.number())
-        code.instructions = self.blob()
+        code.free_count = self.small()
+        code.variable_count = self.small()
+        code.register_count = self.small()
+        code.constants = self.constants(0)
+        code.sites = self.strings(self.small())
+        code.instructions = self.instructions()
+        if flags & format.HAS_RANGES:
+            self.ranges(code)
+        self.line_table(code)
+        return code
 
+    def instructions(self) -> bytes:
+        size, output = self.number(), bytearray()
+        while len(output) < size:
+            opcode = self.take(1)[0]
+            wide = opcode == WIDE
+            if wide:
+                opcode = self.take(1)[0]
+            _require(opcode < len(OPCODES), "an instruction is of no known kind")
+            name, operands = OPCODES[opcode][0], []
+            for kind in OPERAND_KINDS[name]:
+                operands.append(_signed(self.small()) if kind in SIGNED_KINDS else self.small())
+            write_instruction(output, name, operands, wide)
+        _require(len(output) == size, "its instructions are miscounted")
+        return bytes(output)
+
+    def ranges(self, code: Code) -> None:
         table = _Reader(self.blob())
         while not table.at_end():
             start, end = table.number(), table.number()
@@ -131,23 +174,26 @@ class _Reader:
         table = _Reader(self.blob())
         while not table.at_end():
             code.handling_ranges.append((table.number(), table.number(), table.number()))
+
+    def line_table(self, code: Code) -> None:
         table = _Reader(self.blob())
         offset, line = 0, code.first_line
         while not table.at_end():
             entry = table.number()
             step = entry & 3
             offset += entry >> 2
-            line += table.signed_number() if step == format.LINE_STEP_FOLLOWS else step + 1
+            line += _signed(table.number()) if step == format.LINE_STEP_FOLLOWS else step + 1
             code.lines.append((offset, line))
-        return code
+
+    def constants(self, depth: int) -> list[object]:
+        return [self.constant(depth) for _ in range(self.small())]
 
     def constant(self, depth: int) -> object:
-        head = self.number()
-        tag = head >> 1
-        if head & 1:
-            return self.string_at(tag)
-        if tag >= format.TAG_ZERO:
-            return tag - format.TAG_ZERO
+        tag = self.small()
+        if tag == format.TAG_STRING:
+            return self.string()
+        if tag == format.TAG_SHORT_INT:
+            return self.number()
         if tag == format.TAG_INT:
             return int.from_bytes(self.blob(), "little", signed=True)
         if tag == format.TAG_FLOAT:
@@ -160,8 +206,9 @@ class _Reader:
             return self.blob()
         if tag in (format.TAG_TUPLE, format.TAG_FROZENSET):
             _require(depth < format.MAX_TUPLE_DEPTH, "a constant is nested too deeply")
-            items = [self.constant(depth + 1) for _ in range(self.number())]
+            items = self.constants(depth + 1)
             return tuple(items) if tag == format.TAG_TUPLE else format.SetMembers(items)
+        _require(tag in _SINGLETONS, "a constant is of no known kind")
         return _SINGLETONS[tag]
 
 

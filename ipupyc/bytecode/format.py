@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 MAGIC = b"IPYU"
-VERSION = 1
+VERSION = 2
 
 # A code's kind is the low bits of its flags.
 PLAIN = 0
@@ -13,13 +13,22 @@ COROUTINE = 3
 ASYNC_GENERATOR = 4
 KIND_NAMES = ("plain", "class body", "generator", "coroutine", "async generator")
 KIND_MASK = 7
-HAS_STAR_ARGS = 8
-HAS_STAR_KEYWORDS = 16
-HAS_DOCSTRING = 32
+HAS_QUALIFIER = 8
+HAS_DOCSTRING = 16
+HAS_RANGES = 32
 HAS_RARE_COUNTS = 64
-POSTPONES_ANNOTATIONS = 128
+HAS_STAR_ARGS = 128
+HAS_STAR_KEYWORDS = 256
+POSTPONES_ANNOTATIONS = 512
 
-# A constant begins with an odd number for a string, or with twice one of these tags.
+# The nibble that says a small number is at least this much, and that the excess follows.
+NIBBLE_ESCAPE = 15
+
+# The low two bits of a string that the unit has not had before. One that it has is even.
+NEW_STRING = 1
+KNOWN_STRING = 3
+
+# A constant begins with one of these tags.
 TAG_NONE = 0
 TAG_FALSE = 1
 TAG_TRUE = 2
@@ -31,7 +40,8 @@ TAG_COMPLEX = 7
 TAG_BYTES = 8
 TAG_TUPLE = 9
 TAG_FROZENSET = 10
-TAG_ZERO = 11  # and up: the ints from 0
+TAG_SHORT_INT = 11
+TAG_STRING = 12
 SHORT_NUMBER_LIMIT = 1 << 30
 MAX_TUPLE_DEPTH = 32
 

@@ -10,8 +10,8 @@ OPERAND_KINDS: dict[str, tuple[str, ...]] = {
 }
 STOPS: set[str] = {entry[0] for entry in OPCODES if entry[2] == "stop"}
 
-_WIDE = NUMBERS["wide"]
-_SIGNED = ("Small", "Label")
+WIDE = NUMBERS["wide"]
+SIGNED_KINDS = ("Small", "Label")
 _NARROW_RANGES = {"Small": (-0x80, 0x80), "Label": (-0x8000, 0x8000)}
 
 
@@ -32,33 +32,40 @@ def instruction_bytes(name: str, wide: bool) -> int:
 def write_instruction(output: bytearray, name: str, operands: list[int], wide: bool) -> None:
     """Append an instruction. A Label operand is a distance from the instruction's end."""
     if wide:
-        output.append(_WIDE)
+        output.append(WIDE)
     output.append(NUMBERS[name])
     for index, kind in enumerate(OPERAND_KINDS[name]):
         size = _operand_bytes(kind, wide)
-        output.extend(operands[index].to_bytes(size, "little", signed=kind in _SIGNED))
+        output.extend(operands[index].to_bytes(size, "little", signed=kind in SIGNED_KINDS))
+
+
+def read_instruction(data: bytes, offset: int) -> tuple[str, list[int], bool]:
+    """What write_instruction was given."""
+    wide = data[offset] == WIDE
+    position = offset + wide
+    if position == len(data) or data[position] == WIDE or data[position] >= len(OPCODES):
+        raise ValueError(f"there is no instruction at offset {offset}")
+    name = OPCODES[data[position]][0]
+    if offset + instruction_bytes(name, wide) > len(data):
+        raise ValueError(f"the instruction at offset {offset} is cut short")
+    position += 1
+    operands = []
+    for kind in OPERAND_KINDS[name]:
+        field = data[position : position + _operand_bytes(kind, wide)]
+        operands.append(int.from_bytes(field, "little", signed=kind in SIGNED_KINDS))
+        position += len(field)
+    return name, operands, wide
 
 
 def read_instructions(data: bytes) -> list[tuple[int, str, list[int]]]:
     """Each instruction's offset, name and operands. A Label operand becomes an offset."""
     found = []
-    position = 0
-    while position < len(data):
-        offset = position
-        wide = data[position] == _WIDE
-        position += wide
-        if position == len(data) or data[position] == _WIDE or data[position] >= len(OPCODES):
-            raise ValueError(f"there is no instruction at offset {offset}")
-        name = OPCODES[data[position]][0]
+    offset = 0
+    while offset < len(data):
+        name, operands, wide = read_instruction(data, offset)
         end = offset + instruction_bytes(name, wide)
-        if end > len(data):
-            raise ValueError(f"the instruction at offset {offset} is cut short")
-        position += 1
-        operands = []
-        for kind in OPERAND_KINDS[name]:
-            field = data[position : position + _operand_bytes(kind, wide)]
-            operand = int.from_bytes(field, "little", signed=kind in _SIGNED)
-            operands.append(end + operand if kind == "Label" else operand)
-            position += len(field)
+        if "Label" in OPERAND_KINDS[name]:
+            operands[-1] += end
         found.append((offset, name, operands))
+        offset = end
     return found

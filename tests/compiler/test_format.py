@@ -48,7 +48,13 @@ def test_unit_round_trips():
 
 def test_size_leaves_out_only_the_envelope():
     data = compile_module(SOURCE, "some/path.py")
-    assert measure(decode(data)) == len(data) - len(b"IPYU\x01\x0csome/path.py")
+    assert measure(decode(data)) == len(data) - len(b"IPYU\x02\x0csome/path.py")
+
+
+def test_a_known_name_is_not_spelled_out():
+    data = compile_module("print(sorted(unheard_of))", "a.py")
+    assert b"unheard_of" in data and b"print" not in data and b"sorted" not in data
+    assert decode(data).codes[0].sites == ["print", "sorted", "unheard_of"]
 
 
 def test_foreign_and_newer_data_are_named():

@@ -9,56 +9,32 @@ from __future__ import annotations
 
 from typing import Annotated, cast
 
+from ipupyc.bytecode.instructions import WIDE
 from ipupyc.lower.subset import (
-    Embedded,
     Inline,
     Ptr,
     Struct,
     i16,
     i32,
-    later,
     load_unaligned,
     size_of,
     stack,
-    table,
     trailing_zeros,
     u8,
     u64,
 )
 
 from ..objects.code import Code
+from .formats import FORMATS, Role
 from .frames import Frame
-from .opcodes import all_opcodes
 
-_MOST_OPERANDS = 6
 _MOST_BRANCHES = 256
-_END, _READ, _WRITTEN, _RUN_READ, _RUN_WRITTEN, _LABEL, _OTHER = range(7)
-_ROLES = {
-    "Register": _READ,
-    "Update": _READ,
-    "Target": _WRITTEN,
-    "Run": _RUN_READ,
-    "Targets": _RUN_WRITTEN,
-    "Label": _LABEL,
-}
 
 
-class Format(Struct):
-    falls_through: bool
-    roles: Annotated[Ptr[u8], Inline(_MOST_OPERANDS + 1)]
-
-
-def _formats(_: object) -> list[dict[str, object]]:
-    return [
-        {
-            "falls_through": each.falls_through,
-            "roles": [_ROLES.get(kind.name, _OTHER) for kind in each.operands.values()],
-        }
-        for each in all_opcodes()
-    ]
-
-
-_FORMATS: Ptr[Format] = table(Embedded[Format], later(_formats), "instruction formats")
+def _operand(place: Ptr[u8], size: int) -> int:
+    if size == 1:
+        return place[0]
+    return load_unaligned(i16, place) if size == 2 else load_unaligned(i32, place)
 
 
 class Search(Struct):
@@ -90,32 +66,23 @@ class Search(Struct):
     def decode(self, offset: int) -> int:
         """Note what an instruction does, and give the offset of the next."""
         pc = self.code.instructions + offset
-        is_wide = pc[0] == 0
-        shape = _FORMATS[pc[is_wide]]
+        is_wide = pc[0] == WIDE
+        shape = FORMATS[pc[is_wide]]
         pc += 1 + is_wide
         self.read = self.written = self.written_in_steps = 0
         self.target, self.falls_through = -1, shape.falls_through
-        roles = shape.roles
-        while (role := roles[0]) != _END:
-            size = 4 if is_wide else 2 if role == _LABEL else 1
-            operand = (
-                load_unaligned(i32, pc)
-                if is_wide
-                else pc[0]
-                if size == 1
-                else load_unaligned(i16, pc)
-            )
+        for role, size in shape.operands(is_wide):
+            operand = _operand(pc, size)
             pc += size
-            roles += 1
-            if role in (_RUN_READ, _RUN_WRITTEN):
-                run = self.bits(operand, load_unaligned(i32, pc) if is_wide else pc[0])
-                self.read |= run if role == _RUN_READ else 0
-                self.written_in_steps |= run if role == _RUN_WRITTEN else 0
-            elif role == _READ:
+            if role == Role.RUN_READ:
+                self.read |= self.bits(operand, _operand(pc, size))
+            elif role == Role.RUN_WRITTEN:
+                self.written_in_steps |= self.bits(operand, _operand(pc, size))
+            elif role == Role.READ:
                 self.read |= self.bits(operand, 1)
-            elif role == _WRITTEN:
+            elif role == Role.WRITTEN:
                 self.written |= self.bits(operand, 1)
-            elif role == _LABEL:
+            elif role == Role.LABEL:
                 self.target = pc - self.code.instructions + operand
         return int(pc - self.code.instructions)
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Annotated, Any, TypeVar, get_args
 
+from ipupyc.bytecode.instructions import NUMBERS
 from ipupyc.lower.subset import i8, i16, i32, inline, u8
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -101,8 +102,8 @@ def final_opcode(handler: F) -> F:
 
 @cache
 def all_opcodes() -> list[Opcode]:
-    """By number. Only right once all modules are loaded."""
-    return sorted(_declared.values(), key=lambda each: (each.name != "wide", each.name))
+    """By number: those in the table stay put, and new ones follow. All modules must be loaded."""
+    return sorted(_declared.values(), key=lambda each: (NUMBERS.get(each.name, 256), each.name))
 
 
 def number_of(name: str) -> int:

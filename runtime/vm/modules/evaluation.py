@@ -97,7 +97,7 @@ def compile_text(source: Str, path: Str, mode: Str, postpones: bool, /) -> Code:
     options = make_tuple(path, mode, make_bool(postpones))
     with _in_private():
         data = cast(Bytes, call_library(text("_compiling"), text("unit_for"), source, options))
-    return load_own_unit(data.data, data.length).codes[0]
+    return load_own_unit(data.data).codes[0]
 
 
 @contextmanager
