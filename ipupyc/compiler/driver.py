@@ -24,6 +24,11 @@ def compile_module(source: str, path: str) -> bytes:
     return _compile(text, text.parse(), [])
 
 
+def compile_tree(tree: ast.Module, source: Source) -> bytes:
+    """Compile a module's tree that was parsed from source, and may since have been rearranged."""
+    return _compile(source, tree, [])
+
+
 def compile_block(
     source: str, path: str, first_line: int, bound_names: list[str], original_lines: list[str]
 ) -> bytes:

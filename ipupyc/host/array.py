@@ -11,14 +11,17 @@ import math
 import os
 import time
 import weakref
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NoReturn
 
 from ipupyc.diagnostics import TileMemoryError
 from ipupyc.host.capacity import check_capacity, thread_count
 from ipupyc.host.monitor import Monitor
-from ipupyc.host.protocol import Step, runtime
-from ipupyc.protocol import Event, ModuleKind
+from ipupyc.host.protocol import Parcels, Step, runtime
+from ipupyc.host.tile_data import TileData
+from ipupyc.protocol import Event, ModuleKind, StepKind, Urgency
 from ipupyc.targets import Target, format_size
 
 _POLL_MILLISECONDS = 20
@@ -28,6 +31,9 @@ _SECONDS_AFTER_FAILURE = 2.0
 _MOST_SECONDS_AFTER_FAILURE = 10.0
 # Python stops at its next poll. A loop in C++ never does, and is left behind after this long.
 _SECONDS_TO_STOP = 0.5
+# Live tiles get this long to handle a KeyboardInterrupt, and then to be forced out of their entry.
+# Any that are still in it are stopped, and lose their state.
+_SECONDS_TO_INTERRUPT = {Urgency.ONCE: 0.4, Urgency.INSISTENT: 2.0}
 
 # The tables that threads which could not be stopped may still read.
 _left_running: list[object] = []
@@ -42,8 +48,10 @@ class TileArray:
         threads: int | None = None,
         gc_stress: bool = False,
         arguments: Sequence[str] = ("",),
+        data: TileData | None = None,
     ) -> None:
         check_capacity(target)
+        self.tile_count = target.num_tiles
         threads = thread_count(threads, target)
         self._native = native = runtime()
         packed = b"".join(argument.encode(errors="surrogatepass") + b"\0" for argument in arguments)
@@ -66,6 +74,8 @@ class TileArray:
         self._process = os.getpid()
         self._destroy = weakref.finalize(self, _destroy, self._handle, self._process)
         self._destroy.atexit = False
+        if data is not None:
+            self.share_data(data, target)
 
     @property
     def is_open(self) -> bool:
@@ -79,6 +89,13 @@ class TileArray:
         """Keep the start of each tile's memory from its interpreter: an int64 size for each."""
         self._names = (ctypes.c_char_p * len(vertex_names))(*map(str.encode, vertex_names))
         self._native.ipupyc_array_prepare(self._handle, sizes_address, self._names)
+
+    def share_data(self, data: TileData, target: Target) -> None:
+        """Before the first run: give each tile its `__tiledata`."""
+        shares = data.shares(target)
+        check_capacity(target, sum(end - start for start, end in shares))
+        self._data = Parcels(data.content, shares + [(0, 0)] * (self.tile_count - len(shares)))
+        self._native.ipupyc_array_share_data(self._handle, self._data.address, data.is_text)
 
     def copy(self, moves_address: int, count: int, source_base: int, target_base: int) -> None:
         """Make a table of moves, whose addresses count from the two bases."""
@@ -104,6 +121,32 @@ class TileArray:
             cause = ", as nothing was reading the output" if monitor.has_lost_output else note
             raise monitor.stoppage(f"error: timed out after {timeout:g} s{cause}")
 
+    def run_entry(
+        self, unit: bytes, tiles: Sequence[int], parcels: Sequence[bytes], monitor: Monitor
+    ) -> bool:
+        """Run a unit on live tiles. Say whether the monitor's deadline came, to interrupt them."""
+        chosen, table, step = array("q", tiles), Parcels.of(parcels), program_step(unit)
+        tables = step, unit, chosen, table
+        visible_count = len(tiles) if tiles[-1] == len(tiles) - 1 else self.tile_count
+        native, handle = self._native, self._handle
+        native.ipupyc_array_prepare_entry(
+            handle, *chosen.buffer_info(), visible_count, table.address, table.count
+        )
+        try:
+            native.ipupyc_array_start(handle, ctypes.byref(step), monitor.is_output_plain)
+            while time.monotonic() < monitor.deadline:
+                if self._serve(monitor) == Event.FINISHED:
+                    return False
+            for urgency, seconds in _SECONDS_TO_INTERRUPT.items():
+                ask = partial(native.ipupyc_array_interrupt, handle, urgency)
+                if self._ask_to_end(ask, seconds, monitor):
+                    return True
+        except BaseException as error:
+            native.ipupyc_array_interrupt(handle, Urgency.INSISTENT)
+            self._abort(error, tables, monitor)
+        self._stop(tables, monitor)
+        return True
+
     def _serve_until(self, deadline: float, monitor: Monitor) -> bool:
         """Whether the run ended by itself."""
         failure_count, patience = 0, math.inf
@@ -116,11 +159,11 @@ class TileArray:
                 return False
         return True
 
-    def _serve(self, monitor: Monitor | None) -> int:
+    def _serve(self, monitor: Monitor | None, is_ending: bool = False) -> int:
         """Wait briefly for an event and answer it. With no monitor, the answer is always no."""
         native, handle = self._native, self._handle
         event: int = native.ipupyc_array_wait(handle, _POLL_MILLISECONDS)
-        if event not in (Event.REPORT, Event.IMPORT):
+        if event in (Event.NONE, Event.FINISHED):
             return event
         size = native.ipupyc_array_message_bytes(handle)
         message = ctypes.string_at(native.ipupyc_array_message(handle), size)
@@ -129,9 +172,19 @@ class TileArray:
             if monitor:
                 kind, data = monitor.find_module(message.decode(errors="replace"))
             native.ipupyc_array_reply(handle, kind, data, len(data))
+        elif event == Event.QUESTION:
+            self._reply(monitor.answer(message) if monitor else None)
+        elif event == Event.INPUT:
+            if monitor is None or is_ending:
+                self._reply(None)
+            elif (text := monitor.read_input()) is not None:  # Else the event will come again.
+                self._reply(text)
         elif monitor:
             monitor.take_report(message)
         return event
+
+    def _reply(self, data: bytes | None) -> None:
+        self._native.ipupyc_array_reply(self._handle, data is not None, data, len(data or b""))
 
     def _abort(self, error: BaseException, tables: object, monitor: Monitor) -> NoReturn:
         """Stop the tiles because the host met an error, such as Ctrl-C or a closed pipe."""
@@ -144,20 +197,38 @@ class TileArray:
 
     def _stop(self, tables: object, monitor: Monitor | None) -> str:
         """End the run. If that fails, give the array up, and say so in the words returned."""
-        deadline = time.monotonic() + _SECONDS_TO_STOP
         finished = False
         try:
-            while not finished and time.monotonic() < deadline:
-                self._native.ipupyc_array_stop(self._handle)
-                began = time.monotonic()
-                if (event := self._serve(monitor)) == Event.REPORT:
-                    deadline += time.monotonic() - began
-                finished = event == Event.FINISHED
+            ask = partial(self._native.ipupyc_array_stop, self._handle)
+            finished = self._ask_to_end(ask, _SECONDS_TO_STOP, monitor, reports_are_free=True)
         finally:
             if not finished:
                 self._destroy.detach()
                 _left_running.append((self, tables))
         return "" if finished else ", in native code that cannot be interrupted"
+
+    def _ask_to_end(
+        self,
+        ask: Callable[[], object],
+        seconds: float,
+        monitor: Monitor | None,
+        reports_are_free: bool = False,
+    ) -> bool:
+        """Keep asking for a while, and say whether the run ended."""
+        deadline = time.monotonic() + seconds
+        while (began := time.monotonic()) < deadline:
+            ask()
+            event = self._serve(monitor, is_ending=True)
+            if event == Event.FINISHED:
+                return True
+            if event == Event.REPORT and reports_are_free:
+                deadline += time.monotonic() - began
+        return False
+
+
+def program_step(unit: bytes) -> Step:
+    """The step that runs a unit, which the caller must keep alive."""
+    return Step(StepKind.PROGRAM, len(unit), ctypes.cast(ctypes.c_char_p(unit), ctypes.c_void_p))
 
 
 def _destroy(handle: int, process: int) -> None:

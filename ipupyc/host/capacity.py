@@ -18,7 +18,10 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 def check_capacity(target: Target, data_bytes: int = 0) -> None:
     tiles = f"{target.num_tiles:,} tiles"
-    needed, present = target.num_tiles * _RESIDENT_BYTES_PER_TILE + data_bytes, _memory_bytes()
+    needed, present = (
+        target.num_tiles * _RESIDENT_BYTES_PER_TILE + data_bytes,
+        machine_memory_bytes(),
+    )
     if needed > present:
         raise TileMemoryError(
             f"{tiles} need at least {format_size(needed)} of memory, "
@@ -40,7 +43,7 @@ def thread_count(requested: int | None, target: Target) -> int:
     return min(int(requested), target.num_tiles)
 
 
-def _memory_bytes() -> int:
+def machine_memory_bytes() -> int:
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for path in _CONTAINER_LIMITS:
         try:

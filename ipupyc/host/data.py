@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 import re
@@ -14,23 +13,14 @@ from numpy.typing import NDArray
 
 from ipupyc.graph.elements import convert
 from ipupyc.host.numerals import NumeralError, NumeralReader
-from ipupyc.host.tables import DataError, read_table
+from ipupyc.host.tables import read_table
+from ipupyc.host.text_files import MAX_TEXT_BYTES, DataError, decode_text, read_at_most
 from ipupyc.toolchain.files import write_atomically
-
-MAX_TEXT_BYTES = 256 * 1024**2
 
 _SEPARATOR_FOR = {".csv": ",", ".tsv": "\t", ".txt": " "}
 SAVED_SUFFIXES = (".npy", ".bin", *_SEPARATOR_FOR)
 
 _NPY_MAGIC = b"\x93NUMPY"
-# UTF-32 comes first, since its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 
 
 def read_numbers(value: str, dtype: np.dtype[Any], field: str) -> NDArray[Any]:
@@ -140,20 +130,5 @@ def _read_binary(path: str, dtype: np.dtype[Any], field: str) -> NDArray[Any]:
 
 
 def _read_text_file(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
-    except OSError as error:
-        raise DataError(f"{path}: {error.strerror or error}") from None
-    if len(data) > MAX_TEXT_BYTES:
-        raise DataError(f"{path}: text is limited to 256 MiB; use a .npy file for more")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise DataError(f"{path}: byte {error.start} is not valid {error.encoding}") from None
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise DataError(f"{path}: this is not text; save it as UTF-8 text, CSV or .npy")
-    return text
+    data = read_at_most(path, MAX_TEXT_BYTES, "text is limited to 256 MiB; use .npy for more")
+    return decode_text(data, path, "save it as UTF-8 text, CSV or .npy")

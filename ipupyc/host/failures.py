@@ -20,6 +20,13 @@ _LONGEST_SOURCE_LINE = 400
 CAUSE = "The above exception was the direct cause of the following exception:"
 CONTEXT = "During handling of the above exception, another exception occurred:"
 
+HOST_CALL_PATH = "<host>"
+# Code that stands where CPython has C, and so no frames.
+HIDDEN_PATHS = (
+    HOST_CALL_PATH,
+    *(str(paths.LIBRARY / "_ipupyc" / name) for name in ("standard_input.py", "offloading.py")),
+)
+
 LineReader = Callable[[str, int], str]
 
 
@@ -50,15 +57,21 @@ class Failure(NamedTuple):
     vertex: str | None
     chain: tuple[Raised, ...]
 
+    @property
+    def is_interruption(self) -> bool:
+        return self.chain[-1].type_name == "KeyboardInterrupt"
 
-def tile_error(failures: Sequence[Failure], read_line: LineReader, is_complete: bool) -> TileError:
+
+def tile_error(
+    failures: Sequence[Failure], read_line: LineReader, is_complete: bool, subject: str
+) -> TileError:
     """Tiles that raised the same types at the same places failed alike, and are shown once."""
     kinds: dict[object, list[Failure]] = {}
     for failure in failures:
         key = failure.vertex, tuple((raised.type_name, raised.frames) for raised in failure.chain)
         kinds.setdefault(key, []).append(failure)
     groups = list(kinds.values())
-    reports = [_report(group, read_line) for group in groups[:_KINDS_SHOWN]]
+    reports = [_report(group, read_line, subject) for group in groups[:_KINDS_SHOWN]]
     if hidden := sorted(failure.tile for group in groups[_KINDS_SHOWN:] for failure in group):
         reports.append(f"{name_tiles(hidden)} failed in other ways")
     if not is_complete:
@@ -79,11 +92,15 @@ def stoppage(reason: str, stopped: Sequence[Failure], read_line: LineReader) -> 
     return TileError(f"{reason}; {where}", first.tile, traceback)
 
 
-def _report(group: list[Failure], read_line: LineReader) -> str:
+def with_notes(error: TileError, notes: Sequence[str]) -> TileError:
+    return TileError("\n".join([error.message, *notes]), error.tile, error.traceback)
+
+
+def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
     first, last_raised = group[0], group[0].chain[-1]
     own_frames = [frame for frame in last_raised.frames if not _is_library(frame.path)]
     place = "".join(f"{frame.path}:{frame.line}: " for frame in own_frames[-1:])
-    subject = "the program" if first.vertex is None else f"vertex '{first.vertex}'"
+    subject = subject if first.vertex is None else f"vertex '{first.vertex}'"
     heading = f"{place}error: {subject} failed on {name_tiles([each.tile for each in group])}"
 
     others: dict[str, list[int]] = {}

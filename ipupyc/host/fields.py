@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ipupyc.graph.graph import even_shares
 from ipupyc.host.data import read_characters, read_numbers
-from ipupyc.host.tables import DataError
+from ipupyc.host.text_files import DataError
 from ipupyc.targets import Target
 from ipupyc.toolchain import Field
 

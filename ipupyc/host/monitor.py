@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
 from ipupyc.diagnostics import CompileError, TileError
@@ -13,11 +13,14 @@ from ipupyc.host import failures
 from ipupyc.host.failures import Failure, Frame, Raised
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.protocol import Record, read_records
+from ipupyc.host.standard_input import Reader, read_standard_input
 from ipupyc.protocol import Link, ModuleKind, RecordKind
 from ipupyc.toolchain import ModuleFinder, Unavailable, read_python_source
 from ipupyc.toolchain.files import printable_path
 
 _SENTENCES = {Link.NONE: "", Link.CAUSE: failures.CAUSE, Link.CONTEXT: failures.CONTEXT}
+
+_Detail = tuple[int, int, bytes]  # A record without its tile.
 
 
 class Monitor:
@@ -29,10 +32,13 @@ class Monitor:
         printer: Printer,
         sources: Mapping[str, str],
         vertex_names: Sequence[str] = (),
+        read_input: Reader = read_standard_input,
     ) -> None:
-        self._finder = finder
+        self.finder = finder
+        self.sources = dict(sources)
+        self.read_input = read_input
+        self.services: dict[str, Callable[[bytes], bytes]] = {}
         self._printer = printer
-        self._sources = dict(sources)
         self._vertex_names = vertex_names
         self.begin_run()
 
@@ -41,12 +47,18 @@ class Monitor:
         self.limit_waiting(deadline)
         self.failed: list[Failure] = []
         self.stopped: list[Failure] = []
-        self._statuses: dict[int, int] = {}
+        self.statuses: dict[int, int] = {}
+        self.results: dict[int, list[bytes]] = {}
+        self._raised: dict[int, list[_Detail]] = {}
         self._superstep: list[Text] = []
 
     def limit_waiting(self, deadline: float) -> None:
         """From this time on the monotonic clock, drop output that nothing is reading."""
         self._printer.deadline = deadline
+
+    @property
+    def deadline(self) -> float:
+        return self._printer.deadline
 
     @property
     def has_lost_output(self) -> bool:
@@ -59,16 +71,21 @@ class Monitor:
     @property
     def exit_status(self) -> int:
         """What the first tile that gave `sys.exit` something other than success gave it."""
-        return self._statuses[min(self._statuses)] if self._statuses else 0
+        return self.statuses[min(self.statuses)] if self.statuses else 0
 
     def find_module(self, name: str) -> tuple[ModuleKind, bytes]:
         """A module's unit, or the reason why there is none."""
-        found = self._finder.find(name)
+        found = self.finder.find(name)
         if isinstance(found, Unavailable):
             kind = ModuleKind.MISSING if found.missing else ModuleKind.UNUSABLE
             return kind, found.reason.encode(errors="replace")
-        self._sources[printable_path(found.path)] = found.source
+        self.sources[printable_path(found.path)] = found.source
         return (ModuleKind.PACKAGE if found.is_package else ModuleKind.MODULE), found.unit
+
+    def answer(self, question: bytes) -> bytes | None:
+        name, _, data = question.partition(b"\0")
+        service = self.services.get(_decode(name))
+        return service(data) if service else None
 
     def take_report(self, report: bytes) -> None:
         """Act on some records. A report may end anywhere between one tile's and the next's."""
@@ -82,29 +99,46 @@ class Monitor:
                 texts, self._superstep = self._superstep, []
                 self._printer.show(sorted(texts, key=lambda text: text.is_error))
             elif record.kind == RecordKind.EXIT:
-                self._statuses[record.tile] = record.number
+                self.statuses[record.tile] = record.number
+            elif record.kind == RecordKind.RESULT:
+                self.results.setdefault(record.tile, []).append(record.text)
+            elif record.kind == RecordKind.RAISED:
+                self._raised[record.tile] = []
             elif record.kind in (RecordKind.FAILED, RecordKind.STOPPED):
+                self._raised.pop(record.tile, None)
                 accounts.append([record])
+            elif record.tile in self._raised:  # Its account may take several supersteps.
+                self._raised[record.tile].append(_detail(record))
             else:
                 accounts[-1].append(record)
         for head, *details in accounts:
             vertex = self._vertex_names[head.number] if head.number >= 0 else None
             was_stopped = head.kind == RecordKind.STOPPED
-            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped))
+            chain = _read_chain(tuple(map(_detail, details)), was_stopped)
+            failure = Failure(head.tile, vertex, chain)
             (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
 
-    def failure(self, is_complete: bool) -> TileError:
-        return failures.tile_error(_in_tile_order(self.failed), self._line_reader(), is_complete)
+    def raised(self) -> list[Failure]:
+        """The uncaught exceptions of live tiles."""
+        accounts = self._raised.items()
+        return [Failure(tile, None, _read_chain(tuple(each), False)) for tile, each in accounts]
 
-    def stoppage(self, reason: str) -> TileError:
-        return failures.stoppage(reason, _in_tile_order(self.stopped), self._line_reader())
+    def failure(
+        self, is_complete: bool, raised: Sequence[Failure] = (), subject: str = "the program"
+    ) -> TileError:
+        failed = _in_tile_order([*self.failed, *raised])
+        return failures.tile_error(failed, self._line_reader(), is_complete, subject)
+
+    def stoppage(self, reason: str, halted: list[Failure] | None = None) -> TileError:
+        stopped = _in_tile_order(self.stopped if halted is None else halted)
+        return failures.stoppage(reason, stopped, self._line_reader())
 
     def _line_reader(self) -> failures.LineReader:
         @cache
         def lines_of(path: str) -> list[str]:
             try:
-                text = self._sources[path] if path in self._sources else read_python_source(path)
+                text = self.sources[path] if path in self.sources else read_python_source(path)
             except CompileError:
                 return []
             return text.split("\n")
@@ -116,10 +150,15 @@ def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
     return sorted(accounts, key=lambda failure: failure.tile)
 
 
-def _read_chain(records: list[Record], is_innermost_first: bool) -> tuple[Raised, ...]:
+def _detail(record: Record) -> _Detail:
+    return record.kind, record.number, record.text
+
+
+@lru_cache(maxsize=16)  # Thousands of tiles often fail alike.
+def _read_chain(details: tuple[_Detail, ...], is_innermost_first: bool) -> tuple[Raised, ...]:
     """Tiles report the latest exception first, and a traceback shows it last."""
     chain: list[Raised] = []
-    for kind, _, number, text in records:
+    for kind, number, text in details:
         if kind == RecordKind.EXCEPTION:
             chain.append(Raised(_decode(text), link=_SENTENCES[Link(number)]))
         elif kind == RecordKind.MESSAGE:
@@ -134,10 +173,11 @@ def _read_chain(records: list[Record], is_innermost_first: bool) -> tuple[Raised
 
 @lru_cache(maxsize=16)  # Thousands of tiles often report the same deep traceback.
 def _read_frames(text: bytes) -> tuple[Frame, ...]:
-    return tuple(
+    frames = (
         Frame(_decode(path), int.from_bytes(line, sys.byteorder), _decode(function))
         for line, path, function in re.findall(rb"(?s)(.{8})(.*?)\0(.*?)\0", text)
     )
+    return tuple(frame for frame in frames if frame.path not in failures.HIDDEN_PATHS)
 
 
 def _decode(text: bytes) -> str:

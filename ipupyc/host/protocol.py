@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ctypes
 import struct
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_char_p, c_int64, c_void_p
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ipupyc import toolchain
@@ -15,6 +17,21 @@ from ipupyc.diagnostics import Error
 
 class Step(ctypes.Structure):
     _fields_ = (("kind", c_int64), ("count", c_int64), ("items", c_void_p))
+
+
+class Parcels:
+    """A table of stretches of some bytes, which it keeps alive."""
+
+    def __init__(self, content: bytes, spans: Iterable[tuple[int, int]]) -> None:
+        self._content = content
+        base = ctypes.cast(c_char_p(content), c_void_p).value or 0
+        self._words = array("q", [w for start, end in spans for w in (base + start, end - start)])
+        self.address = self._words.buffer_info()[0]
+        self.count = len(self._words) // 2
+
+    @classmethod
+    def of(cls, pieces: Sequence[bytes]) -> Parcels:
+        return cls(b"".join(pieces), pairwise(accumulate(map(len, pieces), initial=0)))
 
 
 class Record(NamedTuple):
@@ -33,6 +50,9 @@ _FUNCTIONS = {
     "stride": (c_int64, [c_void_p]),
     "prepare": (None, [c_void_p, c_void_p, c_void_p]),
     "copy": (None, [c_void_p, c_int64, c_int64, c_int64]),
+    "share_data": (None, [c_void_p, c_void_p, c_int64]),
+    "prepare_entry": (None, [c_void_p, c_void_p, c_int64, c_int64, c_void_p, c_int64]),
+    "interrupt": (None, [c_void_p, c_int64]),
     "start": (None, [c_void_p, c_void_p, c_int64]),
     "wait": (c_int64, [c_void_p, c_int64]),
     "message": (c_void_p, [c_void_p]),

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ipupyc.host.output import Style
+from ipupyc.host.tile_data import TileData
 from ipupyc.targets import Target
 
 
 class RunSettings(NamedTuple):
     target: Target
-    threads: int | None
-    output: Style
-    gc_stress: bool
-    timeout: float | None
+    threads: int | None = None
+    output: Style = "plain"
+    gc_stress: bool = False
+    timeout: float | None = None
+    data: TileData | None = None

@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ipupyc.diagnostics import Error, Span, did_you_mean
+from ipupyc.diagnostics import Span, did_you_mean
 from ipupyc.host.numerals import NUMBER_WORDS, NumeralError, NumeralReader, is_numeral
+from ipupyc.host.text_files import DataError
 
 _SEPARATORS = ";\t|,"
 _LINES_SAMPLED = 200
@@ -28,10 +29,6 @@ _COMMENT = re.compile(r'\s*(```|"?#(?![A-Z/0]+[!?]|N/A))')
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?\d*,\d+([eE][+-]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
-
-
-class DataError(Error):
-    """Data that cannot be read, or that does not suit its field."""
 
 
 class _Row(NamedTuple):

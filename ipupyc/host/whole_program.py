@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 from collections.abc import Sequence
 
 from ipupyc import toolchain
-from ipupyc.host.array import TileArray
+from ipupyc.host.array import TileArray, program_step
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
-from ipupyc.host.protocol import Step
 from ipupyc.host.settings import RunSettings
-from ipupyc.protocol import StepKind
 from ipupyc.toolchain.files import printable_path
 from ipupyc.toolchain.units import compile_unit
 
@@ -25,11 +22,12 @@ def run_program(
     unit = compile_unit(source, path)
     finder = toolchain.ModuleFinder([os.path.dirname(os.path.realpath(path)), *include_paths])
     monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
-    step = Step(StepKind.PROGRAM, len(unit), ctypes.cast(ctypes.c_char_p(unit), ctypes.c_void_p))
 
-    array = TileArray(settings.target, settings.threads, settings.gc_stress, [path, *arguments])
+    array = TileArray(
+        settings.target, settings.threads, settings.gc_stress, [path, *arguments], settings.data
+    )
     try:
-        array.run(step, unit, monitor, settings.timeout)
+        array.run(program_step(unit), unit, monitor, settings.timeout)
     finally:
         array.close()
     return monitor.exit_status

@@ -16,6 +16,17 @@ class Event(IntEnum):
     FINISHED = 1
     REPORT = 2  # The message is a run of records.
     IMPORT = 3  # The message names a module, and awaits a reply.
+    # The kind of reply to these two is whether the host could answer.
+    INPUT = 10  # The reply is some standard input, and empty at its end.
+    QUESTION = 11  # The message is the name of a service, a NUL, and bytes for it.
+
+
+class Urgency(IntEnum):
+    """How the host is interrupting an entry."""
+
+    NONE = 0
+    ONCE = 1  # Each tile gets one KeyboardInterrupt.
+    INSISTENT = 2  # Each gets one after another, which takes it out through any handlers.
 
 
 class ModuleKind(IntEnum):
@@ -40,6 +51,8 @@ class RecordKind(IntEnum):
     # outermost comes first for a tile that failed, and last for one that was stopped.
     FRAMES = 8
     END_OF_SUPERSTEP = 9
+    RAISED = 20  # As FAILED, for a live tile that keeps its state.
+    RESULT = 21
 
 
 class Link(IntEnum):

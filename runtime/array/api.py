@@ -10,11 +10,12 @@ from ipupyc.lower.subset import (
     export,
     u8,
 )
+from ipupyc.protocol import Urgency
 
 from .exchange import make_moves
 from .interpreters import interrupt_running_tiles
 from .lifetime import create, destroy
-from .protocol import Move, Step
+from .protocol import Move, Parcel, Step
 from .state import Array
 
 
@@ -68,11 +69,42 @@ def ipupyc_array_copy(
 
 
 @export
+def ipupyc_array_share_data(array: Array, shares: Ptr[Embedded[Parcel]], is_text: int) -> None:
+    """Before the first run: give each tile its `__tiledata`."""
+    array.data_shares, array.is_data_text = shares, is_text != 0
+
+
+@export
+def ipupyc_array_prepare_entry(
+    array: Array,
+    chosen: Ptr[int] | None,
+    chosen_count: int,
+    visible_count: int,
+    parcels: Ptr[Embedded[Parcel]],
+    parcel_count: int,
+) -> None:
+    """Make the next program an entry. Files may have changed, so imports are asked for anew."""
+    array.is_live = True
+    array.chosen, array.chosen_count, array.visible_count = chosen, chosen_count, visible_count
+    array.parcels, array.parcel_count = parcels, parcel_count
+    array.modules.release()
+
+
+@export
+def ipupyc_array_interrupt(array: Array, urgency: int) -> None:
+    """Raise KeyboardInterrupt in an entry's tiles. The host repeats this, as it does `stop`."""
+    atomic_store(address(array.urgency), urgency)
+    interrupt_running_tiles(array)
+
+
+@export
 def ipupyc_array_start(array: Array, step: Step, is_output_plain: int) -> None:
     """Begin a run. The host then calls `wait` until it has finished."""
     array.prints_directly = is_output_plain != 0 and array.tile_count == 1
     array.stop_requests = 0
     array.failure_count = 0
+    array.urgency = Urgency.NONE
+    array.input.has_ended = False
     array.mailbox.is_running = 1
     atomic_store(address(array.order), step)
     array.orders.send()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Annotated, cast
 
 from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, size_of, u8, variable
-from ipupyc.protocol import ModuleKind
+from ipupyc.protocol import Event, ModuleKind
 
 from ..vm.loading import load_unit
 from ..vm.objects.code import Unit
@@ -75,7 +75,7 @@ def module_for(modules: Catalogue, mailbox: Mailbox, name: Ptr[u8], size_bytes: 
     with modules.lock.held():
         entry, is_new = modules.find_or_add(name, size_bytes)
         if is_new:
-            mailbox.ask(name, size_bytes)
+            mailbox.ask(Event.IMPORT, name, size_bytes)
             entry.kind = mailbox.answer_kind
             if entry.kind in (ModuleKind.MODULE, ModuleKind.PACKAGE):
                 entry.unit = unit_for(mailbox.answer.data, mailbox.answer.length)

@@ -71,7 +71,9 @@ def _compute(array: Array, calls: Ptr[Embedded[Call]], count: int) -> None:
 
 def _run_program(array: Array, step: Step) -> None:
     array.program = unit_for(step.items, step.count)
-    for tile in range(array.tile_count):
-        array.slots[tile].calls_left = 0
-        activate(array.slots[tile])
+    chosen = array.chosen
+    for rank in range(array.tile_count if chosen is None else array.chosen_count):
+        slot = array.slots[rank if chosen is None else chosen[rank]]
+        slot.calls_left, slot.rank = 0, rank
+        activate(slot)
     run_active_tiles(array)

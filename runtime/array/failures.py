@@ -29,8 +29,13 @@ _LONGEST_TEXT = 10_000
 
 
 def report_exception(slot: Slot, exception: ExceptionObject) -> None:
-    """Report an uncaught exception, and then those that led to it."""
+    """Fail the tile with an uncaught exception."""
     _begin_account(slot, RecordKind.FAILED)
+    describe_exceptions(slot, exception)
+
+
+def describe_exceptions(slot: Slot, exception: ExceptionObject) -> None:
+    """Add an exception to the account, and then those that led to it."""
     seen = stack(ExceptionObject, _LONGEST_CHAIN)
     error: ExceptionObject | None = exception
     link: int = Link.NONE

@@ -32,7 +32,9 @@ from .catalogue import module_for
 from .failures import append_text, report_exception, report_native_failure, report_stop
 from .lanes import STACK_BYTES, suspend
 from .linked_modules import find_linked_module
+from .live import raise_if_interrupted
 from .printing import print_to_host
+from .reading import own_data
 from .state import Array, Slot
 
 # Left below the interpreter's limit, for what it calls between checks and for signal handlers.
@@ -148,12 +150,17 @@ def _arguments() -> List:
 
 
 def _on_interrupt() -> None:
-    """Leave the tile for good. Raising an exception would let the program catch it and go on."""
+    """To stop, leave the tile for good: the program could catch an exception and go on."""
     slot = cast(Slot, tile.embedder)
     volatile_store(address(tile.interrupted), False)
     if slot.array.is_stopping:
         report_stop(slot)
         suspend(slot)
+    raise_if_interrupted(slot)
+
+
+def _give_way() -> None:
+    suspend(cast(Slot, tile.embedder))
 
 
 _SERVICES = static(
@@ -161,5 +168,7 @@ _SERVICES = static(
     write=_write,
     find_module=_find_module,
     arguments=_arguments,
+    data=own_data,
+    give_way=_give_way,
     on_interrupt=_on_interrupt,
 )

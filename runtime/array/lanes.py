@@ -8,7 +8,7 @@ no thread-local address across `suspend`.
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, Struct, address, atomic_store, u8, u32, variable
+from ipupyc.lower.subset import Ptr, Struct, address, atomic_load, atomic_store, u8, u32, variable
 
 from ..vm.port import copy_bytes
 from . import port
@@ -71,6 +71,8 @@ def suspend(slot: Slot) -> None:
 
 def _resume(slot: Slot, lane: Lane) -> None:
     slot.is_suspended = False
+    if atomic_load(address(slot.array.urgency)) and slot.interpreter is not None:
+        slot.interpreter.interrupted = True
     copy_bytes(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
     _move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
     port.switch_stack(address(lane.scheduler_stack), slot.stack_pointer)

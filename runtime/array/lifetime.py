@@ -74,6 +74,7 @@ def destroy(array: Array) -> None:
     array.mailbox.release()
     array.modules.release()
     array.arguments.release()
+    array.input.text.release()
     array.traceback.release()
     if cast(int, array.memory):
         port.unmap(array.memory, array.tile_count * array.stride)

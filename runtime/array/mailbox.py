@@ -24,7 +24,7 @@ class Mailbox(Struct):
     is_running: int
 
     # Whoever asks holds a lock of its own, so there is one question at a time.
-    is_asking: int
+    is_asking: int  # The question's Event, until it is answered.
     question: Embedded[Buffer]
     answer: Embedded[Buffer]
     answer_kind: int
@@ -44,11 +44,11 @@ class Mailbox(Struct):
             self.to_host.send()
             self.from_host.wait(ticket)
 
-    def ask(self, question: Ptr[u8], size_bytes: int) -> None:
+    def ask(self, event: int, question: Ptr[u8], size_bytes: int) -> None:
         """Block this thread until the host has answered. The tile's superstep goes on after."""
         self.question.length = 0
         self.question.append(question, size_bytes)
-        atomic_store(address(self.is_asking), 1)
+        atomic_store(address(self.is_asking), event)
         self.to_host.send()
         while True:
             ticket = self.from_host.ticket
@@ -61,22 +61,23 @@ class Mailbox(Struct):
         self.to_host.send()
 
     def next_event(self, milliseconds: int) -> int:
-        """For the host: wait a while for something that needs it. Reports come before the end."""
+        """For the host: wait a while for something that needs it. Reports come first."""
         ticket = self.to_host.ticket
         is_awaited = self._is_full() or atomic_load(address(self.is_asking))
         if atomic_load(address(self.is_running)) and not is_awaited:
             self.to_host.wait(ticket, milliseconds)
 
         has_finished = not atomic_load(address(self.is_running))
+        asked = atomic_load(address(self.is_asking))
         self.message.length = 0
-        if atomic_load(address(self.is_asking)):
-            self.message.append(self.question.data, self.question.length)
-            return Event.IMPORT
         with self.lock.held():
             self.message.swap(self.outbox)
         if self.message.length:
             self.from_host.send()
             return Event.REPORT
+        if asked:
+            self.message.append(self.question.data, self.question.length)
+            return asked
         return Event.FINISHED if has_finished else Event.NONE
 
     def reply(self, kind: int, data: Ptr[u8], size_bytes: int) -> None:

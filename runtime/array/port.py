@@ -118,6 +118,11 @@ def _fflush(stream: Ptr[u8] | None) -> i32:
     """With no stream, flushes them all."""
 
 
+@extern("getchar")
+def read_input() -> i32:
+    """The next byte of C's standard input. Negative at the end."""
+
+
 def write_output(text: Ptr[u8], size_bytes: int) -> None:
     end = text + size_bytes
     while (zero := find_byte(text, 0, end - text)) is not None:

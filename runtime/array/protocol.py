@@ -30,6 +30,11 @@ class Call(Struct):
     entry: VertexEntry
 
 
+class Parcel(Struct):
+    data: Ptr[u8]
+    size_bytes: int
+
+
 class RecordHeader(Struct):
     """Its text follows it, and the next record follows that with no padding."""
 

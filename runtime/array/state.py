@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, u8, uint
+from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, i64, u8, uint
 
 from ..vm.objects.code import Unit
 from ..vm.tile import Tile
@@ -22,7 +22,8 @@ from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
 from .printing import Capture
-from .protocol import Call, Step
+from .protocol import Call, Parcel, Step
+from .reading import Input, Request
 from .waiting import Signal
 
 
@@ -47,6 +48,13 @@ class Slot(Struct):
     stack_pointer: Ptr[u8]
     saved_stack: Embedded[Buffer]
     saved_exceptions: Embedded[CxxExceptions]
+
+    request: Embedded[Request]  # For standard input.
+
+    # In a live array: its position among the entry's tiles, and how an interruption stands.
+    rank: int
+    was_interrupted: bool
+    grace_end: i64
 
     # What it has to tell the host at the end of this superstep. The account is made of records.
     stdout: Embedded[Buffer]
@@ -102,6 +110,19 @@ class Array(Struct):
     # A thread's private tile has no host. The thread runs it, and is told why it last failed.
     is_private: bool
     traceback: Embedded[Buffer]
+
+    input: Embedded[Input]
+    data_shares: Ptr[Embedded[Parcel]] | None  # The host's, by tile.
+    is_data_text: bool
+
+    # A live array's programs are entries. These are the present one's, and the tables the host's.
+    is_live: bool
+    chosen: Ptr[int] | None  # The tiles that run it, in order. None for all.
+    chosen_count: int
+    visible_count: int  # What `tile.count` is meanwhile.
+    parcels: Ptr[Embedded[Parcel]]
+    parcel_count: int
+    urgency: int
 
     # The present run.
     program: Unit | None

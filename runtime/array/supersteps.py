@@ -12,6 +12,7 @@ from ipupyc.protocol import RecordKind
 from .buffers import Buffer
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
+from .reading import serve_input
 from .state import Array, Slot
 from .work import do_work
 
@@ -29,6 +30,7 @@ def run_active_tiles(array: Array) -> None:
     while array.active_count and not array.has_failed and not array.is_stopping:
         array.pool.run(_run_lane, array.opaque, _fill_lanes(array))
         _take_stock(array)
+        serve_input(array, array.active, array.active_count)
     for index in range(array.active_count):
         _discard(array.active[index])
     array.active_count = 0

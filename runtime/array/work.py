@@ -16,6 +16,7 @@ from ..vm.protocols.showing import str_of
 from ..vm.values import Value
 from .failures import report_native_failure
 from .interpreters import run_python
+from .live import run_entry
 from .state import Slot
 
 # The values of ipupyc_vertex_status in ipupyc/abi.h.
@@ -30,6 +31,8 @@ def do_work(argument: Ptr[u8]) -> Ptr[u8]:
     slot = cast(Slot, argument)
     if slot.calls_left:
         _run_vertices(slot)
+    elif slot.array.is_live:
+        run_python(slot, run_entry, cast(Ptr[u8], slot.array.program))
     else:
         run_python(slot, _run_program, cast(Ptr[u8], slot.array.program))
     return argument
@@ -54,11 +57,11 @@ def _run_program(slot: Slot, unit: Ptr[u8]) -> None:
     try:
         run_program(cast(Unit, unit))
     except SystemExit as request:
-        if status := _exit_status(get_attribute(cast(Value, request), text("code"))):
+        if status := exit_status(get_attribute(cast(Value, request), text("code"))):
             slot.account.begin_record(RecordKind.EXIT, slot.id, status)
 
 
-def _exit_status(code: Value) -> int:
+def exit_status(code: Value) -> int:
     """What a process's status would be. As in CPython, a code that is no number is printed."""
     if code is NONE:
         return 0

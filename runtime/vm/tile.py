@@ -47,6 +47,8 @@ class Services(Struct):
     write: Callable[[int, Ptr[u8], int], None]  # STDOUT or STDERR, UTF-8, its length (0: flush).
     find_module: Callable[[Str, FoundModule], None]  # Takes a full dotted name.
     arguments: Callable[[], List]  # For sys.argv.
+    data: Callable[[], Value]  # For `__tiledata`.
+    give_way: Callable[[], None]  # The tile is about to sleep.
     on_interrupt: Callable[[], None]  # Called soon after `Tile.interrupted` is set.
 
 
@@ -72,6 +74,8 @@ class Tile(Struct):
     wills_due: Will | None
     boxed_id: Value  # What `__tileid` and `__numtiles` find.
     boxed_count: Value
+    data: Value | None  # `__tiledata`, once it has been used.
+    last_result: Value | None  # A prompt's `_`.
 
     id: int
     count: int

@@ -26,9 +26,6 @@ def __getattr__(name: str) -> Any:
         from types import SimpleNamespace
 
         return SimpleNamespace(name="ipupyc", cache_tag=None, version=version_info)
-    if name in ("stdin", "__stdin__"):
-        globals().update(dict.fromkeys(["stdin", "__stdin__"], _no_input()))
-        return globals()[name]
     if name == "float_info":
         return _record(
             name,
@@ -132,14 +129,3 @@ def stream_reconfigure(
 ) -> None:
     if encoding is not None and encoding.lower() not in ("utf-8", "utf_8", "utf8"):
         raise NotImplementedError("a tile's output is always UTF-8")
-
-
-def _no_input() -> Any:
-    def refuse(self: object, *arguments: object) -> None:
-        raise NotImplementedError("sys.stdin cannot be read on a tile, which has no standard input")
-
-    members: dict[str, object] = dict.fromkeys(
-        ["read", "readline", "readlines", "__iter__"], refuse
-    )
-    members |= {"isatty": lambda self: False, "buffer": property(lambda self: self)}
-    return type("TextIOWrapper", (), members)()

@@ -12,7 +12,6 @@ def _refuse(name: str, reason: str) -> object:
 
 
 open = _refuse("open", "has no files")
-input = _refuse("input", "has no standard input")
 
 
 class Unavailable(AttributeError, ImportError):  # type: ignore[misc]

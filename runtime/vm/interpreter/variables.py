@@ -142,6 +142,10 @@ def builtin_place(name: Str) -> Ptr[Value] | None:
     entry = (ORIGINAL_BUILTINS if tile.builtins is None else tile.builtins).find_name(name)
     if entry is not None:
         return address(entry.value)
+    if tile.data is not None and name.equals(text("__tiledata")):
+        return cast(Ptr[Value], address(tile.data))
+    if tile.last_result is not None and name.equals(text("_")):
+        return cast(Ptr[Value], address(tile.last_result))
     if name.equals(text("__tileid")):
         return address(tile.boxed_id)
     return address(tile.boxed_count) if name.equals(text("__numtiles")) else None
@@ -156,8 +160,11 @@ def _global_place(frame: Frame, name: Str) -> Ptr[Value] | None:
 
 @cold
 def _unusual_global(frame: Frame, name: Str) -> Value:
-    """A name that has no place: one of the program's own `__builtins__`, or that name itself."""
+    """A name with no place: `__builtins__`, one of the program's own, or an unused `__tiledata`."""
     chosen = chosen_builtins(frame.globals)
+    if chosen is None and name.equals(text("__tiledata")):
+        tile.data = data = tile.services.data()
+        return data
     if chosen is None and name.equals(text("__builtins__")):
         module, owner = import_module(text("builtins")), frame.globals.get_name(text("__name__"))
         is_main = isinstance(owner, Str) and owner.equals(text("__main__"))
@@ -170,7 +177,7 @@ def _unusual_global(frame: Frame, name: Str) -> Value:
 
 @cold
 def _undefined(name: Str) -> NoReturn:
-    for missing in ("longyield", "alltoall", "__tiledata"):
+    for missing in ("longyield", "alltoall"):
         if name.equals(text(missing)):
             raise NameError(f"name '{name}' is not defined: it is IPUpy's, and ipupyc lacks it")
     raise naming_error(type_of(NameError), text(f"name '{name}' is not defined"), name)

@@ -38,9 +38,8 @@ written_in_python(
 written_in_python(sys, "_ipupyc.sys", "flags", "getdefaultencoding", "intern", "displayhook")
 written_in_python(sys, "_ipupyc.sys", "__displayhook__")
 
-written_in_python(
-    sys, "_ipupyc.sys", "excepthook", "__excepthook__", "stdin", "__stdin__", "getsizeof"
-)
+written_in_python(sys, "_ipupyc.standard_input", "stdin", "__stdin__")
+written_in_python(sys, "_ipupyc.sys", "excepthook", "__excepthook__", "getsizeof")
 written_in_python(sys, "_ipupyc.sys", "audit", "gettrace", "getprofile", "getfilesystemencoding")
 
 

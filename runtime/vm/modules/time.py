@@ -9,7 +9,7 @@ from ..objects.float import is_float, real_of
 from ..objects.int import integer_of
 from ..objects.numbers.real_conversion import is_nan
 from ..port import NANOSECONDS_PER_SECOND, Clock, clock_nanoseconds, pause
-from ..tile import poll
+from ..tile import poll, tile
 from ..values import Value
 
 _POLL_NANOSECONDS = 20_000_000
@@ -45,6 +45,7 @@ def sleep(seconds: Value, /) -> None:
     if length < 0:
         raise ValueError("sleep length must be non-negative")
     start = clock_nanoseconds(Clock.STEADY)
-    while (left := length - (clock_nanoseconds(Clock.STEADY) - start)) > 0:
-        pause(min(i64(left) + 1, _POLL_NANOSECONDS))
+    tile.services.give_way()  # So that tiles which share a thread sleep at the same time.
+    while (slept := clock_nanoseconds(Clock.STEADY) - start) < length:
         poll()
+        pause(min(i64(length - slept), slept, _POLL_NANOSECONDS) + 1)

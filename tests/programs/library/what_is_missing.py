@@ -10,7 +10,6 @@ for action in (
     lambda: os.path.exists("."),
     threading.Thread().start,
     queue.Queue().get,
-    sys.stdin.readline,
     lambda: sys.getsizeof(1),
     lambda: __import__("hashlib"),
 ):
