@@ -186,4 +186,6 @@ OPCODES = (
     ("unpack_star", (("first", "Targets"), ("count", "Count"), ("source", "Register"), ("star", "Count")), "next", "Unpack, gathering the spare items in a list for the starred target."),
     ("yield_from", (("result", "Target"), ("iterable", "Register")), "next", "Yield all that an iterable does. The result is what it returns."),
     ("yield_value", (("result", "Target"), ("value", "Register")), "next", "Yield. The result is what is then sent."),
+    ("enter_native", (), "stop", "Try native code. Attaching that puts this in place of an instruction's opcode."),
+    ("resume_native", (), "stop", "Go back to native code that waits for this frame. This too takes an opcode's place."),
 )

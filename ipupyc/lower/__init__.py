@@ -6,6 +6,7 @@ of the one before: `body`, `expressions`, `calls`, `statements`.
 """
 
 from .machine import emit_object
+from .primitives import lift_primitives
 from .program import lower_program
 
-__all__ = ["emit_object", "lower_program"]
+__all__ = ["emit_object", "lift_primitives", "lower_program"]

@@ -83,10 +83,10 @@ def serve_parent(runtime_folder: str, level: int) -> None:
 
     try:
         send("lowering to LLVM IR")
-        from ipupyc.lower import emit_object, lower_program
+        from ipupyc.lower import emit_object, lift_primitives, lower_program
 
         root = Path(runtime_folder)
-        program = lower_program(root, _runtime_modules(root))
+        program = lift_primitives(lower_program(root, _runtime_modules(root)))
         send("optimising and generating machine code")
         send(emit_object(program, level))
     except CompileError as error:

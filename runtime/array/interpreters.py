@@ -95,7 +95,7 @@ def _interpreter_of(slot: Slot) -> Tile | None:
         size = array.tile_bytes - slot.reserved_bytes
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
-            made.stress = array.is_stressed
+            made.stress, made.is_only_interpreting = array.is_stressed, array.is_only_interpreting
             slot.interpreter = made
     return slot.interpreter
 

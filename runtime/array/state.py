@@ -84,6 +84,7 @@ class Array(Struct):
     memory: Ptr[u8]
     slots: Ptr[Embedded[Slot]]
     is_stressed: bool
+    is_only_interpreting: bool
     vertex_names: Ptr[bytes] | None  # The host's, by `Call.vertex_type`.
     arguments: Embedded[Buffer]  # Each ends in a NUL.
 

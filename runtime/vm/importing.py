@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Embedded, Ptr, Struct, cold, later, local, stack, table
@@ -40,6 +40,14 @@ def _definitions(_: object) -> list[dict[str, object]]:
 
 
 _DEFINITIONS: Ptr[Definition] = table(Embedded[Definition], later(_definitions), "built-in modules")
+
+
+def builtin_members() -> Iterator[tuple[Str, Dict]]:
+    """Each built-in module's name, and what it starts with."""
+    index = 0
+    while (name := _DEFINITIONS[index].name) is not None:
+        yield name, _DEFINITIONS[index].members
+        index += 1
 
 
 def loaded_modules() -> Dict:

@@ -191,7 +191,7 @@ class UnitReader(Reader):
         made.site_names = cast(Ptr[Str], new_values(made.site_count))
         for index in range(made.site_count):
             made.site_names[index] = self.string()
-        made.instructions = self.instructions()
+        made.instructions = made.original = self.instructions()
         made.catch_ranges = made.handling_ranges = _EMPTY_BLOB
         if flags & format.HAS_RANGES:
             made.catch_ranges, made.handling_ranges = self.blob(), self.blob()

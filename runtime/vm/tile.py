@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Annotated
 
 from ipupyc.lower.subset import (
     Embedded,
+    Inline,
     Ptr,
     Struct,
     address,
@@ -23,6 +25,8 @@ from .interpreter.caches import SharedSite, Sites
 from .interpreter.frames import Frame
 from .memory.heap import Heap
 from .memory.mortality import WeakReference, Will
+from .native.entries import RECORD_COUNT, Record
+from .native.exits import Stranded
 from .objects.code import Unit
 from .objects.dict import Dict
 from .objects.exception import ExceptionObject
@@ -63,6 +67,8 @@ class Tile(Struct):
     root_frame: Embedded[Frame]
     frame: Frame  # The innermost one.
     first_segment: Ptr[u8] | None
+    awaited_frame: Frame | None  # The innermost one that native code is running.
+    stranded: Stranded | None
     raised: ExceptionObject | None  # The exception in flight.
     spare_memory_error: ExceptionObject
     modules: Dict | None  # sys.modules, made on first use.
@@ -93,6 +99,10 @@ class Tile(Struct):
     is_executing_wills: bool
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.
+    is_only_interpreting: bool
+    forbids_python: bool  # Native code has called an operation that it expects to run none.
+    has_lost_stranded: bool
+    records: Annotated[Ptr[Embedded[Record]], Inline(RECORD_COUNT)]
 
 
 tile = ambient(Tile)

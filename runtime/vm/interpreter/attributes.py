@@ -119,7 +119,7 @@ def load_super_method(
 
 
 @inline
-def _holder_key(holder: Value) -> Shape:
+def holder_key(holder: Value) -> Shape:
     """Stands for one module or class in a site, and can be no object's shape."""
     return cast(Shape, cast(Ptr[u8], holder) + size_of(Object))
 
@@ -133,10 +133,10 @@ def _get_otherwise(frame: Frame, index: int, owner: Value, cache: caches.Site | 
             return cast(Property, cache.target[0]).read(owner)
     elif owner.is_object:
         own = frame.sites[index]
-        if own.shape is _holder_key(owner) and cast("Value | None", own.target[0]) is not None:
+        if own.shape is holder_key(owner) and cast("Value | None", own.target[0]) is not None:
             return own.target[0]
-        if not _learn_holder(frame, index, owner):
-            _learn(frame, index, cast(Object, owner).shape, Access.GET)
+        if not learn_holder(frame, index, owner):
+            learn(frame, index, cast(Object, owner).shape, Access.GET)
     return protocol.get_attribute(owner, frame.site_name(index))
 
 
@@ -148,11 +148,11 @@ def _set_otherwise(
         cast(Instance, owner).overflow[cache.offset] = value
         return
     if cache is None and isinstance(owner, Instance):
-        _learn(frame, index, owner.shape, Access.SET)
+        learn(frame, index, owner.shape, Access.SET)
     protocol.set_attribute(owner, frame.site_name(index), value)
 
 
-def _learn_holder(frame: Frame, index: int, owner: Value) -> bool:
+def learn_holder(frame: Frame, index: int, owner: Value) -> bool:
     """Cache where a module or a class keeps a value. False if the owner is neither."""
     name = frame.site_name(index)
     place: Ptr[Value] | None = None
@@ -171,11 +171,11 @@ def _learn_holder(frame: Frame, index: int, owner: Value) -> bool:
         return False
     if place is not None and owner.type.lookup(name) is None:
         if (site := writable_site(frame, index)) is not None:
-            site.shape, site.target, site.mode = _holder_key(owner), place, Mode.NOTHING
+            site.shape, site.target, site.mode = holder_key(owner), place, Mode.NOTHING
     return True
 
 
-def _learn(frame: Frame, index: int, shape: Shape, access: Access) -> None:
+def learn(frame: Frame, index: int, shape: Shape, access: Access) -> None:
     """Cache how objects of a shape get or set an attribute, even if that is "the long way"."""
     found = local(caches.Site)
     found.shape, found.access = shape, access
@@ -192,7 +192,9 @@ def _classify(shape: Shape, name: Str, access: Access, found: caches.Site) -> Mo
     if place is not None:
         found.target, inherited = place, place[0]
         if is_instance and isinstance(inherited, Member) and type.is_subtype(inherited.owner):
-            return _locate_slot(shape, inherited.index, found)
+            # Native code counts on different names having different places.
+            is_alias = not inherited.name.equals(name)
+            return Mode.NOTHING if is_alias else _locate_slot(shape, inherited.index, found)
         if is_exactly(inherited, Property) and access == Access.GET:
             return Mode.PROPERTY if special_of(type, "__getattr__") is None else Mode.NOTHING
         if is_descriptor(inherited) and not is_plain_method(inherited):
@@ -229,15 +231,21 @@ def _get_from_super(
         and instance.is_object
         and cast(Super, proxy).type_searched is instance.type
     ):
-        position = cast(Super, proxy).position()
-        place = instance.type.locate(name, position + 1)
-        if place is not None and is_plain_method(place[0]):
-            found = local(caches.Site)
-            found.shape, found.access = cast(Object, instance).shape, Access.SUPER
-            found.target, found.offset = place, position
-            rely_on(instance.type)
-            remember(frame, index, found)
+        learn_super(frame, index, cast(Object, instance), cast(Super, proxy).position())
     return protocol.get_attribute(proxy, name)
+
+
+def learn_super(frame: Frame, index: int, instance: Object, position: int) -> Value | None:
+    """Cache and give the plain method, if any, that follows a position in the instance's MRO."""
+    place = instance.type.locate(frame.site_name(index), position + 1)
+    if place is None or not is_plain_method(place[0]):
+        return None
+    found = local(caches.Site)
+    found.shape, found.access = instance.shape, Access.SUPER
+    found.target, found.offset = place, position
+    rely_on(instance.type)
+    remember(frame, index, found)
+    return place[0]
 
 
 def implicit_super(callee: Value, start: Value | None, instance: Value) -> Value:

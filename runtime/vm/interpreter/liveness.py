@@ -65,7 +65,7 @@ class Search(Struct):
 
     def decode(self, offset: int) -> int:
         """Note what an instruction does, and give the offset of the next."""
-        pc = self.code.instructions + offset
+        pc = self.code.original + offset
         is_wide = pc[0] == WIDE
         shape = FORMATS[pc[is_wide]]
         pc += 1 + is_wide
@@ -83,8 +83,8 @@ class Search(Struct):
             elif role == Role.WRITTEN:
                 self.written |= self.bits(operand, 1)
             elif role == Role.LABEL:
-                self.target = pc - self.code.instructions + operand
-        return int(pc - self.code.instructions)
+                self.target = pc - self.code.original + operand
+        return int(pc - self.code.original)
 
     def branch(self, offset: int, registers: u64) -> None:
         index = 0

@@ -32,6 +32,9 @@ from ipupyc.lower.subset import (
 
 from ..memory.collector import scrub_stack
 from ..memory.mortality import execute_wills
+from ..native.entries import first_entry, run_entries
+from ..native.exits import RAISING
+from ..objects.code import Code
 from ..objects.exception import ExceptionObject, add_traceback, resume_raising, take_exception
 from ..tile import check_native_stack, poll, tile
 from ..values import Value
@@ -40,7 +43,7 @@ from .opcodes import Opcode, all_opcodes, final_opcode, number_of, opcode
 
 Step = Threaded[Callable[[Frame, Ptr[u8]], bool]]
 
-_STEPS: Ptr[Step] = table(Step, later(lambda _: _steps(is_wide=False)), "steps")
+STEPS: Ptr[Step] = table(Step, later(lambda _: _steps(is_wide=False)), "steps")
 _WIDE_STEPS: Ptr[Step] = table(Step, later(lambda _: _steps(is_wide=True)), "wide steps")
 _LEAVE: Ptr[u8] = table(u8, later(lambda _: [number_of("leave")]), "leave")
 
@@ -55,6 +58,16 @@ def leave(frame: Frame) -> None:
     """Return to native code. Only a boundary frame executes this."""
 
 
+@final_opcode
+def enter_native(frame: Frame) -> None:
+    """Try native code. Attaching that puts this in place of an instruction's opcode."""
+
+
+@final_opcode
+def resume_native(frame: Frame) -> None:
+    """Go back to native code that waits for this frame. This too takes an opcode's place."""
+
+
 @threaded
 def _wide_step(frame: Frame, pc: Ptr[u8]) -> bool:
     return tail_call(_WIDE_STEPS[pc[1]](frame, pc))
@@ -65,8 +78,34 @@ def _leave_step(frame: Frame, pc: Ptr[u8]) -> bool:
     return True
 
 
+@threaded
+def _enter_native_step(frame: Frame, pc: Ptr[u8]) -> bool:
+    code = cast(Code, frame.code)
+    if frame is not tile.awaited_frame:
+        if (entry := first_entry(int(pc - code.instructions), code.entries)) is not None:
+            laps = run_entries(frame, entry, pc)
+            frame, pc = tile.frame, tile.frame.pc
+            if laps == RAISING:
+                return tail_call(_unwind(frame, pc))
+    return tail_call(_resume_native_step(frame, pc))
+
+
+@threaded
+def _resume_native_step(frame: Frame, pc: Ptr[u8]) -> bool:
+    if frame is tile.awaited_frame:
+        frame.pc = pc + 1
+        return True
+    code = cast(Code, frame.code)
+    return tail_call(STEPS[code.original[pc - code.instructions]](frame, pc))
+
+
 def _steps(is_wide: bool) -> list[object]:
-    special = {"wide": _wide_step, "leave": _leave_step}
+    special = {
+        "wide": _wide_step,
+        "leave": _leave_step,
+        "enter_native": _enter_native_step,
+        "resume_native": _resume_native_step,
+    }
     return [special.get(each.name) or _make_step(each, is_wide) for each in all_opcodes()]
 
 
@@ -95,8 +134,8 @@ def _make_step(instruction: Opcode, is_wide: bool) -> object:
             target = following + load_unaligned(places[-1][0], pc + places[-1][1])
             if unlikely(volatile_load(cast(Ptr[u16], address(tile.interrupted))) != 0):
                 return tail_call(_interrupted(frame, target))
-            return tail_call(_STEPS[target[0]](frame, target))
-        return tail_call(_STEPS[following[0]](frame, following))
+            return tail_call(STEPS[target[0]](frame, target))
+        return tail_call(STEPS[following[0]](frame, following))
 
     step.__qualname__ = f"{'wide_' * is_wide}step_{instruction.name}"
     # Wide instructions are rare, and optimising every handler twice would slow the build.
@@ -119,15 +158,15 @@ def _interrupted(frame: Frame, pc: Ptr[u8]) -> bool:
 def _scrub(frame: Frame, pc: Ptr[u8]) -> bool:
     """Between two instructions, nothing on the native stack below here is in use."""
     scrub_stack()
-    return tail_call(_STEPS[pc[0]](frame, pc))
+    return tail_call(STEPS[pc[0]](frame, pc))
 
 
 @threaded
 def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
-    """Go on at the innermost handler for the exception in flight, or leave at a boundary."""
+    """Go on at the innermost handler for the exception in flight, or else leave to native code."""
     if unlikely(volatile_load(address(tile.interrupted))):
         _interrupt_while_raising()
-    while (code := frame.code) is not None:
+    while (code := frame.code) is not None and frame is not tile.awaited_frame:
         if not tile.is_raising_again:
             add_traceback(cast(ExceptionObject, tile.raised), frame)
         tile.is_raising_again = False
@@ -137,7 +176,7 @@ def _unwind(frame: Frame, pc: Ptr[u8]) -> bool:
             pc = code.instructions + target
             if tile.heap.is_crowded:
                 return tail_call(_scrub(frame, pc))
-            return tail_call(_STEPS[pc[0]](frame, pc))
+            return tail_call(STEPS[pc[0]](frame, pc))
         tile.frame = frame = cast(Frame, frame.caller)
     return False
 
@@ -162,9 +201,11 @@ def run_frame(frame: Frame, is_throwing: bool = False) -> Value:
     frame.caller, frame.result = boundary, result
     try:
         check_native_stack()
+        if unlikely(tile.forbids_python):
+            raise SystemError("native code is running")
     except Pending:
         is_throwing = True
-    first: Step = _STEPS[frame.pc[0]]
+    first: Step = STEPS[frame.pc[0]]
     if unlikely(is_throwing):
         first = _unwind
     has_finished = first(frame, frame.pc)

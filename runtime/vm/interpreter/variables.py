@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Ptr, Struct, address, cold, likely, noinline
+from ipupyc.lower.subset import Ptr, Struct, address, cold, inline, likely, noinline
 
 from ..image.types import type_of
 from ..importing import chosen_builtins, import_module
@@ -187,28 +187,50 @@ def resolved(value: Value) -> Value:
     return value.resolve() if isinstance(value, Deferred) else value
 
 
-@noinline
-def _find_global(frame: Frame, index: int) -> Value:
+def learn_global(frame: Frame, index: int) -> Ptr[Value] | None:
+    """Cache where a name is read, if it has a place that holds its very value."""
     place = _global_place(frame, frame.site_name(index))
-    if place is None:
-        return _unusual_global(frame, frame.site_name(index))
-    if isinstance(place[0], Deferred):
-        return resolved(place[0])
+    if place is None or isinstance(place[0], Deferred):
+        return None
     if (site := writable_site(frame, index)) is not None:
         cast(GlobalSite, site).read = cast("Ptr[Value | None]", place)
-        frame.globals.is_watched = True
-        if tile.builtins is not None:
-            tile.builtins.is_watched = True
-    return place[0]
+    frame.globals.is_watched = True
+    if tile.builtins is not None:
+        tile.builtins.is_watched = True
+    return place
+
+
+def learn_assigned(frame: Frame, index: int) -> Ptr[Value] | None:
+    """Cache where a global is assigned, if it exists."""
+    if (entry := frame.globals.find_name(frame.site_name(index))) is None:
+        return None
+    if (site := writable_site(frame, index)) is not None:
+        cast(GlobalSite, site).assigned = cast("Ptr[Value | None]", address(entry.value))
+    frame.globals.is_watched = True
+    return address(entry.value)
 
 
 @noinline
-def _assign_global(frame: Frame, index: int, value: Value) -> None:
+def _find_global(frame: Frame, index: int) -> Value:
+    if (place := learn_global(frame, index)) is not None:
+        return place[0]
+    place = _global_place(frame, frame.site_name(index))
+    return _unusual_global(frame, frame.site_name(index)) if place is None else resolved(place[0])
+
+
+@inline
+def assign_global(frame: Frame, index: int, value: Value) -> None:
+    place = cast(GlobalSite, frame.sites[index]).assigned
+    if place is not None and likely(place[0] is not None):
+        place[0] = value
+    else:
+        _assign_by_name(frame, index, value)
+
+
+@noinline
+def _assign_by_name(frame: Frame, index: int, value: Value) -> None:
     frame.globals.set(frame.site_name(index), value)
-    entry = frame.globals.find_name(frame.site_name(index))
-    if entry is not None and (site := writable_site(frame, index)) is not None:
-        cast(GlobalSite, site).assigned = cast("Ptr[Value | None]", address(entry.value))
-        frame.globals.is_watched = True
+    learn_assigned(frame, index)
 
 
 @opcode
@@ -222,11 +244,7 @@ def load_global(frame: Frame, result: Target, site: Site) -> None:
 @opcode
 def store_global(frame: Frame, site: Site, value: Register) -> None:
     """Assign a global."""
-    place = cast(GlobalSite, frame.sites[site]).assigned
-    if place is not None and likely(place[0] is not None):
-        place[0] = frame[value]
-    else:
-        _assign_global(frame, site, frame[value])
+    assign_global(frame, site, frame[value])
 
 
 @releasing_opcode

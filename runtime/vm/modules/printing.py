@@ -25,8 +25,8 @@ class Stream(Object):
     number: int
 
 
-STDOUT_STREAM = image_object(Stream, "stdout", number=STDOUT)
-STDERR_STREAM = image_object(Stream, "stderr", number=STDERR)
+STDOUT_STREAM: Stream = image_object(Stream, "stdout", number=STDOUT)
+STDERR_STREAM: Stream = image_object(Stream, "stderr", number=STDERR)
 class_attribute(Stream, "encoding", "utf-8")
 class_attribute(Stream, "closed", False)
 written_in_python(Stream, "_ipupyc.sys", "writable", "reconfigure", prefix="stream_")

@@ -24,7 +24,7 @@ from ..values import Value
 from .builtins import builtins
 from .printing import STDERR_STREAM, STDOUT_STREAM
 
-sys = BuiltinModule("sys")
+sys: BuiltinModule = BuiltinModule("sys")
 sys.add(byteorder="little", maxunicode=0x10FFFF, platform="ipupyc", hexversion=0x030B00F0)
 sys.add(prefix="", base_prefix="", exec_prefix="", base_exec_prefix="", executable="")
 sys.add(version=f"3.11.0 (ipupyc {__version__})")

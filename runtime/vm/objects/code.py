@@ -1,4 +1,4 @@
-"""Units and their codes, as loaded: never changed, and shared unless a tile compiled them."""
+"""Units and their codes, as loaded. They are shared, unless a tile compiled them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from ipupyc.lower.subset import Ptr, Struct, Tail, i32, local, u8
 
 from ..image.natives import getter, method
 from ..image.types import builtin_type
+from ..native.entries import Entry
 from ..values import Object, Value
 from .str import Str, text
 from .tuple import Tuple
@@ -60,6 +61,8 @@ class Code(Object):
     parameters: Tuple
     site_names: Ptr[Str]
     instructions: Ptr[u8]
+    original: Ptr[u8]  # The instructions as they were before any native code was attached.
+    entries: Entry | None  # To that native code.
     catch_ranges: Ptr[u8]  # These three are blobs, left as they are in the unit.
     handling_ranges: Ptr[u8]
     lines: Ptr[u8]

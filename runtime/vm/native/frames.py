@@ -1,0 +1,66 @@
+"""Primitives by which native code uses its frame and the interpreter."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, address, i64, u16, volatile_load
+
+from ..interpreter.frames import Frame
+from ..interpreter.loop import STEPS
+from ..interpreter.variables import assign_global
+from ..objects.code import Code
+from ..objects.function import Function
+from ..tile import tile
+from ..values import Value
+from .objects import Place
+from .primitives import Failed, primitive
+
+# Calls that make no frame use the native stack, and this many of them leave most of it.
+_MOST_FRAMELESS_CALLS = 2000
+
+
+@primitive()
+def function_of(frame: Frame) -> Function:
+    return frame.function
+
+
+@primitive()
+def register_place(frame: Frame, register: i64) -> Place:
+    return cast(Place, frame.registers + int(register))
+
+
+@primitive(is_unique=True)
+def set_register(frame: Frame, register: i64, is_set: bool, value: Value) -> None:
+    if is_set:
+        frame[int(register)] = value
+
+
+@primitive(is_unique=True)
+def set_global(frame: Frame, site: i64, is_set: bool, value: Value) -> None:
+    if is_set:
+        assign_global(frame, int(site), value)
+
+
+@primitive(writes="everything")
+def interpret(frame: Frame, opcode: i64, offset: i64) -> tuple[i64, bool]:
+    """Have the interpreter do one instruction, and give the offset of the one that it came to.
+
+    Every instruction that can follow is marked to come back here. Unlike any other primitive, this
+    one fails with its work begun: an exception is then on its way.
+    """
+    start = cast(Code, frame.code).instructions
+    has_finished = STEPS[int(opcode)](frame, start + int(offset))
+    return frame.offset, not has_finished
+
+
+@primitive(is_unique=True)
+def poll() -> Failed:
+    """Fail if the interpreter would pause at a jump."""
+    return volatile_load(cast(Ptr[u16], address(tile.interrupted))) != 0
+
+
+@primitive(reads="places")
+def headroom(frame: Frame) -> i64:
+    """How deep calls from this frame may go."""
+    return min(tile.recursion_limit - frame.depth, _MOST_FRAMELESS_CALLS)

@@ -1,0 +1,274 @@
+"""Primitives for globals, cells, attributes and functions.
+
+They use the interpreter's inline caches, and fill them as it would. A *place* is where a variable
+or an attribute is kept. It stays put until the interpreter next runs.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Ptr, address, i64, inline, likely, local, noinline, u8
+
+from ..interpreter.attributes import holder_key, learn, learn_holder, learn_super
+from ..interpreter.caches import Access, Mode, Site, find_shared
+from ..interpreter.frames import Frame
+from ..interpreter.variables import GlobalSite, learn_assigned, learn_global
+from ..objects.code import Code
+from ..objects.descriptors import Property
+from ..objects.function import Cell, Function
+from ..objects.instance import Instance, new_instance
+from ..objects.shape import Shape
+from ..objects.singletons import NONE
+from ..objects.tuple import Tuple
+from ..objects.type import Type
+from ..protocols.specials import special_of
+from ..values import Object, Value, is_exactly
+from .primitives import Failed, primitive
+
+Place = Ptr[Value | None]
+
+
+@primitive()
+def none() -> Value:
+    return NONE
+
+
+@primitive()
+def constant(code: Code, index: i64) -> Value:
+    return code.constants[int(index)]
+
+
+@primitive()
+def expect(value: Value, wanted: Value) -> tuple[Value, bool]:
+    return wanted, value is not wanted
+
+
+# The translator says which name each of these two reads or writes.
+
+
+@primitive()
+def load(place: Place) -> Value | None:
+    return place[0]
+
+
+@primitive(is_unique=True)
+def store(place: Place, value: Value) -> None:
+    place[0] = value
+
+
+@inline
+def _standing_in(frame: Frame, function: Function) -> Frame:
+    """Enough of a frame to fill the function's caches."""
+    frame.function, frame.code, frame.sites = function, function.code, function.sites
+    return frame
+
+
+# Globals and cells
+
+
+@primitive(reads="places")
+def global_place(function: Function, site: i64) -> Place | None:
+    """Of a global, or else a builtin."""
+    place = cast(GlobalSite, function.sites[int(site)]).read
+    return place if likely(place is not None) else _find_global(function, int(site))
+
+
+@noinline
+def _find_global(function: Function, site: int) -> Place | None:
+    return cast("Place | None", learn_global(_standing_in(local(Frame), function), site))
+
+
+@primitive(reads="places")
+def own_global_place(function: Function, site: i64) -> Place | None:
+    """Of a global that exists."""
+    place = cast(GlobalSite, function.sites[int(site)]).assigned
+    if likely(place is not None and place[0] is not None):
+        return place
+    return _find_own_global(function, int(site))
+
+
+@noinline
+def _find_own_global(function: Function, site: int) -> Place | None:
+    return cast("Place | None", learn_assigned(_standing_in(local(Frame), function), site))
+
+
+@primitive()
+def cell_place(cell: Cell) -> Place:
+    return address(cell.content)
+
+
+@primitive()
+def free_cell(function: Function, index: i64) -> Cell:
+    return function.cells[int(index)]
+
+
+# Attributes
+
+
+@inline
+def _cache_for(function: Function, site: i64, owner: Value, access: Access) -> Site | None:
+    if not owner.is_object:
+        return None
+    shape, own = cast(Object, owner).shape, function.sites[int(site)]
+    return own if likely(own.shape is shape) else _other_cache(function, int(site), shape, access)
+
+
+@noinline
+def _other_cache(function: Function, site: int, shape: Shape, access: Access) -> Site | None:
+    found = find_shared(shape, function.code.site_names[site], access)
+    if likely(found is not None) or access == Access.SUPER:
+        return found
+    return _learn_cache(function, site, shape, access)
+
+
+@noinline
+def _learn_cache(function: Function, site: int, shape: Shape, access: Access) -> Site | None:
+    try:
+        learn(_standing_in(local(Frame), function), site, shape, access)
+    except MemoryError:
+        return None
+    return function.sites[site] if function.sites[site].shape is shape else None
+
+
+@inline
+def _slot_place(owner: Value, cache: Site) -> Place | None:
+    if likely(cache.mode == Mode.SLOT):
+        return cast(Place, cast(Ptr[u8], owner) + cache.offset)
+    if cache.mode == Mode.OVERFLOW:
+        return cast(Place, cast(Instance, owner).overflow + cache.offset)
+    return None
+
+
+@primitive(reads="places")
+def attribute_place(function: Function, site: i64, owner: Value) -> Place | None:
+    """Of an instance's attribute, or of a plain value that its class holds."""
+    cache = _cache_for(function, site, owner, Access.GET)
+    if cache is None:
+        return None
+    if likely(cache.mode != Mode.CLASS_VALUE):
+        return _slot_place(owner, cache)
+    return cast(Place, cache.target)
+
+
+@primitive(reads="places")
+def own_attribute_place(function: Function, site: i64, owner: Value) -> Place | None:
+    cache = _cache_for(function, site, owner, Access.SET)
+    return None if cache is None else _slot_place(owner, cache)
+
+
+@primitive(is_unique=True)
+def initialise_attribute(function: Function, site: i64, owner: Value, value: Value) -> Failed:
+    """Assign or add an attribute of an object that nothing else has seen yet."""
+    cache = _cache_for(function, site, owner, Access.SET)
+    if cache is None or (cache.mode != Mode.NEW_SLOT and cache.mode != Mode.SLOT):
+        return True
+    cast(Place, cast(Ptr[u8], owner) + cache.offset)[0] = value
+    if cache.mode == Mode.NEW_SLOT:
+        cast(Object, owner).shape = cast(Shape, cache.target)
+    return False
+
+
+@primitive(reads="places")
+def member_place(function: Function, site: i64, holder: Value) -> Place | None:
+    """Of what a module or a class holds."""
+    own = function.sites[int(site)]
+    if likely(own.shape is holder_key(holder)):
+        return cast(Place, own.target)
+    return _find_member(function, int(site), holder)
+
+
+@noinline
+def _find_member(function: Function, site: int, holder: Value) -> Place | None:
+    if holder.is_object:
+        learn_holder(_standing_in(local(Frame), function), site, holder)
+    own = function.sites[site]
+    return cast(Place, own.target) if own.shape is holder_key(holder) else None
+
+
+@primitive(reads="places")
+def method_of(function: Function, site: i64, owner: Value) -> Value | None:
+    cache = _cache_for(function, site, owner, Access.GET)
+    return cache.target[0] if cache is not None and cache.mode == Mode.METHOD else None
+
+
+@primitive(reads="places")
+def getter_of(function: Function, site: i64, owner: Value) -> Value | None:
+    cache = _cache_for(function, site, owner, Access.GET)
+    if cache is None or cache.mode != Mode.PROPERTY:
+        return None
+    return cast(Property, cache.target[0]).reader
+
+
+@primitive(reads="places")
+def super_method_of(function: Function, site: i64, owner: Value, start: Value) -> Value | None:
+    cache = _cache_for(function, site, owner, Access.SUPER)
+    if cache is not None and likely(owner.type.mro.items[cache.offset] is start):
+        return cache.target[0]
+    return _find_super_method(function, int(site), owner, start)
+
+
+@noinline
+def _find_super_method(function: Function, site: int, owner: Value, start: Value) -> Value | None:
+    if not isinstance(owner, Instance):
+        return None
+    frame = _standing_in(local(Frame), function)
+    for index in range(owner.type.mro.length):
+        if owner.type.mro.items[index] is start:
+            return learn_super(frame, site, owner, index)
+    return None
+
+
+# Functions and classes
+
+
+@primitive()
+def has_code(value: Value, code: Code) -> bool:
+    return is_exactly(value, Function) and cast(Function, value).code is code
+
+
+@primitive(reads="places")
+def as_function(value: Value, code: Code) -> Function | None:
+    if not has_code(value, code):
+        return None
+    function = cast(Function, value)
+    return function if likely(function.is_ready) else _made_ready(function)
+
+
+@noinline
+def _made_ready(function: Function) -> Function | None:
+    try:
+        function.get_ready()
+    except MemoryError:
+        return None
+    return function
+
+
+@primitive(reads="places")
+def default_of(function: Function, from_end: i64) -> Value | None:
+    defaults: Tuple | None = function.defaults
+    if defaults is None or defaults.length < from_end:
+        return None
+    return defaults.items[defaults.length - int(from_end)]
+
+
+@primitive(reads="places")
+def initialiser_of(cls: Value) -> Value | None:
+    """The `__init__` of a class whose instances are made in the plainest way."""
+    return _plain_initialiser(cls)
+
+
+@noinline
+def _plain_initialiser(cls: Value) -> Value | None:
+    if not is_exactly(cls, Type):
+        return None
+    type = cast(Type, cls)
+    if not type.is_plain or type.has_finaliser:
+        return None
+    is_usual = special_of(type, "__new__") is special_of(Instance.TYPE, "__new__")
+    return special_of(type, "__init__") if is_usual else None
+
+
+@primitive(is_unique=True)
+def blank_instance(cls: Type) -> Value:
+    return new_instance(cls)
