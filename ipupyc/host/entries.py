@@ -14,8 +14,8 @@ from ipupyc.compiler.source import Source
 Echo = Literal["all", "last", "none"]
 
 
-def compile_entry(text: str, path: str, echo: Echo) -> bytes:
-    source = Source(text, path)
+def compile_entry(text: str, path: str, echo: Echo, first_line: int = 1) -> bytes:
+    source = Source(text, path, first_line)
     tree = source.parse()
     if echo == "all":
         echoed = list(_expression_statements(tree))

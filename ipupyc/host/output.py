@@ -43,6 +43,7 @@ class Printer:
         self.style = style
         self.most_groups = most_groups
         self.tile_count = 0
+        self._is_mid_line = False
         self._is_silent = False
         self.deadline = math.inf
         self.has_lost_text = False
@@ -68,6 +69,11 @@ class Printer:
                 pieces = (text.data for text in batch)
             self._write(stream, b"".join(pieces))
 
+    def end_line(self) -> None:
+        """Finish a line that plain output left open, since a prompt would write over it."""
+        if self._is_mid_line:
+            self._write(sys.stdout, b"\n")
+
     def _grouped(self, texts: Iterable[Text], colour: bool) -> Iterable[bytes]:
         groups: dict[bytes, list[int]] = {}
         for tile, text, _ in texts:
@@ -86,6 +92,7 @@ class Printer:
             yield f"... and {answers}, from {name_tiles(hidden_tiles)}\n".encode()
 
     def _write(self, stream: TextIO, data: bytes) -> None:
+        self._is_mid_line = not data.endswith(b"\n")
         binary = getattr(stream, "buffer", None)
         if binary is None:  # A notebook, or redirection to a StringIO.
             stream.write(data.decode(errors="replace"))

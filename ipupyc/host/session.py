@@ -71,6 +71,7 @@ class Session:
         source: str,
         *,
         path: str | None = None,
+        first_line: int = 1,
         echo: Echo = "all",
         tiles: Sequence[int] | None = None,
     ) -> Outcome:
@@ -78,8 +79,9 @@ class Session:
         self._entry_count += 1
         path = path or f"<entry {self._entry_count}>"
         source = source.replace("\r\n", "\n").replace("\r", "\n")
-        unit = compile_entry(source, path, echo)
-        self._monitor.sources[path] = source
+        unit = compile_entry(source, path, echo, first_line)
+        above = self._monitor.sources.get(path, "") if first_line > 1 else ""
+        self._monitor.sources[path] = above + "\n" * (first_line - 1 - above.count("\n")) + source
         return self.run_unit(unit, tiles=tiles, timeout=self._timeout)
 
     def run_unit(
@@ -116,7 +118,8 @@ class Session:
             holders = [tile for tile, names in found.items() if root in names] or [0]
             members = self._ask("answer_members", holders[:1], owner)
         lists = [*members.values(), *(() if owner else set(found.values()))]
-        return sorted({name for names in lists for name in names if name.startswith(stem)})
+        names = {name for names in lists for name in names if name.startswith(stem)}
+        return sorted(name for name in names if stem or not name.startswith("_"))
 
     def interrupt(self) -> None:
         """Raise KeyboardInterrupt in the tiles of the entry that is running."""

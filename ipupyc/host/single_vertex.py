@@ -68,6 +68,8 @@ def run_vertex(
     with Engine(
         graph, step, threads=settings.threads, output=output, gc_stress=settings.gc_stress
     ) as engine:
+        if settings.data is not None:
+            engine._array.share_data(settings.data, target)
         try:
             engine.run(timeout=settings.timeout)
         except TileError as error:

@@ -1,0 +1,44 @@
+"""Runs entries on every tile, and reports what went wrong."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ipupyc.diagnostics import CompileError
+from ipupyc.host.output import name_tiles
+from ipupyc.host.session import Session
+
+
+class Entry(NamedTuple):
+    text: str
+    path: str | None = None
+    first_line: int = 1
+
+
+def run_entries(session: Session, entries: Iterable[Entry]) -> int:
+    """Go on to the end, or until every tile calls `sys.exit`, and return the exit status."""
+    for entry in entries:
+        try:
+            outcome = session.run(entry.text, path=entry.path, first_line=entry.first_line)
+        except CompileError as error:
+            _complain(error)
+            continue
+        except KeyboardInterrupt:  # It was still being compiled.
+            _complain("KeyboardInterrupt")
+            continue
+        if outcome.was_interrupted and sys.stderr.isatty():
+            _complain("")  # The terminal has echoed ^C.
+        if outcome.error is not None:
+            _complain(outcome.error)
+        statuses = outcome.statuses
+        if len(statuses) == len(session.tiles):
+            return next((statuses[tile] for tile in session.tiles if statuses[tile]), 0)
+        if statuses:
+            _complain(f"note: sys.exit ended only the entry, on {name_tiles(sorted(statuses))}")
+    return 0
+
+
+def _complain(message: object) -> None:
+    print(message, file=sys.stderr, flush=True)
