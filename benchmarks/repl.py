@@ -43,9 +43,7 @@ def answer(repl: subprocess.Popen[str], entry: str, number: int) -> None:
 def main() -> None:
     with multiprocessing.Pool(WORKERS) as pool:
         peer = milliseconds(lambda number: pool.map(eval, [f"6 * 7 + {number}"] * WORKERS, 1))
-    print(
-        "| Entry | Milliseconds | Times an `eval` on 16 processes |\n|---|---|---|"
-    )
+    print("| Entry | Milliseconds | Times an `eval` on 16 processes |\n|---|---|---|")
     command, pipe = [sys.executable, "-m", "ipupyc", "repl"], subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True

@@ -19,7 +19,8 @@ from ipupyc.version import __version__
 if TYPE_CHECKING:
     from ipupyc import program
     from ipupyc.graph.graph import Graph
-    from ipupyc.graph.tensor import Tensor
+    from ipupyc.graph.streams import DataStream, RemoteBuffer
+    from ipupyc.graph.tensor import Tensor, concatenate
     from ipupyc.graph.vertex import ComputeSet, Vertex
     from ipupyc.host.engine import Engine
     from ipupyc.targets import Target
@@ -27,27 +28,33 @@ if TYPE_CHECKING:
 __all__ = [
     "CompileError",
     "ComputeSet",
+    "DataStream",
     "DeadlockError",
     "Engine",
     "Error",
     "Graph",
     "GraphError",
+    "RemoteBuffer",
     "Target",
     "Tensor",
     "TileError",
     "TileMemoryError",
     "Vertex",
     "__version__",
+    "concatenate",
     "program",
 ]
 
 _HOMES = {
     "ComputeSet": "ipupyc.graph.vertex",
+    "DataStream": "ipupyc.graph.streams",
     "Engine": "ipupyc.host.engine",
     "Graph": "ipupyc.graph.graph",
+    "RemoteBuffer": "ipupyc.graph.streams",
     "Target": "ipupyc.targets",
     "Tensor": "ipupyc.graph.tensor",
     "Vertex": "ipupyc.graph.vertex",
+    "concatenate": "ipupyc.graph.tensor",
 }
 
 if not TYPE_CHECKING:  # A type checker that saw these would accept any misspelt name.

@@ -73,6 +73,12 @@ class Target:
                 f"of memory, not {format_size(self.tile_memory)}"
             )
 
+    def tiles_on_ipu(self, ipu: int) -> range:
+        if ipu not in range(self.num_ipus):
+            raise GraphError(f"there is no IPU {ipu!r}: the target's are 0 to {self.num_ipus - 1}")
+        first, stop = (-(-int(edge) * self.num_tiles // self.num_ipus) for edge in (ipu, ipu + 1))
+        return range(first, stop)
+
     def __repr__(self) -> str:
         return (
             f"Target({self.name!r}, num_ipus={self.num_ipus}, num_tiles={self.num_tiles}, "

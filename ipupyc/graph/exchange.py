@@ -1,89 +1,101 @@
-"""Exchanges: the copies between tiles' memories that come before and after compute phases.
+"""Exchanges: the copies between tiles' memories, and between tiles and the host.
 
-A table of moves has a row (source address, target address, bytes) for each copy. No row of a table
-writes what another reads or writes, so they may be made in any order and on any thread.
+A table of moves has a row (source tile, source offset, target tile, target offset, bytes) for each
+copy. No row of a table writes what another reads or writes, so they may be made in any order and on
+any thread. On the side whose tile is HOST, the offset counts from the start of a C-ordered array.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ipupyc.diagnostics import GraphError
-from ipupyc.graph.layout import Layout, Memory, Pieces, aligned
+from ipupyc.graph.layout import Layout, Pieces
+from ipupyc.graph.memory import HOST, Blocks
 from ipupyc.graph.runs import (
+    Flags,
     Ints,
-    first_overlap,
+    Runs,
+    bounds_of,
+    distinct,
     meetings,
-    runs_of,
     starts_of,
     starts_within,
     totals,
 )
-from ipupyc.program import Copy
 
 Moves = Ints
+SOURCE_TILE, SOURCE_OFFSET, TARGET_TILE, TARGET_OFFSET, SIZE_BYTES = range(5)
 
 
-class Scratch:
-    """The memory on each tile that holds copies for the length of one step. Steps share it."""
+class Flow(NamedTuple):
+    """Moves that still name blocks in place of tiles, and the step that makes each."""
 
-    def __init__(self, memory: Memory, offset_on_tile: Ints) -> None:
-        self._memory = memory
-        self._offset_on_tile = offset_on_tile
-        self.bytes_on_tile = np.zeros_like(offset_on_tile)
+    step: Ints
+    table: Ints
 
-    def allocate(self, step: Ints, tile: Ints, size_bytes: Ints) -> Ints:
-        """An address for each buffer, apart from the others of its step."""
-        offset = starts_within(step * len(self.bytes_on_tile) + tile, size_bytes)
-        np.maximum.at(self.bytes_on_tile, tile, offset + size_bytes)
-        return self._memory.address(tile, self._offset_on_tile[tile] + offset)
+    def where(self, chosen: Ints | Flags) -> Flow:
+        return Flow(self.step[chosen], self.table[chosen])
+
+    def reversed(self) -> Flow:
+        return Flow(self.step, self.table[:, [2, 3, 0, 1, 4]])
 
 
-def moves(source: Ints, target: Ints, size_bytes: Ints) -> Moves:
-    return np.column_stack([source, target, size_bytes])
+def flow(step: Ints, source: Pieces, target_block: Ints, target_offset: Ints) -> Flow:
+    columns = [source.block, source.offset, target_block, target_offset, source.size_bytes]
+    return Flow(step, np.column_stack(columns))
 
 
-def split_by_step(table: Moves, step: Ints, step_count: int) -> list[Moves]:
-    """Each step's rows, given the ascending step of every row."""
-    edges = np.searchsorted(step, np.arange(step_count + 1)).tolist()
-    return [table[edges[index] : edges[index + 1]] for index in range(step_count)]
+def tables_by_step(flows: list[Flow], blocks: Blocks, step_count: int) -> list[Moves]:
+    """Each step's moves, once the blocks have their places. A step has moves in one flow only."""
+    tables = [np.empty((0, 5), np.int64)] * step_count
+    for step, table in flows:
+        source = blocks.resolve(table[:, SOURCE_TILE], table[:, SOURCE_OFFSET])
+        target = blocks.resolve(table[:, TARGET_TILE], table[:, TARGET_OFFSET])
+        table = np.column_stack([*source, *target, table[:, SIZE_BYTES]])
+        for number, (start, stop) in enumerate(pairwise(bounds_of(step, step_count).tolist())):
+            if start < stop:
+                tables[number] = table[start:stop]
+    return tables
 
 
-def plan_copies(
-    copies: Sequence[Copy], layout: Layout, scratch: Scratch, element_count: int
-) -> list[tuple[Moves, Moves]]:
-    """Two exchanges for each copy. One that overlaps itself goes through scratch; others do not."""
-    read = runs_of([copy.source for copy in copies])
-    written = runs_of([copy.target for copy in copies])
-
-    # Giving each copy a range of numbers of its own lets one search serve them all.
-    apart = written.shifted(written.owner * element_count).ascending()
-    if (clash := first_overlap(apart)) is not None:
-        number = int(apart.start[clash] % element_count)
-        raise GraphError(f"a Copy writes {layout.name_elements(number, number + 1)} twice")
-    first, last = meetings(read.shifted(read.owner * element_count), apart)
-    overlaps = totals(read.owner, last - first, len(copies)) > 0
-
-    target = layout.locate(written)
-    staged = target.where(overlaps[target.owner])
-    buffers = scratch.allocate(staged.owner, staged.tile, aligned(staged.size_bytes, 8))
-    target.address[overlaps[target.owner]] = buffers
-    gathers = split_by_step(*_pair(layout.locate(read), target), len(copies))
-    scatters = moves(buffers, staged.address, staged.size_bytes)
-    return list(zip(gathers, split_by_step(scatters, staged.owner, len(copies)), strict=True))
+def to_host(layout: Layout, runs: Runs) -> Flow:
+    """The moves that lay each owner's elements end to end on the host."""
+    pieces = layout.locate(runs)
+    offset = starts_within(pieces.owner, pieces.size_bytes)
+    return flow(pieces.owner, pieces, np.full_like(offset, HOST), offset)
 
 
-def _pair(source: Pieces, target: Pieces) -> tuple[Moves, Ints]:
-    """The moves that pour one list of pieces into another, and the owner of each."""
-    source_start, target_start = starts_of(source.size_bytes), starts_of(target.size_bytes)
-    start = np.union1d(source_start, target_start)
-    from_piece = np.searchsorted(source_start, start, side="right") - 1
-    to_piece = np.searchsorted(target_start, start, side="right") - 1
-    table = moves(
-        source.address[from_piece] + start - source_start[from_piece],
-        target.address[to_piece] + start - target_start[to_piece],
-        np.diff(start, append=source.size_bytes.sum()),
+def between_tensors(
+    layout: Layout, read: Runs, written: Runs, blocks: Blocks, first_holder: int
+) -> tuple[Flow, Flow]:
+    """Two exchanges for each owner. A copy that overlaps itself stops off in a hidden buffer."""
+    first, last = meetings(
+        layout.apart(read, read.owner), layout.apart(written, written.owner).ascending()
     )
-    return table, target.owner[to_piece]
+    overlaps = totals(read.owner, last - first, int(read.owner.max(initial=0)) + 1) > 0
+    target = layout.locate(written)
+    is_staged = overlaps[target.owner]
+    staged = target.where(is_staged)
+    buffers = blocks.request(
+        first_holder + staged.owner, blocks.tile[staged.block], staged.size_bytes
+    )
+    target.block[is_staged], target.offset[is_staged] = buffers
+    return _pour(layout.locate(read), target), flow(staged.owner, staged, *buffers).reversed()
+
+
+def _pour(source: Pieces, target: Pieces) -> Flow:
+    source_start, target_start = starts_of(source.size_bytes), starts_of(target.size_bytes)
+    start = distinct(np.append(source_start, target_start))
+    giver = np.searchsorted(source_start, start, side="right") - 1
+    taker = np.searchsorted(target_start, start, side="right") - 1
+    columns = [
+        source.block[giver],
+        (source.offset - source_start)[giver] + start,
+        target.block[taker],
+        (target.offset - target_start)[taker] + start,
+        np.diff(start, append=source.size_bytes.sum()),
+    ]
+    return Flow(target.owner[taker], np.column_stack(columns))

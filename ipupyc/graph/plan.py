@@ -1,140 +1,202 @@
-"""Turns a graph and its programs into addresses and tables, or says why they cannot run.
+"""Lowers a graph and its programs to tables of tiles and offsets, or says why they cannot run.
 
-Each tile's memory is laid out as
-
-    | variables | vertex state | scratch | the interpreter's arena ... |
-    0                                    reserved_bytes[tile]          tile memory
+A plan holds no address, and needs no tile array.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ipupyc import program
-from ipupyc.diagnostics import GraphError, TileMemoryError
-from ipupyc.graph.compute import ComputePhase, Vertices
-from ipupyc.graph.exchange import Moves, Scratch, moves, plan_copies, split_by_step
+from ipupyc.diagnostics import GraphError
+from ipupyc.graph import exchange, sharing
+from ipupyc.graph.compute import Connections, Routes
+from ipupyc.graph.exchange import SOURCE_TILE, TARGET_TILE, Flow, Moves, tables_by_step
 from ipupyc.graph.graph import Graph
-from ipupyc.graph.layout import Layout, Memory, aligned
-from ipupyc.graph.runs import runs_of, starts_within
+from ipupyc.graph.layout import Layout
+from ipupyc.graph.liveness import find_lifetimes
+from ipupyc.graph.memory import HOST, Blocks
+from ipupyc.graph.numbering import runs_of
+from ipupyc.graph.outline import (
+    Outline,
+    StepSource,
+    off_chip_side,
+    step_name,
+    tensors_read,
+    tensors_written,
+)
+from ipupyc.graph.runs import Flags, Ints, Runs, bounds_of, distinct, ints, joined
+from ipupyc.graph.state import VertexStates
 from ipupyc.graph.tensor import Tensor
+from ipupyc.graph.usage import Usage
 from ipupyc.graph.vertex import ComputeSet
-from ipupyc.targets import format_size
 
-MOST_NESTING = 10_000
-_USERS_LISTED = 5
+
+class LoweredStep(NamedTuple):
+    """An exchange, a compute phase and another exchange, of which any may be empty.
+
+    `calls` has a row (tile, index of type, offset of state) for each vertex, in order of tile. In a
+    step that involves the host, `before` goes to the host and `after` comes from it.
+    """
+
+    name: str
+    before: Moves
+    calls: Ints
+    after: Moves
+
+    def tiles(self) -> Ints:
+        ends = np.concatenate([self.before, self.after])[:, [SOURCE_TILE, TARGET_TILE]]
+        tiles = distinct(np.append(ends, self.calls[:, 0]))
+        return tiles[np.flatnonzero(tiles != HOST)]
 
 
 class Transfer(NamedTuple):
-    """Moves between a tensor and a C-ordered host array, whose side counts from its first byte."""
+    """Moves between a tensor and a host array."""
 
     tensor: Tensor
     moves: Moves
 
 
+class StateImage(NamedTuple):
+    """Vertex state. `pointers` has a row (place in the image, tile, offset) for each to fill in."""
+
+    data: bytearray
+    pointers: Ints
+    moves: Moves
+
+
 class Plan:
-    """`steps` lists every program once, after the programs that it contains."""
+    """`steps` matches `outline.steps`."""
 
-    def __init__(self, graph: Graph, programs: Sequence[program.Program], memory: Memory) -> None:
+    def __init__(
+        self, graph: Graph, programs: Sequence[program.Program], share_memory: bool = True
+    ) -> None:
+        self.target = graph.target
         self.codelets = list(graph._codelets)
-        self.steps = _in_order(programs)
-        executed = (step.compute_set for step in self.steps if isinstance(step, program.Execute))
-        compute_sets = list(dict.fromkeys(executed))
-        copies = [step for step in self.steps if isinstance(step, program.Copy)]
-        _check_ownership(graph, compute_sets, copies)
+        self.outline = Outline(programs)
+        sources = self.outline.steps
+        _check_ownership(graph, sources)
+        names = [step_name(source) for source in sources]
 
-        self._layout = layout = Layout(graph, memory)
-        vertices = Vertices(compute_sets, graph.target.num_tiles)
-        state_offset = aligned(layout.bytes_on_tile, vertices.alignment)
-        scratch = Scratch(memory, state_offset + vertices.bytes_on_tile)
-        elements = graph._element_count
-        phases, state_moves = vertices.place(layout, memory, state_offset, scratch, elements)
+        states = VertexStates(
+            {step: each for step, each in enumerate(sources) if isinstance(each, ComputeSet)}
+        )
+        self.vertex_types = states.types
+        self.vertex_names = [each.name for each in states.types]
+        self._blocks = blocks = Blocks(graph.target.num_tiles, states.alignment)
+        self.layout = layout = Layout(graph, blocks)
+        connections = Connections(states, layout)
 
-        self.vertex_types = vertices.types
-        self.vertex_names = [each.name for each in vertices.types]
-        self.phases: dict[ComputeSet, ComputePhase] = dict(zip(compute_sets, phases, strict=True))
-        self.copies = dict(zip(copies, plan_copies(copies, layout, scratch, elements), strict=True))
-        self.reserved_bytes = aligned(state_offset + vertices.bytes_on_tile + scratch.bytes_on_tile)
-        self._check_fit(graph.target.tile_memory, vertices, scratch)
+        read, written = _by_step(sources, tensors_read), _by_step(sources, tensors_written)
+        layout.refuse_constants(written, names.__getitem__)
+        layout.refuse_repeats(written, names.__getitem__)
+        reads = joined([read, connections.read_by_step])
+        writes = joined([written, connections.written_by_step])
+        is_pinned = _seen_by_host(graph, layout) | (not share_memory)
+        is_permanent, busy = find_lifetimes(self.outline, reads, writes, layout.firsts, is_pinned)
 
-        self.writes = self._transfers(graph._host_writes, to_host=False)
-        self.reads = self._transfers(graph._host_reads, to_host=True)
-        tables = self._moves_from_host([tensor for tensor, _ in graph._initial_values])
-        self.initial_values: list[tuple[NDArray[Any], Moves]] = [
-            (np.frombuffer(vertices.image, np.uint8), state_moves),
-            *zip((values for _, values in graph._initial_values), tables, strict=True),
+        state_holder, first_copies = len(layout.variables), len(layout.variables) + 1
+        homes = blocks.request(
+            np.full_like(states.tile, state_holder), states.tile, states.size_bytes
+        )
+        routes = connections.route(blocks, first_copies, is_permanent)
+        before, after = self._route_copies(read, written, first_copies)
+
+        every = np.arange(len(sources))
+        is_permanent = np.concatenate([is_permanent, [True], np.zeros(len(sources), bool)])
+        busy = joined([busy, Runs(first_copies + every, every, every + 1)])
+        blocks.place(is_permanent, busy)
+        self.usage = Usage(layout.variables, names, blocks, is_permanent, busy)
+        self.usage.check_fit(graph.target.tile_memory)
+        self.reserved_bytes = blocks.reserved_bytes
+
+        _, state_offset = blocks.resolve(*homes)
+        self.state = self._state_image(states, state_offset, routes)
+        phases = (
+            tables_by_step([routes.before, *before], blocks, len(sources)),
+            _calls_by_step(states, state_offset, len(sources)),
+            tables_by_step([routes.after, *after], blocks, len(sources)),
+        )
+        self.steps = [LoweredStep(*each) for each in zip(names, *phases, strict=True)]
+        sharing.check_branches(self, reads, writes)
+        sharing.check_remote_buffers(self)
+
+        self.writes = self._transfers(graph._host_writes, is_write=True)
+        self.reads = self._transfers(graph._host_reads, is_write=False)
+        filled = [tensor for tensor, _ in graph._initial_values]
+        tables = self._host_moves(runs_of(filled), len(filled), is_write=True)
+        self.initial_values = [
+            (values, table)
+            for (_, values), table in zip(graph._initial_values, tables, strict=True)
         ]
 
-    def _transfers(self, handles: Mapping[str, Tensor], to_host: bool) -> dict[str, Transfer]:
-        tables = self._moves_from_host(list(handles.values()))
-        return {
-            handle: Transfer(
-                tensor, np.ascontiguousarray(table[:, [1, 0, 2]]) if to_host else table
-            )
-            for (handle, tensor), table in zip(handles.items(), tables, strict=True)
-        }
+    def _route_copies(
+        self, read: Runs, written: Runs, first_holder: int
+    ) -> tuple[list[Flow], list[Flow]]:
+        """The two exchanges of each step that is not a compute set."""
+        sources, layout = self.outline.steps, self.layout
+        is_copy = np.array([isinstance(each, program.Copy) for each in sources], bool)
+        is_inner = is_copy & np.array([off_chip_side(each) is None for each in sources], bool)
+        gathers, scatters = exchange.between_tensors(
+            layout,
+            read.where(is_inner[read.owner]),
+            written.where(is_inner[written.owner]),
+            self._blocks,
+            first_holder,
+        )
+        leaving = exchange.to_host(layout, read.where(~is_inner[read.owner]))
+        arriving = exchange.to_host(layout, written.where((is_copy & ~is_inner)[written.owner]))
+        return [gathers, leaving], [scatters, arriving.reversed()]
 
-    def _moves_from_host(self, tensors: Sequence[Tensor]) -> list[Moves]:
-        pieces = self._layout.locate(runs_of(tensors))
-        offset = starts_within(pieces.owner, pieces.size_bytes)
-        table = moves(offset, pieces.address, pieces.size_bytes)
-        return split_by_step(table, pieces.owner, len(tensors))
+    def _state_image(self, states: VertexStates, offset: Ints, routes: Routes) -> StateImage:
+        vertex, pointer_at, within = states.inner_pointers()
+        inner = np.column_stack([pointer_at, states.tile[vertex], offset[vertex] + within])
+        fields = [states.pointer_at, *self._blocks.resolve(routes.block, routes.offset)]
+        pointers = np.concatenate([inner, np.column_stack(fields)])
+        moves = [np.full_like(offset, HOST), states.start, states.tile, offset, states.size_bytes]
+        return StateImage(states.image, pointers, np.column_stack(moves))
 
-    def _check_fit(self, tile_memory: int, vertices: Vertices, scratch: Scratch) -> None:
-        worst = int(np.argmax(self.reserved_bytes))
-        needed = int(self.reserved_bytes[worst])
-        if needed <= tile_memory:
-            return
-        users = [(f"'{name}'", size) for name, size in self._layout.variables_on(worst)]
-        users.append(("vertex state", int(vertices.bytes_on_tile[worst])))
-        users.append(("copies of remote or scattered elements", int(scratch.bytes_on_tile[worst])))
-        users = sorted((user for user in users if user[1]), key=lambda user: -user[1])
-        others = int(np.count_nonzero(self.reserved_bytes > tile_memory)) - 1
-        heading = f"tile {worst} needs {needed:,} bytes, but has {tile_memory:,}"
-        heading += f", and {others:,} more tiles are full too" if others else ""
-        lines = [f"{format_size(size):>12}  {name}" for name, size in users[:_USERS_LISTED]]
-        raise TileMemoryError("\n".join([heading + ":", *lines]))
+    def _transfers(self, handles: Mapping[str, Tensor], is_write: bool) -> dict[str, Transfer]:
+        runs = runs_of(list(handles.values()))
+        if is_write:
+            names = [f"host write '{handle}'" for handle in handles]
+            self.layout.refuse_constants(runs, names.__getitem__)
+            self.layout.refuse_repeats(runs, names.__getitem__)
+        tables = self._host_moves(runs, len(handles), is_write)
+        return dict(zip(handles, map(Transfer, handles.values(), tables), strict=True))
 
-
-def parts_of(step: program.Program) -> tuple[program.Program, ...]:
-    """The programs directly inside a program."""
-    if isinstance(step, program.Sequence):
-        return step.steps
-    if isinstance(step, program.Repeat):
-        return (step.body,)
-    if isinstance(step, program.Execute | program.Copy):
-        return ()
-    hint = "; wrap it in program.Execute" if isinstance(step, ComputeSet) else ""
-    raise GraphError(f"an engine runs programs, not {step!r}{hint}")
+    def _host_moves(self, runs: Runs, count: int, is_write: bool) -> list[Moves]:
+        flow = exchange.to_host(self.layout, runs)
+        return tables_by_step([flow.reversed() if is_write else flow], self._blocks, count)
 
 
-def _in_order(programs: Sequence[program.Program]) -> list[program.Program]:
-    """Walk without recursion, since a sequence built step by step nests deeply."""
-    depths: dict[program.Program, int] = {}
-    pending = [(step, False) for step in reversed(programs)]
-    while pending:
-        step, parts_done = pending.pop()
-        parts = parts_of(step)
-        if parts_done:
-            depths[step] = 1 + max((depths[part] for part in parts), default=0)
-            if depths[step] > MOST_NESTING:
-                raise GraphError(f"programs may nest at most {MOST_NESTING:,} deep")
-        elif step not in depths:
-            pending.append((step, True))
-            pending.extend((part, False) for part in reversed(parts))
-    return list(depths)
+def _by_step(sources: Sequence[StepSource], choose: Callable[[StepSource], list[Tensor]]) -> Runs:
+    chosen = [(step, tensor) for step, source in enumerate(sources) for tensor in choose(source)]
+    return runs_of([tensor for _, tensor in chosen]).handed_to(ints([step for step, _ in chosen]))
 
 
-def _check_ownership(
-    graph: Graph, compute_sets: Sequence[ComputeSet], copies: Sequence[program.Copy]
-) -> None:
-    for compute_set in compute_sets:
-        if compute_set._graph is not graph:
-            raise GraphError(f"compute set '{compute_set.name}' belongs to another graph")
-    for copy in copies:
-        graph._own(copy.source)
-        graph._own(copy.target)
+def _seen_by_host(graph: Graph, layout: Layout) -> Flags:
+    tensors = [tensor for tensor, _ in graph._initial_values]
+    tensors += [*graph._host_writes.values(), *graph._host_reads.values()]
+    is_seen = np.zeros(len(layout.variables), bool)
+    is_seen[layout.variable_of(runs_of(tensors).start)] = True
+    return is_seen
+
+
+def _calls_by_step(states: VertexStates, state_offset: Ints, step_count: int) -> list[Ints]:
+    table = np.column_stack([states.tile, states.kind, state_offset])
+    table = table[np.lexsort([states.tile, states.step])]
+    return [table[start:stop] for start, stop in pairwise(bounds_of(states.step, step_count))]
+
+
+def _check_ownership(graph: Graph, sources: Sequence[StepSource]) -> None:
+    for source in sources:
+        thing = source if isinstance(source, ComputeSet) else off_chip_side(source)
+        if thing is not None and thing._graph is not graph:
+            raise GraphError(f"{thing!r} belongs to another graph")
+        for tensor in tensors_read(source) + tensors_written(source):
+            graph._own(tensor)

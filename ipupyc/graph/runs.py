@@ -1,16 +1,17 @@
-"""Runs of consecutive element numbers, held in arrays so that planning has no per-element loops."""
+"""Runs of consecutive numbers, held in arrays so that planning has no per-element loops."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ipupyc.graph.tensor import Tensor, first_if_consecutive, numbers_of
-
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+ENDLESS = 2**63 - 1
 
 
 class Runs(NamedTuple):
@@ -20,7 +21,11 @@ class Runs(NamedTuple):
     start: Ints
     stop: Ints
 
-    def where(self, chosen: Ints | NDArray[np.bool_]) -> Runs:
+    @property
+    def length(self) -> Ints:
+        return self.stop - self.start
+
+    def where(self, chosen: Ints | Flags | slice) -> Runs:
         return Runs(self.owner[chosen], self.start[chosen], self.stop[chosen])
 
     def ascending(self) -> Runs:
@@ -29,39 +34,63 @@ class Runs(NamedTuple):
     def shifted(self, distance: Ints) -> Runs:
         return Runs(self.owner, self.start + distance, self.stop + distance)
 
+    def handed_to(self, heirs: Ints) -> Runs:
+        """The same runs, with each owner replaced by its heir."""
+        return Runs(heirs[self.owner], self.start, self.stop)
+
+    def in_sequence(self) -> Runs:
+        """Runs of the same lengths, laid end to end from 0."""
+        start = starts_of(self.length)
+        return Runs(self.owner, start, start + self.length)
+
     def cut(self, edges: Ints) -> tuple[Runs, Ints]:
         """Cut the runs at ascending edges, and say at or after which edge each piece starts."""
         first = np.searchsorted(edges, self.start, side="right") - 1
-        counts = np.searchsorted(edges, self.stop, side="left") - first
-        run = np.repeat(np.arange(len(counts)), counts)
-        edge = first[run] + np.arange(len(run)) - starts_of(counts)[run]
-        following = np.append(edges, np.iinfo(np.int64).max)[edge + 1]
+        run, edge = expand(first, np.searchsorted(edges, self.stop, side="left"))
         start = np.maximum(self.start[run], edges[edge])
-        return Runs(self.owner[run], start, np.minimum(self.stop[run], following)), edge
+        stop = np.minimum(self.stop[run], np.append(edges, ENDLESS)[edge + 1])
+        return Runs(self.owner[run], start, stop), edge
+
+    def cut_every(self, period: Ints) -> Runs:
+        """Cut each run at the multiples of its own period."""
+        run, turn = expand(self.start // period, (self.stop - 1) // period + 1)
+        if len(run) == len(period):
+            return self
+        start, period = turn * period[run], period[run]
+        stop = start + np.minimum(self.stop[run] - start, period)
+        return Runs(self.owner[run], np.maximum(self.start[run], start), stop)
+
+    def merged(self) -> Runs:
+        """Each owner's numbers as ascending runs that do not touch, in order of owner."""
+        span = int(self.stop.max(initial=0)) + 1
+        apart = self.shifted(self.owner * span).ascending()
+        reach = np.maximum.accumulate(apart.stop)
+        heads = heads_of(apart.start[1:] <= reach[:-1], len(reach))
+        lasts = np.append(heads, len(reach))[1:] - 1
+        owner = apart.owner[heads]
+        return Runs(owner, apart.start[heads], reach[lasts]).shifted(-owner * span)
 
 
-def runs_of(tensors: Sequence[Tensor]) -> Runs:
-    """The elements of each tensor in its own order. A run's owner is its tensor's index."""
-    simple: list[tuple[int, int, int]] = []
-    parts: list[Ints] = []
-    for owner, tensor in enumerate(tensors):
-        if not tensor.size:
-            continue
-        if (first := first_if_consecutive(tensor)) is not None:
-            simple.append((owner, first, first + tensor.size))
-        else:
-            flat = numbers_of(tensor).reshape(-1)
-            heads = np.flatnonzero(np.append(True, flat[1:] != flat[:-1] + 1))
-            lasts = np.append(heads[1:], flat.size) - 1
-            parts.append(
-                np.column_stack([np.full(len(heads), owner), flat[heads], flat[lasts] + 1])
-            )
-    table = np.concatenate([np.array(simple, np.int64).reshape(-1, 3), *parts])
-    return Runs(*table.T).where(np.argsort(table[:, 0], kind="stable"))
+def joined(parts: Iterable[Runs]) -> Runs:
+    nothing = Runs(ints([]), ints([]), ints([]))
+    return Runs(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def ints(values: Sequence[int]) -> Ints:
+def ints(values: Sequence[int] | Sequence[Sequence[int]]) -> Ints:
     return np.array(values, np.int64)
+
+
+def distinct(values: Ints) -> Ints:
+    """As `np.unique`, whose hash table is many times slower than sorting."""
+    values = np.sort(values)
+    return values[heads_of(values[1:] == values[:-1], len(values))]
+
+
+def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every number of some ranges, after the index of the range that it is in."""
+    counts = stop - start
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) + (start - starts_of(counts))[index]
 
 
 def starts_of(lengths: Ints) -> Ints:
@@ -73,8 +102,9 @@ def starts_within(groups: Ints, lengths: Ints) -> Ints:
     """The same, but each group is laid out by itself, in the order in which its items come."""
     order = np.argsort(groups, kind="stable")
     starts, in_order = starts_of(lengths[order]), groups[order]
+    heads = heads_of(in_order[1:] == in_order[:-1], len(order))
     result = np.empty_like(starts)
-    result[order] = starts - starts[np.searchsorted(in_order, in_order)]
+    result[order] = starts - np.repeat(starts[heads], np.diff(heads, append=len(order)))
     return result
 
 
@@ -85,9 +115,14 @@ def totals(groups: Ints, values: Ints, group_count: int) -> Ints:
     return result
 
 
-def heads_of(continues: NDArray[np.bool_], count: int) -> Ints:
+def heads_of(continues: Flags, count: int) -> Ints:
     """The items that begin a stretch, given whether each but the first continues the one before."""
     return np.flatnonzero(np.append(True, ~continues)[:count])
+
+
+def bounds_of(ascending_groups: Ints, group_count: int) -> Ints:
+    """Group g's items are those from bounds[g] up to bounds[g + 1]."""
+    return np.searchsorted(ascending_groups, np.arange(group_count + 1))
 
 
 def first_overlap(ascending: Runs) -> int | None:

@@ -101,6 +101,10 @@ class TileArray:
         """Make a table of moves, whose addresses count from the two bases."""
         self._native.ipupyc_array_copy(moves_address, count, source_base, target_base)
 
+    def allow(self, channel_address: int, batch_count: int) -> None:
+        """Let a stream go on until it has moved so many batches in all."""
+        self._native.ipupyc_array_allow(self._handle, channel_address, batch_count)
+
     def run(self, step: Step, tables: object, monitor: Monitor, timeout: float | None) -> None:
         """Run a control program to its end. `tables` owns whatever the step points to."""
         deadline = time.monotonic() + (timeout or math.inf)

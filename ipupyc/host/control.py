@@ -1,54 +1,175 @@
-"""Writes a plan's programs as the steps and tables that the tile array runs natively."""
+"""Writes a plan's programs as the steps and tables that the tile array runs natively.
+
+Each record here is a row of words, in the order of its struct in `runtime/array/protocol.py`.
+"""
 
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ipupyc import program
-from ipupyc.graph.plan import Plan
+from ipupyc.diagnostics import TileError
+from ipupyc.graph.exchange import SOURCE_OFFSET, SOURCE_TILE, Moves
+from ipupyc.graph.outline import StepSource, off_chip_side
+from ipupyc.graph.plan import LoweredStep, Plan
 from ipupyc.graph.runs import Ints, ints
+from ipupyc.graph.streams import DataStream, RemoteBuffer
+from ipupyc.host.addresses import Addresses
 from ipupyc.host.protocol import Step, load_library
+from ipupyc.host.streams import Request, StreamEnd, host_zeros
+from ipupyc.program import Program
 from ipupyc.protocol import StepKind
+
+Words = tuple[int, ...]
+
+_NOTHING = (StepKind.SEQUENCE, 0, 0)
 
 
 class ControlPrograms:
     """Owns every step and table, for as long as the array may read them."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(
+        self,
+        plan: Plan,
+        addresses: Addresses,
+        streams: Mapping[str, StreamEnd],
+        remote_buffers: Mapping[str, NDArray[Any]],
+        requests: list[Request],
+        show: Callable[[str], None],
+    ) -> None:
+        self._plan, self._addresses = plan, addresses
+        self._streams, self._remote_buffers = streams, remote_buffers
+        self._requests, self._show = requests, show
         self._owned: list[object] = []
         self._entries = _vertex_entries(plan)
-        self.steps: dict[program.Program, Step] = {}
-        for each in plan.steps:
-            self.steps[each] = self._encode(each)
+        outline = plan.outline
+        self._work = [
+            self._encode_work(*each) for each in zip(outline.steps, plan.steps, strict=True)
+        ]
+        self._steps: dict[Program, Words] = {}
+        for node, parts in outline.parts.items():
+            self._steps[node] = self._encode(node, [self._steps[part] for part in parts])
+        self.programs = [Step(*self._steps[each]) for each in outline.programs]
 
-    def _encode(self, source: program.Program) -> Step:
-        if isinstance(source, program.Sequence):
-            return self._sequence([self.steps[part] for part in source.steps])
-        if isinstance(source, program.Repeat):
-            return Step(StepKind.REPEAT, source.count, ctypes.addressof(self.steps[source.body]))
-        if isinstance(source, program.Copy):
-            tables = [(StepKind.EXCHANGE, table) for table in self._plan.copies[source]]
-        else:
-            assert isinstance(source, program.Execute)
-            before, calls, after = self._plan.phases[source.compute_set]
-            calls = np.column_stack([calls, self._entries[calls[:, 1]]])
-            kinds = StepKind.EXCHANGE, StepKind.COMPUTE, StepKind.EXCHANGE
-            tables = list(zip(kinds, (before, calls, after), strict=True))
-        return self._sequence([self._table(kind, table) for kind, table in tables if len(table)])
+    # Control flow
 
-    def _sequence(self, steps: Sequence[Step]) -> Step:
-        items = (Step * len(steps))(*steps)
-        self._owned.append(items)
-        return Step(StepKind.SEQUENCE, len(items), ctypes.addressof(items))
+    def _encode(self, node: Program, parts: Sequence[Words]) -> Words:
+        if isinstance(node, program.Repeat):
+            return StepKind.REPEAT, node.count, self._record(parts[0])
+        if isinstance(node, program.Switch):
+            modulus = 256**node.predicate.dtype.itemsize
+            cases = sorted(zip((each % modulus for each in node.cases), parts[1:], strict=True))
+            values = self._record(value for value, _ in cases)
+            table = self._record(*(case for _, case in cases), parts[0])
+            return StepKind.SWITCH, len(cases), self._record(self._test(node), (values, table))
+        if isinstance(node, program.RepeatWhile):
+            goes_on_at_zero = isinstance(node, program.RepeatWhileFalse)
+            return StepKind.WHILE, 0, self._record(self._test(node), [goes_on_at_zero], *parts)
+        if isinstance(node, program.Abort):
+            return StepKind.ABORT, self._request(_aborter(node.message)), 0
+        if node in self._plan.outline.step_of:
+            return self._work[self._plan.outline.step_of[node]]
+        return self._sequence(parts)
 
-    def _table(self, kind: StepKind, table: Ints) -> Step:
-        table = np.ascontiguousarray(table)
-        self._owned.append(table)
-        return Step(kind, len(table), table.ctypes.data)
+    def _test(self, node: program.Switch | program.RepeatWhile) -> Words:
+        move = self._plan.steps[self._plan.outline.step_of[node]].before[0]
+        address = self._addresses.of(move[SOURCE_TILE], move[SOURCE_OFFSET])
+        return int(address), node.predicate.dtype.itemsize
+
+    def _sequence(self, steps: Iterable[Words]) -> Words:
+        kept = [step for step in steps if step != _NOTHING]
+        if len(kept) < 2:
+            return kept[0] if kept else _NOTHING
+        return StepKind.SEQUENCE, len(kept), self._record(*kept)
+
+    # Steps that touch memory
+
+    def _encode_work(self, source: StepSource, step: LoweredStep) -> Words:
+        side = off_chip_side(source)
+        if isinstance(source, program.Switch | program.RepeatWhile):
+            return _NOTHING
+        if isinstance(source, program.PrintTensor):
+            return self._print(source, step)
+        if isinstance(side, DataStream):
+            moves = self._moves(step.after if side.is_input else step.before)
+            head = self._streams[side.handle].address, side.is_input
+            return StepKind.STREAM, 0, self._record(head, moves)
+        if isinstance(side, RemoteBuffer) and isinstance(source, program.Copy):
+            return self._remote(source, side, step)
+        return self._sequence(
+            [self._exchange(step.before), self._compute(step.calls), self._exchange(step.after)]
+        )
+
+    def _exchange(self, moves: Moves) -> Words:
+        return (StepKind.EXCHANGE, *reversed(self._moves(moves))) if len(moves) else _NOTHING
+
+    def _compute(self, calls: Ints) -> Words:
+        if not len(calls):
+            return _NOTHING
+        tile, kind, offset = calls.T
+        table = np.column_stack([tile, kind, self._addresses.of(tile, offset), self._entries[kind]])
+        return StepKind.COMPUTE, len(table), self._own(table)
+
+    def _print(self, source: program.PrintTensor, step: LoweredStep) -> Words:
+        title, tensor, show = source.title, source.tensor, self._show
+
+        def print_tensor(_: int, data: bytes) -> None:
+            values = np.frombuffer(data, tensor.dtype).reshape(tensor.shape)
+            prefix = f"{title}: "
+            show(prefix + np.array2string(values, separator=", ", prefix=prefix) + "\n")
+
+        staging = self._own(host_zeros(tensor.shape, tensor.dtype, step.name))
+        notice = self._record((self._request(print_tensor), staging), self._moves(step.before))
+        return StepKind.NOTICE, tensor.nbytes, notice
+
+    def _remote(self, copy: program.Copy, buffer: RemoteBuffer, step: LoweredStep) -> Words:
+        rows, index = self._remote_buffers[buffer.handle], copy.index
+        count, index_bytes, limit = 1, 0, buffer.repeats
+        if index is not None:
+            count, index_bytes = index.size, index.dtype.itemsize
+            limit = min(limit, int(np.iinfo(index.dtype).max) + 1)
+        staging = host_zeros((count * (index_bytes + rows[0].nbytes),), np.uint8, step.name)
+
+        def complain(position: int, _: bytes) -> None:
+            assert index is not None
+            value = np.frombuffer(staging, index.dtype, count)[position]
+            message = f"{step.name} asked for row {value}, but the rows are 0 to {len(rows) - 1:,}"
+            raise TileError(f"error: {message}", int(step.before[0, SOURCE_TILE]), "")
+
+        head = rows.ctypes.data, rows[0].nbytes, buffer is copy.source, index_bytes, limit
+        tail = self._request(complain), self._own(staging)
+        moves = self._moves(step.before), self._moves(step.after)
+        return StepKind.REMOTE, count, self._record(head, tail, *moves)
+
+    # Storage
+
+    def _moves(self, moves: Moves) -> Words:
+        table = self._addresses.native_moves(moves)
+        return self._own(table), len(table)
+
+    def _record(self, *parts: Iterable[int]) -> int:
+        return self._own(np.fromiter(chain(*parts), np.uint64))
+
+    def _own(self, array: NDArray[Any]) -> int:
+        self._owned.append(array := np.ascontiguousarray(array))
+        return array.ctypes.data
+
+    def _request(self, request: Request) -> int:
+        self._requests.append(request)
+        return len(self._requests) - 1
+
+
+def _aborter(message: str) -> Request:
+    def abort(_: int, __: bytes) -> None:
+        raise TileError(f"error: the program was aborted{': ' * bool(message)}{message}", 0, "")
+
+    return abort
 
 
 def _vertex_entries(plan: Plan) -> Ints:

@@ -3,34 +3,42 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ipupyc.diagnostics import GraphError, did_you_mean
 from ipupyc.graph.elements import convert
-from ipupyc.graph.exchange import Moves
 from ipupyc.graph.graph import Graph
-from ipupyc.graph.layout import Memory
+from ipupyc.graph.listing import list_tile
+from ipupyc.graph.outline import off_chip_side
 from ipupyc.graph.plan import Plan, Transfer
+from ipupyc.graph.runs import Ints
+from ipupyc.graph.streams import DataStream
+from ipupyc.host.addresses import Addresses
 from ipupyc.host.array import TileArray
 from ipupyc.host.capacity import check_capacity
 from ipupyc.host.control import ControlPrograms
 from ipupyc.host.monitor import Monitor
-from ipupyc.host.output import STYLES, Printer, Style
+from ipupyc.host.output import STYLES, Printer, Style, Text
+from ipupyc.host.streams import Request, StreamEnd, host_zeros
 from ipupyc.program import Program
 from ipupyc.toolchain import ModuleFinder
+
+T = TypeVar("T")
 
 
 class Engine:
     """Runs programs on a graph. Later changes to the graph do not reach the engine.
 
     `threads` is the number of host threads, by default the usable cores; results never depend on
-    it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged".
+    it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". With
+    `share_memory`, variables that are never live together may have the same addresses.
     """
 
     def __init__(
@@ -41,60 +49,95 @@ class Engine:
         threads: int | None = None,
         output: Style = "plain",
         gc_stress: bool = False,
+        share_memory: bool = True,
     ) -> None:
         if not isinstance(graph, Graph):
             raise GraphError(f"an engine takes a graph, not {graph!r}")
         if output not in STYLES:
             raise GraphError(f"output is one of {', '.join(STYLES)}, not {output!r}")
-        self._programs = list(programs) if isinstance(programs, Iterable) else [programs]
-        self._lock = threading.Lock()
+        check_capacity(graph.target)
+        listed = list(programs) if isinstance(programs, Iterable) else [programs]
+        self._plan = plan = Plan(graph, listed, share_memory)
+        check_capacity(graph.target, int(plan.reserved_bytes.sum()))
+        self._lock = threading.RLock()
+        self._is_busy = False
+        self._monitor = _monitor_for(plan, output)
         self._array = TileArray(graph.target, threads, gc_stress)
         try:
-            plan = Plan(graph, self._programs, Memory(self._array.base, self._array.stride))
-            check_capacity(graph.target, int(plan.reserved_bytes.sum()))
-            self._control = ControlPrograms(plan)
+            self._load(graph, Addresses(self._array.base, self._array.stride))
         except BaseException:
             self._array.close()
             raise
-        self._writes, self._reads = plan.writes, plan.reads
-        self._monitor = _monitor_for(plan, output)
-        self._array.prepare(plan.reserved_bytes.ctypes.data, plan.vertex_names)
-        for values, moves in plan.initial_values:
-            self._load(values, moves)
 
     def run(self, index: int = 0, *, timeout: float | None = None) -> None:
         """Run one of the programs. A tile's failure, or the timeout in seconds, is a TileError."""
-        if not isinstance(index, int | np.integer) or not 0 <= index < len(self._programs):
-            count = len(self._programs)
-            raise GraphError(f"there is no program {index!r}: the engine has {count}, from 0")
+        index = self._program_index(index)
         if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise GraphError(f"a timeout is a positive number of seconds, not {timeout!r}")
-        step = self._control.steps[self._programs[index]]
         with self._in_use():
+            for stream in self._streams_of(index):
+                stream.begin_run()
+            step = self._control.programs[index]
             self._array.run(step, self._control, self._monitor, timeout and float(timeout))
 
     def write_tensor(self, handle: str, values: ArrayLike) -> None:
         """Fill a tensor from an array of its shape, or from a flat one."""
-        tensor, moves = _find_handle(self._writes, handle, "write")
-        if isinstance(values, bytes | bytearray) and tensor.dtype.itemsize == 1:
-            values = np.frombuffer(values, tensor.dtype)
-        array = convert(values, tensor.dtype, f"'{handle}'")
-        if array.shape != tensor.shape and (array.ndim > 1 or array.size != tensor.size):
-            raise GraphError(f"'{handle}' has shape {tensor.shape}, not {array.shape}")
+        tensor, moves = _find(self._writes, handle, "host write", "create_host_write")
+        array = _fitted(values, tensor.dtype, tensor.shape, handle)
         with self._in_use():
-            self._load(array, moves)
+            self._copy_in(array, moves)
 
     def read_tensor(self, handle: str) -> NDArray[Any]:
         """A copy of a tensor's elements."""
-        tensor, moves = _find_handle(self._reads, handle, "read")
+        tensor, moves = _find(self._reads, handle, "host read", "create_host_read")
         values = np.empty(tensor.shape, tensor.dtype)
         with self._in_use():
             self._array.copy(moves.ctypes.data, len(moves), 0, values.ctypes.data)
         return values
 
+    def connect_stream(
+        self,
+        handle: str,
+        array_or_callable: ArrayLike | Callable[..., Any],
+        *,
+        prefetch: int = 0,
+        wrap: bool = False,
+    ) -> None:
+        """Give a stream the array whose next elements each copy takes or fills, or a callback.
+
+        The callback of an input returns the elements, and may be called for up to `prefetch`
+        copies ahead. That of an output is passed them. With `wrap`, an array is a ring.
+        """
+        stream = _find(self._streams, handle, "stream", "add_host_to_device_fifo, or its reverse")
+        with self._in_use():
+            stream.connect(array_or_callable, prefetch, wrap)
+
+    def copy_to_remote_buffer(
+        self, handle: str, values: ArrayLike, index: int | None = None
+    ) -> None:
+        """Fill one row of a remote buffer, or all of them."""
+        rows = self._remote_rows(handle, index)
+        array = _fitted(values, rows.dtype, rows.shape, handle)
+        with self._in_use():
+            rows[...] = array.reshape(rows.shape)
+
+    def copy_from_remote_buffer(self, handle: str, index: int | None = None) -> NDArray[Any]:
+        """A copy of one row of a remote buffer, or of all of them."""
+        with self._in_use():
+            return self._remote_rows(handle, index).copy()
+
+    def describe_tile(self, tile: int, index: int | None = None) -> str:
+        """A tile's memory map, and its syncs, exchanges and vertices in one program or in all."""
+        count = self._plan.target.num_tiles
+        if not isinstance(tile, int | np.integer) or not 0 <= tile < count:
+            raise GraphError(f"there is no tile {tile!r}: the target's are 0 to {count - 1}")
+        every = range(len(self._control.programs))
+        chosen = every if index is None else [self._program_index(index)]
+        return list_tile(self._plan, int(tile), chosen)
+
     def close(self) -> None:
         """Free the tiles' memory and threads."""
-        with self._lock:
+        with self._alone():
             self._array.close()
 
     def __enter__(self) -> Self:
@@ -103,15 +146,81 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _load(self, values: NDArray[Any], moves: Moves) -> None:
+    def _load(self, graph: Graph, addresses: Addresses) -> None:
+        plan, array = self._plan, self._array
+        requests: list[Request] = []
+        self._streams = {
+            handle: StreamEnd(stream, array, requests) for handle, stream in graph._streams.items()
+        }
+        self._streams_by_program: dict[int, list[StreamEnd]] = {}
+        self._remote_buffers = {
+            handle: host_zeros((each.repeats, each.count), each.dtype, each)
+            for handle, each in graph._remote_buffers.items()
+        }
+        self._writes, self._reads = (
+            {
+                name: Transfer(tensor, addresses.native_moves(moves))
+                for name, (tensor, moves) in each
+            }
+            for each in (plan.writes.items(), plan.reads.items())
+        )
+        show = partial(_show, self._monitor)
+        self._control = ControlPrograms(
+            plan, addresses, self._streams, self._remote_buffers, requests, show
+        )
+        self._monitor.requests = requests
+
+        array.prepare(plan.reserved_bytes.ctypes.data, plan.vertex_names)
+        image = np.frombuffer(plan.state.data, np.int64).copy()
+        place, tile, offset = plan.state.pointers.T
+        image[place // image.itemsize] = addresses.of(tile, offset)
+        for values, moves in [(image, plan.state.moves), *plan.initial_values]:
+            self._copy_in(np.ascontiguousarray(values), addresses.native_moves(moves))
+
+    def _copy_in(self, values: NDArray[Any], moves: Ints) -> None:
         self._array.copy(moves.ctypes.data, len(moves), values.ctypes.data, 0)
+
+    def _program_index(self, index: int) -> int:
+        count = len(self._control.programs)
+        if not isinstance(index, int | np.integer) or not 0 <= index < count:
+            raise GraphError(f"there is no program {index!r}: the engine has {count}, from 0")
+        return int(index)
+
+    def _streams_of(self, index: int) -> list[StreamEnd]:
+        if index not in self._streams_by_program:
+            outline = self._plan.outline
+            steps = outline.steps_within(outline.programs[index]) if self._streams else []
+            sides = dict.fromkeys(off_chip_side(outline.steps[step]) for step in steps)
+            self._streams_by_program[index] = [
+                self._streams[side.handle] for side in sides if isinstance(side, DataStream)
+            ]
+        return self._streams_by_program[index]
+
+    def _remote_rows(self, handle: str, index: int | None) -> NDArray[Any]:
+        rows = _find(self._remote_buffers, handle, "remote buffer", "add_remote_buffer")
+        if index is None:
+            return rows
+        if not isinstance(index, int | np.integer) or not 0 <= index < len(rows):
+            raise GraphError(f"'{handle}' has no row {index!r}: its are 0 to {len(rows) - 1:,}")
+        return np.asarray(rows[int(index)])
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
-        with self._lock:
+        with self._alone():
             if not self._array.is_open:
                 raise GraphError("the engine is closed, or belongs to another process")
             yield
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with self._lock:
+            if self._is_busy:
+                raise GraphError("a stream's callback cannot use the engine, which is running")
+            try:
+                self._is_busy = True
+                yield
+            finally:
+                self._is_busy = False
 
 
 def _monitor_for(plan: Plan, output: Style) -> Monitor:
@@ -123,8 +232,26 @@ def _monitor_for(plan: Plan, output: Style) -> Monitor:
     return Monitor(finder, Printer(output), sources, plan.vertex_names)
 
 
-def _find_handle(transfers: Mapping[str, Transfer], handle: str, kind: str) -> Transfer:
-    if isinstance(handle, str) and handle in transfers:
-        return transfers[handle]
-    hint = did_you_mean(str(handle), list(transfers)) or f"add one with create_host_{kind}"
-    raise GraphError(f"there is no host {kind} named {handle!r}; {hint}")
+def _show(monitor: Monitor, text: str) -> None:
+    """Print for the control program, which is no tile and so is never tagged or grouped."""
+    printer = Printer()
+    printer.deadline = monitor.deadline
+    printer.show([Text(0, text.encode(errors="backslashreplace"))])
+
+
+def _fitted(
+    values: ArrayLike, dtype: np.dtype[Any], shape: tuple[int, ...], handle: str
+) -> NDArray[Any]:
+    if isinstance(values, bytes | bytearray) and dtype.itemsize == 1:
+        values = np.frombuffer(values, dtype)
+    array = convert(values, dtype, f"'{handle}'")
+    if array.shape != shape and (array.ndim > 1 or array.size != np.prod(shape)):
+        raise GraphError(f"'{handle}' has shape {shape}, not {array.shape}")
+    return array
+
+
+def _find(things: Mapping[str, T], handle: str, kind: str, maker: str) -> T:
+    if isinstance(handle, str) and handle in things:
+        return things[handle]
+    hint = did_you_mean(str(handle), list(things)) or f"add one with {maker}"
+    raise GraphError(f"there is no {kind} named {handle!r}; {hint}")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ipupyc.graph.graph import even_shares
+from ipupyc.graph.spreading import even_shares
 from ipupyc.host.data import read_characters, read_numbers
 from ipupyc.host.text_files import DataError
 from ipupyc.targets import Target

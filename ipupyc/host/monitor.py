@@ -38,6 +38,7 @@ class Monitor:
         self.sources = dict(sources)
         self.read_input = read_input
         self.services: dict[str, Callable[[bytes], bytes]] = {}
+        self.requests: Sequence[Callable[[int, bytes], None]] = ()
         self._printer = printer
         self._vertex_names = vertex_names
         self.begin_run()
@@ -98,6 +99,10 @@ class Monitor:
             elif record.kind == RecordKind.END_OF_SUPERSTEP:
                 texts, self._superstep = self._superstep, []
                 self._printer.show(sorted(texts, key=lambda text: text.is_error))
+            elif record.kind == RecordKind.REQUEST:
+                self._printer.show(shown)
+                shown = []
+                self.requests[record.tile](record.number, record.text)
             elif record.kind == RecordKind.EXIT:
                 self.statuses[record.tile] = record.number
             elif record.kind == RecordKind.RESULT:

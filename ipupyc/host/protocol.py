@@ -53,6 +53,7 @@ _FUNCTIONS = {
     "share_data": (None, [c_void_p, c_void_p, c_int64]),
     "prepare_entry": (None, [c_void_p, c_void_p, c_int64, c_int64, c_void_p, c_int64]),
     "interrupt": (None, [c_void_p, c_int64]),
+    "allow": (None, [c_void_p, c_void_p, c_int64]),
     "start": (None, [c_void_p, c_void_p, c_int64]),
     "wait": (c_int64, [c_void_p, c_int64]),
     "message": (c_void_p, [c_void_p]),

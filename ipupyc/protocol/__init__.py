@@ -9,6 +9,12 @@ class StepKind(IntEnum):
     EXCHANGE = 2  # `count` moves.
     COMPUTE = 3  # `count` calls, in order of tile.
     PROGRAM = 4  # A unit of `count` bytes, for every tile to run.
+    SWITCH = 16  # A Choice among `count` cases.
+    WHILE = 17  # A Loop.
+    STREAM = 18  # A StreamCopy.
+    REMOTE = 19  # A RemoteCopy of `count` rows.
+    NOTICE = 20  # A Notice of `count` bytes.
+    ABORT = 21  # The host's request number `count`, which ends the run.
 
 
 class Event(IntEnum):
@@ -53,6 +59,7 @@ class RecordKind(IntEnum):
     END_OF_SUPERSTEP = 9
     RAISED = 20  # As FAILED, for a live tile that keeps its state.
     RESULT = 21
+    REQUEST = 32  # From a control program. In place of a tile, it has the request's number.
 
 
 class Link(IntEnum):

@@ -11,14 +11,16 @@ from ipupyc.lower.subset import (
     callback,
     stack,
     u8,
+    u64,
 )
 from ipupyc.protocol import StepKind
 
 from . import port
 from .catalogue import unit_for
-from .exchange import exchange
-from .protocol import Call, Move, Step
+from .exchange import exchange, unsigned_at
+from .protocol import Call, Choice, Loop, Move, Notice, RemoteCopy, Step, StreamCopy
 from .state import Array
+from .streams import copy_remote, copy_stream, end_run, send_notice
 from .supersteps import activate, run_active_tiles
 
 
@@ -50,12 +52,45 @@ def _run(array: Array, step: Step) -> bool:
             if not _run(array, cast(Step, step.items)):
                 return False
     elif step.kind == StepKind.EXCHANGE:
-        exchange(array, cast(Ptr[Embedded[Move]], step.items), step.count)
+        exchange(array, cast(Ptr[Embedded[Move]], step.items), step.count, 0, 0)
     elif step.kind == StepKind.COMPUTE:
         _compute(array, cast(Ptr[Embedded[Call]], step.items), step.count)
+    elif step.kind == StepKind.SWITCH:
+        return _run(array, _choose(cast(Choice, step.items), step.count))
+    elif step.kind == StepKind.WHILE:
+        loop = cast(Loop, step.items)
+        while _run(array, loop.preamble) and _goes_on(loop) and _run(array, loop.body):
+            pass
+    elif step.kind == StepKind.STREAM:
+        copy_stream(array, cast(StreamCopy, step.items))
+    elif step.kind == StepKind.REMOTE:
+        copy_remote(array, cast(RemoteCopy, step.items), step.count)
+    elif step.kind == StepKind.NOTICE:
+        send_notice(array, cast(Notice, step.items), step.count)
+    elif step.kind == StepKind.ABORT:
+        end_run(array, step.count, 0)
     else:
         _run_program(array, step)
     return not array.has_failed and not array.is_stopping
+
+
+def _choose(choice: Choice, case_count: int) -> Step:
+    value: u64 = unsigned_at(choice.element, choice.size_bytes)
+    low, high = 0, case_count
+    while low < high:
+        middle = (low + high) >> 1
+        if choice.values[middle] == value:
+            return choice.cases[middle]
+        if choice.values[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return choice.cases[case_count]
+
+
+def _goes_on(loop: Loop) -> bool:
+    is_zero = unsigned_at(loop.element, loop.size_bytes) == 0
+    return is_zero if loop.goes_on_at_zero else not is_zero
 
 
 def _compute(array: Array, calls: Ptr[Embedded[Call]], count: int) -> None:

@@ -7,7 +7,16 @@ behind, as it does when its own output is blocked, the array waits instead of fi
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, atomic_store, u8
+from ipupyc.lower.subset import (
+    Embedded,
+    Ptr,
+    Struct,
+    address,
+    atomic_exchange,
+    atomic_load,
+    atomic_store,
+    u8,
+)
 from ipupyc.protocol import Event
 
 from .buffers import Buffer
@@ -22,6 +31,7 @@ class Mailbox(Struct):
     to_host: Embedded[Signal]
     from_host: Embedded[Signal]
     is_running: int
+    is_urgent: int
 
     # Whoever asks holds a lock of its own, so there is one question at a time.
     is_asking: int  # The question's Event, until it is answered.
@@ -56,6 +66,11 @@ class Mailbox(Struct):
                 return
             self.from_host.wait(ticket)
 
+    def hurry(self) -> None:
+        """Have the host take the outbox now, and not when it next looks."""
+        atomic_store(address(self.is_urgent), 1)
+        self.to_host.send()
+
     def finish(self) -> None:
         atomic_store(address(self.is_running), 0)
         self.to_host.send()
@@ -63,7 +78,8 @@ class Mailbox(Struct):
     def next_event(self, milliseconds: int) -> int:
         """For the host: wait a while for something that needs it. Reports come first."""
         ticket = self.to_host.ticket
-        is_awaited = self._is_full() or atomic_load(address(self.is_asking))
+        is_urgent = atomic_exchange(address(self.is_urgent), 0)
+        is_awaited = is_urgent or self._is_full() or atomic_load(address(self.is_asking))
         if atomic_load(address(self.is_running)) and not is_awaited:
             self.to_host.wait(ticket, milliseconds)
 

@@ -69,3 +69,44 @@ template <class T, int N> struct Fill : Vertex {
 };
 template struct Fill<float, 3>;
 } // namespace maths
+
+// Arithmetic that wraps, so that any program of these has an exact answer.
+struct Mix : Vertex {
+  Input<Vector<unsigned>> left;
+  Input<Vector<unsigned, VectorLayout::SPAN, 32>> right;
+  Output<Vector<unsigned>> result;
+  unsigned salt;
+
+  void compute() {
+    for (unsigned i = 0; i < result.size(); ++i) result[i] = 3 * left[i] + right[i] + salt;
+  }
+};
+
+struct Stir : Vertex {
+  Vector<Input<Vector<unsigned>>> rows;
+  InOut<Vector<unsigned>> values;
+
+  void compute() {
+    for (unsigned &value : values)
+      for (const auto &row : rows)
+        for (unsigned each : row) value = 5 * value + each;
+  }
+};
+
+struct Remainder : Vertex {
+  Input<unsigned> value;
+  Output<unsigned> result;
+  unsigned divisor;
+
+  void compute() { *result = *value % divisor; }
+};
+
+struct CountDown : Vertex {
+  InOut<unsigned> left;
+  Output<bool> done;
+
+  void compute() {
+    *done = *left == 0;
+    *left -= !*done;
+  }
+};
