@@ -69,6 +69,9 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         help="Give each tile whole lines of text (the default), a run of bytes, "
         "or the whole file as text or as bytes.",
     )
+    @click.option(
+        "--disk", metavar="DISK", help="A littlefs image, to mount on tile 0 and save back."
+    )
     @functools.wraps(command)
     def gather(
         chip: str,
@@ -81,6 +84,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         gc_stress: bool,
         data: str | None,
         data_mode: Mode | None,
+        disk: str | None,
         data_file: str | None = None,
         **others: Any,
     ) -> _Result:
@@ -97,6 +101,6 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         tile_data = None if path is None else read_tile_data(path, data_mode or "lines", target)
         output = output or ("grouped" if target.num_tiles > 1 and sys.stdout.isatty() else "plain")
         settings = RunSettings(target, threads, output, gc_stress, timeout, data=tile_data)
-        return command(settings=settings, **others)
+        return command(settings=settings._replace(disk=disk), **others)
 
     return gather

@@ -83,6 +83,8 @@ def command(
 
         sys.exit(run_program(file, arguments, options.include_paths, settings))
 
+    if settings.disk is not None:
+        raise click.UsageError("--disk is for Python programs; a vertex can mount a field instead")
     if arguments:
         hint = f"; write --field {arguments[0]}" if "=" in arguments[0] else ""
         raise click.UsageError(f"a vertex takes fields, not arguments like '{arguments[0]}'{hint}")

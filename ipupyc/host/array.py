@@ -97,6 +97,11 @@ class TileArray:
         self._data = Parcels(data.content, shares + [(0, 0)] * (self.tile_count - len(shares)))
         self._native.ipupyc_array_share_data(self._handle, self._data.address, data.is_text)
 
+    def give_disk(self, *fields: int) -> None:
+        """Before the first run: set the first fields of `Stripes`, which place tile 0's disk."""
+        words = array("q", fields).tobytes()
+        ctypes.memmove(self._native.ipupyc_array_stripes(self._handle), words, len(words))
+
     def copy(self, moves_address: int, count: int, source_base: int, target_base: int) -> None:
         """Make a table of moves, whose addresses count from the two bases."""
         self._native.ipupyc_array_copy(moves_address, count, source_base, target_base)

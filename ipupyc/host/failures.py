@@ -25,6 +25,7 @@ HOST_CALL_PATH = "<host>"
 HIDDEN_PATHS = (
     HOST_CALL_PATH,
     *(str(paths.LIBRARY / "_ipupyc" / name) for name in ("standard_input.py", "offloading.py")),
+    f"{paths.LIBRARY}/_ipupyc/files/",
 )
 
 LineReader = Callable[[str, int], str]

@@ -6,11 +6,12 @@ import math
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from ipupyc.diagnostics import CompileError, TileError
 from ipupyc.host import failures
 from ipupyc.host.failures import Failure, Frame, Raised
+from ipupyc.host.file_modules import serve_compiling
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.protocol import Record, read_records
 from ipupyc.host.standard_input import Reader, read_standard_input
@@ -39,6 +40,7 @@ class Monitor:
         self.read_input = read_input
         self.services: dict[str, Callable[[bytes], bytes]] = {}
         self.requests: Sequence[Callable[[int, bytes], None]] = ()
+        self.services["compile"] = partial(serve_compiling, self.sources)
         self._printer = printer
         self._vertex_names = vertex_names
         self.begin_run()
@@ -182,7 +184,7 @@ def _read_frames(text: bytes) -> tuple[Frame, ...]:
         Frame(_decode(path), int.from_bytes(line, sys.byteorder), _decode(function))
         for line, path, function in re.findall(rb"(?s)(.{8})(.*?)\0(.*?)\0", text)
     )
-    return tuple(frame for frame in frames if frame.path not in failures.HIDDEN_PATHS)
+    return tuple(frame for frame in frames if not frame.path.startswith(failures.HIDDEN_PATHS))
 
 
 def _decode(text: bytes) -> str:

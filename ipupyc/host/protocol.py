@@ -59,6 +59,7 @@ _FUNCTIONS = {
     "message": (c_void_p, [c_void_p]),
     "message_bytes": (c_int64, [c_void_p]),
     "reply": (None, [c_void_p, c_int64, c_char_p, c_int64]),
+    "stripes": (c_void_p, [c_void_p]),
     "failure_count": (c_int64, [c_void_p]),
     "stop": (None, [c_void_p]),
 }

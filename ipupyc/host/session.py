@@ -11,9 +11,9 @@ import signal
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ipupyc.diagnostics import Error, GraphError
 from ipupyc.host import failures
@@ -24,6 +24,9 @@ from ipupyc.host.output import Printer, name_tiles
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import Reader, read_standard_input
 from ipupyc.toolchain import Module, ModuleFinder
+
+if TYPE_CHECKING:
+    from ipupyc.host.disks.mounting import Disk
 
 _SECONDS_TO_COMPLETE = 1.0
 
@@ -65,6 +68,17 @@ class Session:
         self._entry_count = 0
         self._was_interrupted = False
         self._is_reading = False
+        self._target = settings.target
+        self.disk: Disk | None = None
+        if settings.disk is not None:
+            self.mount(settings.disk)
+
+    def mount(self, path: str | None) -> Disk:
+        """Before the first entry: give tile 0 an image, or with no path a disk that is not kept."""
+        from ipupyc.host.disks.mounting import Disk
+
+        self.disk = Disk(path, self.array, self._target)
+        return self.disk
 
     def run(
         self,
@@ -127,7 +141,14 @@ class Session:
         self._monitor.limit_waiting(min(self._monitor.deadline, time.monotonic()))
 
     def close(self) -> None:
-        self.array.close()
+        disk, self.disk = self.disk, None
+        with ExitStack() as held:
+            held.callback(self.array.close)
+            if disk is not None and self.array.is_open:
+                held.callback(disk.close)
+                flush = "__import__('os').sync()"  # For the files that were left open.
+                if error := self.run(flush, path=failures.HOST_CALL_PATH, tiles=[0]).error:
+                    raise error
 
     def __enter__(self) -> Self:
         return self

@@ -16,3 +16,4 @@ class RunSettings(NamedTuple):
     gc_stress: bool = False
     timeout: float | None = None
     data: TileData | None = None
+    disk: str | None = None  # The path of an image for tile 0.

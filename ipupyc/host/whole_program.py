@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from ipupyc import toolchain
 from ipupyc.host.array import TileArray, program_step
@@ -27,7 +28,12 @@ def run_program(
         settings.target, settings.threads, settings.gc_stress, [path, *arguments], settings.data
     )
     try:
-        array.run(program_step(unit), unit, monitor, settings.timeout)
+        with ExitStack() as held:
+            if settings.disk is not None:
+                from ipupyc.host.disks.mounting import Disk
+
+                held.callback(Disk(settings.disk, array, settings.target).close)
+            array.run(program_step(unit), unit, monitor, settings.timeout)
     finally:
         array.close()
     return monitor.exit_status

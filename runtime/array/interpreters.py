@@ -29,6 +29,7 @@ from ..vm.tile import STDOUT, FoundModule, Services, Tile, tile
 from . import port
 from .buffers import Buffer
 from .catalogue import module_for
+from .disk import has_disk
 from .failures import append_text, report_exception, report_native_failure, report_stop
 from .lanes import STACK_BYTES, suspend
 from .linked_modules import find_linked_module
@@ -96,6 +97,7 @@ def _interpreter_of(slot: Slot) -> Tile | None:
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
             made.stress, made.is_only_interpreting = array.is_stressed, array.is_only_interpreting
+            made.has_files = has_disk(slot)
             slot.interpreter = made
     return slot.interpreter
 

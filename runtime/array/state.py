@@ -24,6 +24,7 @@ from .port import CxxExceptions
 from .printing import Capture
 from .protocol import Call, Parcel, Step
 from .reading import Input, Request
+from .stripes import Stripes
 from .waiting import Signal
 
 
@@ -100,6 +101,7 @@ class Array(Struct):
     pool: Embedded[Pool]
     mailbox: Embedded[Mailbox]
     modules: Embedded[Catalogue]
+    disk: Embedded[Stripes]
 
     # The thread that runs control programs, and what the host has asked of it.
     controller: uint

@@ -30,6 +30,7 @@ def run_active_tiles(array: Array) -> None:
     while array.active_count and not array.has_failed and not array.is_stopping:
         array.pool.run(_run_lane, array.opaque, _fill_lanes(array))
         _take_stock(array)
+        array.disk.make_move()
         serve_input(array, array.active, array.active_count)
     for index in range(array.active_count):
         _discard(array.active[index])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import _vm
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _PAD = ord("=")
-_CRC_POLYNOMIAL = 0xEDB88320
 
 
 class Error(ValueError):
@@ -93,9 +94,4 @@ b2a_hex, a2b_hex = hexlify, unhexlify
 
 
 def crc32(data: Any, crc: int = 0, /) -> int:
-    state = ~crc & 0xFFFFFFFF
-    for byte in _bytes_of(data):
-        state ^= byte
-        for _ in range(8):
-            state = state >> 1 ^ _CRC_POLYNOMIAL & -(state & 1)
-    return state ^ 0xFFFFFFFF
+    return int(_vm.crc32(data, crc & 0xFFFFFFFF))

@@ -1,11 +1,11 @@
-"""Streams in memory, and the base classes of streams. A tile has no files."""
+"""Streams in memory, and the base classes of streams. Those of files are loaded on first use."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any, NoReturn
+    from typing import Any
 
 SEEK_SET, SEEK_CUR, SEEK_END = range(3)
 DEFAULT_BUFFER_SIZE = 8192
@@ -16,6 +16,18 @@ _LOOSE_PIECES = 64  # How many small writes may wait before they are joined to s
 
 class UnsupportedOperation(OSError, ValueError):
     pass
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("open", "FileIO", "BufferedReader", "BufferedWriter", "BufferedRandom"):
+        return getattr(__import__("_ipupyc.files.streams").files.streams, name)
+    if name == "TextIOWrapper":
+        return __import__("_ipupyc.files.text").files.text.TextIOWrapper
+    raise AttributeError(f"module 'io' has no attribute '{name}'")
+
+
+def text_encoding(encoding: str | None, stacklevel: int = 2, /) -> str:
+    return "utf-8" if encoding is None else encoding
 
 
 def _integer(number: Any) -> int:
@@ -68,7 +80,7 @@ class IOBase:
         IOBase.flush(self)
         return False
 
-    def fileno(self) -> NoReturn:
+    def fileno(self) -> int:
         raise UnsupportedOperation("fileno")
 
     def seek(self, position: int, whence: int = SEEK_SET, /) -> int:
@@ -128,7 +140,7 @@ class _CookedIOBase(IOBase):
     def write(self, data: Any, /) -> int:
         raise UnsupportedOperation("write")
 
-    def detach(self) -> NoReturn:
+    def detach(self) -> Any:
         raise UnsupportedOperation("detach")
 
 

@@ -21,7 +21,7 @@ from .objects.singletons import NONE
 from .objects.str import Str, text
 from .objects.type import Type
 from .protocols.attributes import find_attribute, get_attribute, set_attribute
-from .protocols.calling import invoke
+from .protocols.calling import call_library, invoke
 from .protocols.items import find_item, set_item
 from .protocols.truth import is_true
 from .tile import FoundModule, nested, tile
@@ -100,6 +100,10 @@ def _load(name: Str) -> Value:
         if own_name.equals(name):
             return _load_builtin(own_name, definition[0])
         definition += 1
+    if _may_be_a_file(name):
+        loaded = call_library(text("_ipupyc.files.importing"), text("load"), name)
+        if loaded is not NONE:
+            return loaded
     found = local(FoundModule)
     tile.services.find_module(name, found)
     if found.unit is None and found.reason is not None:
@@ -115,6 +119,13 @@ def _load(name: Str) -> Value:
         raise
     replacement = loaded_modules().get_name(name)
     return module if replacement is None else replacement
+
+
+def _may_be_a_file(name: Str) -> bool:
+    """The library's private modules never are, nor are the compiler's."""
+    if not tile.has_files or tile.class_count < 0 or name.equals(text("__future__")):
+        return False
+    return not name.slice(0, min(name.length, 7)).equals(text("_ipupyc"))
 
 
 def _load_builtin(name: Str, definition: Definition) -> Module:

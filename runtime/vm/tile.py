@@ -97,6 +97,7 @@ class Tile(Struct):
     interrupted: bool  # Set from any thread.
     has_chores: bool  # Pause at a jump. This follows `interrupted`, so one load tests both.
     is_executing_wills: bool
+    has_files: bool  # A disk is or was mounted, so imports look there.
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.
     is_only_interpreting: bool

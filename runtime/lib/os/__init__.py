@@ -1,4 +1,4 @@
-"""The part of `os` that concerns only text. A tile has no files or processes."""
+"""`os`, without processes. What concerns files is loaded when it is first used."""
 
 from __future__ import annotations
 
@@ -15,14 +15,44 @@ environ: dict[str, str] = {}
 getenv = environ.get
 
 
+# After each module of `_ipupyc.files`, the names that it supplies.
+_ELSEWHERE = """
+    calls: VfsLfs2 access chdir close fstat fsync ftruncate getcwd getcwdb ilistdir listdir lseek
+        lstat mkdir mount open read remove rename replace rmdir stat stat_result statvfs
+        statvfs_result sync truncate umount unlink utime write
+    descriptors: O_APPEND O_CREAT O_EXCL O_RDONLY O_RDWR O_TRUNC O_WRONLY
+    devices: RamDisk
+    errors: strerror
+    walking: DirEntry fdopen makedirs readlink removedirs renames scandir walk
+"""
+_CONSTANTS = "SEEK_SET SEEK_CUR SEEK_END", "F_OK X_OK W_OK . R_OK"
+
+
+def __dir__() -> list[str]:
+    words = " ".join([_ELSEWHERE, *_CONSTANTS, "path"]).split()
+    return sorted({*globals(), *filter(str.isidentifier, words)})
+
+
 def __getattr__(name: str) -> Any:
     if name == "path":
         import os.path
 
         return os.path
+    if name == "__all__":
+        own = "ABC", "TYPE_CHECKING", "abstractmethod", "annotations"
+        return [each for each in __dir__() if each[0] != "_" and each not in own]
+    for names in map(str.split, _CONSTANTS):
+        if name in names:
+            return names.index(name)
+    for word in _ELSEWHERE.split():
+        if word.endswith(":"):
+            home = f"_ipupyc.files.{word[:-1]}"
+        elif word == name:
+            return globals().setdefault(name, getattr(__import__(home, fromlist=[name]), name))
     from _ipupyc.unavailable import Unavailable
 
-    raise Unavailable(f"'os.{name}' is not available on a tile, which has no files or processes")
+    reason = "which has no processes, links or owners"
+    raise Unavailable(f"'os.{name}' is not available on a tile, {reason}")
 
 
 class PathLike(ABC):

@@ -1,4 +1,4 @@
-"""The host's `posixpath`, of which the functions that look at no file work on a tile."""
+"""The host's `posixpath`, which on a tile looks at the tile's files."""
 
 import posixpath
 import sys

@@ -24,6 +24,15 @@ def collect_now() -> bool:
 
 
 @function(vm)
+def hold_finalisers(is_wanted: bool, /) -> bool:
+    """Keep finalisers waiting, or stop doing so. Gives whether they were kept waiting before."""
+    was_holding, tile.is_executing_wills = tile.is_executing_wills, is_wanted
+    if not is_wanted and tile.wills_due is not None:
+        tile.has_chores = True
+    return was_holding
+
+
+@function(vm)
 def collect_only_when_full(is_wanted: bool, /) -> None:
     tile.heap.collects_only_when_full = is_wanted
 

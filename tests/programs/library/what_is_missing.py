@@ -6,8 +6,7 @@ import sys
 import threading
 
 for action in (
-    lambda: os.listdir("."),
-    lambda: os.path.exists("."),
+    lambda: os.symlink("a", "b"),
     threading.Thread().start,
     queue.Queue().get,
     lambda: sys.getsizeof(1),
