@@ -16,6 +16,7 @@ _HOMES = {
     "ExitStack": "_stacks",
     "aclosing": "_asynchronous",
     "asynccontextmanager": "_asynchronous",
+    "chdir": "_directories",
 }
 __all__ = [
     *("ContextDecorator", "closing", "contextmanager", "nullcontext"),
