@@ -17,10 +17,13 @@ from functools import partial
 from typing import NoReturn
 
 from ipupyc.diagnostics import TileMemoryError
-from ipupyc.host.capacity import check_capacity, thread_count
+from ipupyc.host.capacity import check_capacity, check_virtual_cores, thread_count
+from ipupyc.host.host_peer import HostPeer
 from ipupyc.host.monitor import Monitor
+from ipupyc.host.packing import Refer
 from ipupyc.host.protocol import Parcels, Step, runtime
 from ipupyc.host.tile_data import TileData
+from ipupyc.host.unpacking import Find
 from ipupyc.protocol import Event, ModuleKind, StepKind, Urgency
 from ipupyc.targets import Target, format_size
 
@@ -49,14 +52,18 @@ class TileArray:
         gc_stress: bool = False,
         arguments: Sequence[str] = ("",),
         data: TileData | None = None,
+        virtual_cores: int = 0,
     ) -> None:
         check_capacity(target)
-        self.tile_count = target.num_tiles
-        threads = thread_count(threads, target)
+        check_virtual_cores(virtual_cores)
+        self.tile_count = target.num_tiles + virtual_cores
+        self._host: HostPeer | None = None
+        threads = thread_count(threads, self.tile_count)
         self._native = native = runtime()
         packed = b"".join(argument.encode(errors="surrogatepass") + b"\0" for argument in arguments)
         self._handle = native.ipupyc_array_create(
             target.num_tiles,
+            virtual_cores,
             target.num_ipus,
             target.tile_memory,
             threads,
@@ -83,7 +90,13 @@ class TileArray:
         return self._destroy.alive and os.getpid() == self._process
 
     def close(self) -> None:
+        self._dismiss_host()
         self._destroy()
+
+    def host_peer(self, refer: Refer | None = None, find: Find | None = None) -> HostPeer:
+        """Make the host one more peer in the next run."""
+        self._host = HostPeer(self._handle, self.tile_count, refer, find)
+        return self._host
 
     def prepare(self, sizes_address: int, vertex_names: Sequence[str]) -> None:
         """Keep the start of each tile's memory from its interpreter: an int64 size for each."""
@@ -121,9 +134,13 @@ class TileArray:
             finished = self._serve_until(deadline, monitor)
         except BaseException as error:
             self._abort(error, (step, tables), monitor)
+        finally:
+            self._dismiss_host()
         note = "" if finished else self._stop((step, tables), monitor)
         if monitor.failed:
             raise monitor.failure(is_complete=finished)
+        if monitor.stuck:
+            raise monitor.deadlock()
         if not finished and time.monotonic() < deadline:
             raise monitor.stoppage(f"error: a tile failed, but could not say why{note}")
         if not finished or monitor.has_lost_output:
@@ -146,6 +163,7 @@ class TileArray:
             while time.monotonic() < monitor.deadline:
                 if self._serve(monitor) == Event.FINISHED:
                     return False
+            self._dismiss_host()
             for urgency, seconds in _SECONDS_TO_INTERRUPT.items():
                 ask = partial(native.ipupyc_array_interrupt, handle, urgency)
                 if self._ask_to_end(ask, seconds, monitor):
@@ -153,8 +171,15 @@ class TileArray:
         except BaseException as error:
             native.ipupyc_array_interrupt(handle, Urgency.INSISTENT)
             self._abort(error, tables, monitor)
+        finally:
+            self._dismiss_host()
         self._stop(tables, monitor)
         return True
+
+    def _dismiss_host(self) -> None:
+        if self._host is not None:
+            self._host.close()
+            self._host = None
 
     def _serve_until(self, deadline: float, monitor: Monitor) -> bool:
         """Whether the run ended by itself."""

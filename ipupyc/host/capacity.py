@@ -9,6 +9,7 @@ from ipupyc.diagnostics import GraphError, TileMemoryError
 from ipupyc.targets import KIB, Target, format_size
 
 MOST_THREADS = 1024
+MOST_VIRTUAL_CORES = 1024
 
 # What a tile that has started occupies at least: its record, and the first pages of its arena.
 _RESIDENT_BYTES_PER_TILE = 16 * KIB
@@ -34,13 +35,18 @@ def check_capacity(target: Target, data_bytes: int = 0) -> None:
         )
 
 
-def thread_count(requested: int | None, target: Target) -> int:
+def check_virtual_cores(count: int) -> None:
+    if not isinstance(count, int) or not 0 <= count <= MOST_VIRTUAL_CORES:
+        raise GraphError(f"there can be 0 to {MOST_VIRTUAL_CORES} virtual cores, not {count!r}")
+
+
+def thread_count(requested: int | None, tile_count: int) -> int:
     """The threads to start: by default the usable cores, and never more than there are tiles."""
     if requested is None:
         requested = min(len(os.sched_getaffinity(0)), MOST_THREADS)
     if not isinstance(requested, Integral) or not 1 <= requested <= MOST_THREADS:
         raise GraphError(f"the number of threads is from 1 to {MOST_THREADS}, not {requested!r}")
-    return min(int(requested), target.num_tiles)
+    return min(int(requested), tile_count)
 
 
 def machine_memory_bytes() -> int:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ipupyc import paths
-from ipupyc.diagnostics import TileError
+from ipupyc.diagnostics import Error, TileError
 from ipupyc.host.output import name_tiles
 
 _KINDS_SHOWN = 5
@@ -93,13 +93,16 @@ def stoppage(reason: str, stopped: Sequence[Failure], read_line: LineReader) -> 
     return TileError(f"{reason}; {where}", first.tile, traceback)
 
 
-def with_notes(error: TileError, notes: Sequence[str]) -> TileError:
-    return TileError("\n".join([error.message, *notes]), error.tile, error.traceback)
+def with_notes(error: Error, notes: Sequence[str]) -> Error:
+    message = "\n".join([str(error), *notes])
+    if isinstance(error, TileError):
+        return TileError(message, error.tile, error.traceback)
+    return type(error)(message)
 
 
 def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
     first, last_raised = group[0], group[0].chain[-1]
-    own_frames = [frame for frame in last_raised.frames if not _is_library(frame.path)]
+    own_frames = [frame for frame in last_raised.frames if not is_library(frame.path)]
     place = "".join(f"{frame.path}:{frame.line}: " for frame in own_frames[-1:])
     subject = subject if first.vertex is None else f"vertex '{first.vertex}'"
     heading = f"{place}error: {subject} failed on {name_tiles([each.tile for each in group])}"
@@ -118,7 +121,7 @@ def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
     return "\n".join(lines)
 
 
-def _is_library(path: str) -> bool:
+def is_library(path: str) -> bool:
     folders = (str(paths.LIBRARY) + os.sep, os.path.dirname(os.__file__) + os.sep)
     return path.startswith(folders) or "site-packages" in path.split(os.sep)
 

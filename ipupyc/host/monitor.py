@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 
-from ipupyc.diagnostics import CompileError, TileError
+from ipupyc.diagnostics import CompileError, DeadlockError, TileError
 from ipupyc.host import failures
+from ipupyc.host.deadlocks import Members, Stuck, deadlock_error
 from ipupyc.host.failures import Failure, Frame, Raised
 from ipupyc.host.file_modules import serve_compiling
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.protocol import Record, read_records
 from ipupyc.host.standard_input import Reader, read_standard_input
-from ipupyc.protocol import Link, ModuleKind, RecordKind
+from ipupyc.protocol import Link, ModuleKind, Op, RecordKind, Wait
 from ipupyc.toolchain import ModuleFinder, Unavailable, read_python_source
 from ipupyc.toolchain.files import printable_path
 
 _SENTENCES = {Link.NONE: "", Link.CAUSE: failures.CAUSE, Link.CONTEXT: failures.CONTEXT}
+
+_WAITING = struct.Struct("=3i")
 
 _Detail = tuple[int, int, bytes]  # A record without its tile.
 
@@ -50,6 +54,8 @@ class Monitor:
         self.limit_waiting(deadline)
         self.failed: list[Failure] = []
         self.stopped: list[Failure] = []
+        self.stuck: list[Stuck] = []
+        self._members = Members()
         self.statuses: dict[int, int] = {}
         self.results: dict[int, list[bytes]] = {}
         self._raised: dict[int, list[_Detail]] = {}
@@ -109,6 +115,10 @@ class Monitor:
                 self.statuses[record.tile] = record.number
             elif record.kind == RecordKind.RESULT:
                 self.results.setdefault(record.tile, []).append(record.text)
+            elif record.kind == RecordKind.MEMBERS:
+                self._members = _read_members(record)
+            elif record.kind == RecordKind.STUCK:
+                self.stuck.append(self._read_stuck(record))
             elif record.kind == RecordKind.RAISED:
                 self._raised[record.tile] = []
             elif record.kind in (RecordKind.FAILED, RecordKind.STOPPED):
@@ -141,6 +151,15 @@ class Monitor:
         stopped = _in_tile_order(self.stopped if halted is None else halted)
         return failures.stoppage(reason, stopped, self._line_reader())
 
+    def deadlock(self) -> DeadlockError:
+        return deadlock_error(self.stuck, self._members, self._line_reader())
+
+    def _read_stuck(self, record: Record) -> Stuck:
+        wait, peer, op = _WAITING.unpack_from(record.text)
+        vertex = self._vertex_names[record.number] if record.number >= 0 else None
+        frames = _read_frames(record.text[_WAITING.size :])
+        return Stuck(record.tile, vertex, Wait(wait), peer, Op(op), frames)
+
     def _line_reader(self) -> failures.LineReader:
         @cache
         def lines_of(path: str) -> list[str]:
@@ -155,6 +174,12 @@ class Monitor:
 
 def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
     return sorted(accounts, key=lambda failure: failure.tile)
+
+
+def _read_members(record: Record) -> Members:
+    words = memoryview(record.text).cast("q")
+    running, ended = (word for word in words if word >= 0), (~word for word in words if word < 0)
+    return Members(frozenset(running), frozenset(ended), host=record.tile)
 
 
 def _detail(record: Record) -> _Detail:

@@ -44,7 +44,7 @@ class Record(NamedTuple):
 _RECORD_HEADER = struct.Struct("=4q")
 
 _FUNCTIONS = {
-    "create": (c_void_p, [c_int64, c_int64, c_int64, c_int64, c_int64, c_char_p, c_int64]),
+    "create": (c_void_p, [*[c_int64] * 6, c_char_p, c_int64]),
     "destroy": (None, [c_void_p]),
     "memory": (c_void_p, [c_void_p]),
     "stride": (c_int64, [c_void_p]),
@@ -62,6 +62,10 @@ _FUNCTIONS = {
     "stripes": (c_void_p, [c_void_p]),
     "failure_count": (c_int64, [c_void_p]),
     "stop": (None, [c_void_p]),
+    "invite_host": (c_int64, [c_void_p]),
+    "host_call": (None, [c_void_p, c_char_p, c_int64]),
+    "host_reply": (c_void_p, [c_void_p, c_void_p]),
+    "host_leave": (None, [c_void_p]),
 }
 
 

@@ -58,7 +58,11 @@ class Session:
         self.modules: dict[str, Module] = {}
         self.printer = printer or Printer(settings.output)
         self.array = TileArray(
-            settings.target, settings.threads, settings.gc_stress, data=settings.data
+            settings.target,
+            settings.threads,
+            settings.gc_stress,
+            data=settings.data,
+            virtual_cores=settings.virtual_cores,
         )
         self.tiles = range(self.array.tile_count)
         self._timeout = settings.timeout
@@ -167,13 +171,16 @@ class Session:
         return {tile: tuple(names.decode().split()) for tile, (names,) in answers}
 
     def _error(self, subject: str, interruption: str | None) -> Error | None:
-        monitor, errors = self._monitor, []
+        monitor = self._monitor
+        errors: list[Error] = []
         raised, halted = monitor.raised(), list(monitor.stopped)
         if interruption:
             halted += [each for each in raised if each.is_interruption]
             raised = [each for each in raised if not each.is_interruption]
         if raised or monitor.failed:
             errors.append(monitor.failure(is_complete=True, raised=raised, subject=subject))
+        if monitor.stuck and not interruption:
+            errors.append(monitor.deadlock())
         if interruption and (halted or not self._was_interrupted):
             errors.append(monitor.stoppage(interruption, halted))
         if not errors:

@@ -17,3 +17,4 @@ class RunSettings(NamedTuple):
     timeout: float | None = None
     data: TileData | None = None
     disk: str | None = None  # The path of an image for tile 0.
+    virtual_cores: int = 0

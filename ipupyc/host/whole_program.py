@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from ipupyc import toolchain
+from ipupyc.diagnostics import DeadlockError
 from ipupyc.host.array import TileArray, program_step
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
@@ -25,7 +26,12 @@ def run_program(
     monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
 
     array = TileArray(
-        settings.target, settings.threads, settings.gc_stress, [path, *arguments], settings.data
+        settings.target,
+        settings.threads,
+        settings.gc_stress,
+        [path, *arguments],
+        settings.data,
+        settings.virtual_cores,
     )
     try:
         with ExitStack() as held:
@@ -34,6 +40,9 @@ def run_program(
 
                 held.callback(Disk(settings.disk, array, settings.target).close)
             array.run(program_step(unit), unit, monitor, settings.timeout)
+    except DeadlockError:
+        if not monitor.exit_status:  # Else they were waiting for a tile that gave up.
+            raise
     finally:
         array.close()
     return monitor.exit_status

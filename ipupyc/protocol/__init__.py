@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+ANY_TILE = -1
+
 
 class StepKind(IntEnum):
     SEQUENCE = 0  # `count` steps.
@@ -57,9 +59,43 @@ class RecordKind(IntEnum):
     # outermost comes first for a tile that failed, and last for one that was stopped.
     FRAMES = 8
     END_OF_SUPERSTEP = 9
+    # In a deadlock. The tile is the host's id, and the text a word for each tile of the run: its
+    # id, inverted if it has ended.
+    MEMBERS = 10
+    STUCK = 11  # The number is as for FAILED. The text is a Wait, a peer and an Op, then frames.
     RAISED = 20  # As FAILED, for a live tile that keeps its state.
     RESULT = 21
     REQUEST = 32  # From a control program. In place of a tile, it has the request's number.
+
+
+class Wait(IntEnum):
+    """Why a tile has suspended. Those from SYNC on are collectives."""
+
+    NOTHING = 0
+    POLL = 1
+    RECEIVE = 2
+    ROOM = 3
+    RECEIPT = 4
+    SYNC = 5
+    BCAST = 6
+    SCATTER = 7
+    GATHER = 8
+    ALLGATHER = 9
+    EXCHANGE = 10
+    REDUCE = 11
+    ALLREDUCE = 12
+
+
+class Op(IntEnum):
+    """How a reduction combines."""
+
+    NONE = 0
+    SUM = 1
+    PROD = 2
+    MIN = 3
+    MAX = 4
+    FUNCTION = 5
+    FOLDED = 6  # Its second round, which carries the result.
 
 
 class Link(IntEnum):

@@ -22,6 +22,7 @@ from .state import Array
 @export
 def ipupyc_array_create(
     tile_count: int,
+    virtual_count: int,
     chip_count: int,
     tile_bytes: int,
     thread_count: int,
@@ -29,7 +30,7 @@ def ipupyc_array_create(
     arguments: Ptr[u8],
     argument_bytes: int,
 ) -> Array | None:
-    array = create(tile_count, tile_bytes, thread_count)
+    array = create(tile_count + virtual_count, virtual_count, tile_bytes, thread_count)
     if array is not None:
         array.chip_count = chip_count
         array.is_stressed = is_stressed != 0

@@ -31,11 +31,15 @@ class Buffer(Struct):
     last_record: int
 
     def append(self, data: Ptr[u8], size_bytes: int) -> None:
+        copy_bytes(self.extend(size_bytes), data, size_bytes)
+
+    def extend(self, size_bytes: int) -> Ptr[u8]:
+        """Add bytes for the caller to fill."""
         if self.length + size_bytes > self.capacity:
             self.capacity = max(self.length + size_bytes, 2 * self.capacity, _LEAST_CAPACITY)
             self.data = port.resize(self.data, self.capacity)
-        copy_bytes(self.data + self.length, data, size_bytes)
         self.length += size_bytes
+        return self.data + (self.length - size_bytes)
 
     def begin_record(self, kind: int, tile: int, number: int = 0) -> None:
         header = local(RecordHeader)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from typing import Annotated, cast
 
-from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, size_of, u8, variable
+from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, address, size_of, u8, u64, variable
 from ipupyc.protocol import Event, ModuleKind
 
 from ..vm.loading import load_unit
 from ..vm.objects.code import Unit
 from ..vm.objects.str import hash_bytes
-from ..vm.port import compare_bytes, fill_bytes
+from ..vm.port import compare_bytes
 from . import port
 from .buffers import Buffer
 from .mailbox import Mailbox
 from .waiting import Lock
 
 _BUCKETS = 256
+_NAME_BASIS, _NAME_PRIME = 0xCBF2_9CE4_8422_2325, 0x100_0000_01B3  # FNV-1a
 
 
 class Entry(Struct):
@@ -43,7 +44,7 @@ class Catalogue(Struct):
             ):
                 return entry, False
             entry = entry.next
-        made = cast(Entry, fill_bytes(port.resize(None, size_of(Entry)), 0, size_of(Entry)))
+        made = cast(Entry, port.allocate_zeros(size_of(Entry)))
         made.key.append(key, size_bytes)
         made.next = bucket[0]
         bucket[0] = made
@@ -60,6 +61,7 @@ class Catalogue(Struct):
 
 # A loaded unit lasts as long as the process, so every array that needs one shares the first copy.
 _UNITS = variable(Catalogue)
+_UNITS_BY_NAME = variable(Catalogue)  # Under the same lock.
 
 
 def unit_for(data: Ptr[u8], size_bytes: int) -> Unit | None:
@@ -67,7 +69,23 @@ def unit_for(data: Ptr[u8], size_bytes: int) -> Unit | None:
         entry, is_new = _UNITS.find_or_add(data, size_bytes)
         if is_new:
             entry.unit = load_unit(data, size_bytes)
+            _give_name(entry.unit, data, size_bytes)
         return entry.unit
+
+
+def unit_named(name: Ptr[u8], size_bytes: int) -> Unit | None:
+    with _UNITS.lock.held():
+        return _UNITS_BY_NAME.find_or_add(name, size_bytes)[0].unit
+
+
+def _give_name(unit: Unit | None, data: Ptr[u8], size_bytes: int) -> None:
+    """A hash of its content, so that it means the same in every process."""
+    if unit is not None:
+        unit.name = _NAME_BASIS
+        for index in range(size_bytes):
+            unit.name = (unit.name ^ u64(data[index])) * _NAME_PRIME
+        name = cast(Ptr[u8], address(unit.name))
+        _UNITS_BY_NAME.find_or_add(name, size_of(u64))[0].unit = unit
 
 
 def module_for(modules: Catalogue, mailbox: Mailbox, name: Ptr[u8], size_bytes: int) -> Entry:

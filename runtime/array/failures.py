@@ -5,7 +5,7 @@ The account is written outside the tile, and only the exception's message needs 
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, address, atomic_add, size_of, stack, u8
+from ipupyc.lower.subset import Ptr, address, atomic_add, i32, size_of, stack, u8
 from ipupyc.protocol import Link, RecordKind
 
 from ..vm.interpreter.frames import python_frames
@@ -20,6 +20,7 @@ from ..vm.objects.utf8 import LONGEST_CHARACTER_BYTES, encode_character
 from ..vm.port import terminated_length
 from ..vm.protocols.calling import call_library
 from ..vm.protocols.showing import str_of
+from ..vm.tile import tile
 from .buffers import Buffer
 from .state import Slot
 
@@ -65,6 +66,19 @@ def report_stop(slot: Slot) -> None:
         slot.account.begin_record(RecordKind.EXCEPTION, slot.id, Link.NONE)
         slot.account.begin_record(RecordKind.FRAMES, slot.id)
         for frame in python_frames():
+            _add_frame(slot.account, cast(Code, frame.code), frame.offset)
+
+
+def report_deadlock(slot: Slot) -> None:
+    """Say what this tile waits for in vain, and where. Unless it is live, it has then failed."""
+    if slot.array.is_live:
+        slot.account.begin_record(RecordKind.STUCK, slot.id, -1)
+    else:
+        _begin_account(slot, RecordKind.STUCK)
+    slot.account.extend_record(cast(Ptr[u8], address(slot.post.wait)), 3 * size_of(i32))
+    depth = tile.frame.depth
+    for frame in python_frames():
+        if depth - frame.depth < _MOST_LISTED:
             _add_frame(slot.account, cast(Code, frame.code), frame.offset)
 
 

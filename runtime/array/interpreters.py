@@ -79,7 +79,7 @@ def discard_interpreter(slot: Slot) -> None:
     slot.interpreter = None
     slot.capture = None
     slot.session.close()
-    port.clear(slot.memory + slot.reserved_bytes, slot.array.tile_bytes - slot.reserved_bytes)
+    port.clear(slot.memory + slot.reserved_bytes, slot.memory_bytes - slot.reserved_bytes)
 
 
 @noinline
@@ -93,7 +93,7 @@ def _run_below_stack_base(slot: Slot, task: Task, argument: Ptr[u8]) -> None:
 def _interpreter_of(slot: Slot) -> Tile | None:
     if slot.interpreter is None:
         array, start = slot.array, slot.memory + slot.reserved_bytes
-        size = array.tile_bytes - slot.reserved_bytes
+        size = slot.memory_bytes - slot.reserved_bytes
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
             made.stress, made.is_only_interpreting = array.is_stressed, array.is_only_interpreting

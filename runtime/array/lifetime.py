@@ -4,6 +4,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Ptr, address, atomic_store, size_of
 
+from ..vm.memory.heap import LARGEST_ARENA_BYTES
 from . import port
 from .control import control
 from .crashes import intercept_crashes
@@ -21,13 +22,13 @@ _MOST_LANES = 4095
 _LANE_BYTES = GUARD_BYTES + STACK_BYTES
 
 
-def create(tile_count: int, tile_bytes: int, thread_count: int) -> Array | None:
+def create(tile_count: int, virtual_count: int, tile_bytes: int, thread_count: int) -> Array | None:
     """Gives None when the system refuses memory or threads."""
     lane_count = min(_LANES_PER_THREAD * thread_count - 1, _MOST_LANES, tile_count)
     array = _create_without_threads(tile_count, tile_bytes, 1 if thread_count == 1 else lane_count)
     if array is None:
         return None
-    if array.pool.open(thread_count - 1):
+    if _add_virtual_cores(array, virtual_count) and array.pool.open(thread_count - 1):
         array.has_controller = port.start_thread(address(array.controller), control, array.opaque)
     if not array.has_controller:
         destroy(array)
@@ -67,10 +68,16 @@ def destroy(array: Array) -> None:
         array.orders.send()
         port.join_thread(array.controller, None)
     array.pool.close()
-    for tile in range(array.tile_count):
+    for tile in range(array.tile_count + 1):
         slot = array.slots[tile]
         for buffer in (slot.saved_stack, slot.stdout, slot.stderr, slot.account):
             buffer.release()
+        slot.post.release()
+        if _is_large(slot):
+            port.unmap(slot.memory, slot.memory_bytes)
+    array.crew.close()
+    array.host.call.release()
+    array.host.reply.release()
     array.mailbox.release()
     array.modules.release()
     array.arguments.release()
@@ -84,17 +91,16 @@ def destroy(array: Array) -> None:
 
 
 def _record_bytes(tile_count: int, lane_count: int) -> int:
-    """One mapping holds the array, its slots and lanes, and a reference to each of those."""
-    per_tile, per_lane = size_of(Slot) + size_of(int), size_of(Lane) + size_of(int)
-    return size_of(Array) + tile_count * per_tile + lane_count * per_lane
+    """One mapping holds the array, its slots and its lanes."""
+    return size_of(Array) + (tile_count + 1) * size_of(Slot) + lane_count * size_of(Lane)
 
 
 def _lay_out_records(array: Array) -> None:
     array.slots = cast(Ptr[Embedded[Slot]], array.opaque + size_of(Array))
-    array.lanes = cast(Ptr[Embedded[Lane]], array.slots + array.tile_count)
-    array.active = cast(Ptr[Slot], array.lanes + array.lane_count)
-    array.busy_lanes = cast(Ptr[Lane], array.active + array.tile_count)
-    for tile in range(array.tile_count):
+    array.lanes = cast(Ptr[Embedded[Lane]], array.slots + array.tile_count + 1)
+    array.crew.open(array)
+    array.slots[array.tile_count].is_host = True
+    for tile in range(array.tile_count + 1):
         slot = array.slots[tile]
         slot.array = array
         slot.id = tile
@@ -106,7 +112,29 @@ def _map_memory(array: Array) -> bool:
     if memory is None:
         return False
     array.memory = memory
+    for tile in range(array.tile_count):
+        array.slots[tile].memory = memory + tile * array.stride
+        array.slots[tile].memory_bytes = array.tile_bytes
     return True
+
+
+def _add_virtual_cores(array: Array, count: int) -> bool:
+    array.virtual_count = count
+    for tile in range(array.tile_count - count, array.tile_count):
+        if not map_large_tile(array.slots[tile]):
+            return False
+    return True
+
+
+def map_large_tile(slot: Slot) -> bool:
+    """Give a tile all the memory that an interpreter can use, in a mapping of its own."""
+    if not _is_large(slot) and (memory := port.map_zeros(LARGEST_ARENA_BYTES)) is not None:
+        slot.memory, slot.memory_bytes = memory, LARGEST_ARENA_BYTES
+    return _is_large(slot)
+
+
+def _is_large(slot: Slot) -> bool:
+    return slot.memory_bytes != 0 and slot.memory != slot.array.memory + slot.id * slot.array.stride
 
 
 def _map_stacks(array: Array) -> bool:

@@ -1,7 +1,8 @@
 """Live tiles, which run one entry after another in a `__main__` that lasts.
 
 An entry's uncaught exception is reported, but is no failure: the tile keeps its interpreter, and
-the other tiles go on. The module `_host` is how an entry exchanges bytes with the host.
+the other tiles go on until they would wait. The module `_host` is how an entry exchanges bytes with
+the host.
 """
 
 from __future__ import annotations
@@ -29,9 +30,12 @@ from ..vm.protocols.attributes import get_attribute
 from ..vm.protocols.calling import call, call_method
 from ..vm.protocols.showing import repr_of
 from ..vm.tile import tile
-from ..vm.values import Value, small_int
+from ..vm.values import Value
 from .buffers import Buffer
 from .failures import append_text, describe_exceptions
+from .identity import set_count
+from .messages import is_abandonment
+from .post import abandon
 from .state import Slot
 from .work import exit_status
 
@@ -43,7 +47,7 @@ _LONGEST_GRACE_NANOSECONDS = 10_000_000
 
 def run_entry(slot: Slot, unit: Ptr[u8]) -> None:
     array = slot.array
-    tile.count, tile.boxed_count = array.visible_count, small_int(array.visible_count)
+    set_count(array.visible_count)
     slot.was_interrupted, slot.grace_end = False, 0
     if atomic_load(address(array.urgency)) != Urgency.NONE:
         grace = min(_GRACE_NANOSECONDS // array.chosen_count, _LONGEST_GRACE_NANOSECONDS)
@@ -52,8 +56,10 @@ def run_entry(slot: Slot, unit: Ptr[u8]) -> None:
     try:
         _run_in_main(slot, cast("Unit | None", unit))
     except BaseException as error:
-        slot.account.begin_record(RecordKind.RAISED, slot.id, -1)
-        describe_exceptions(slot, cast(ExceptionObject, error))
+        abandon(slot)
+        if not is_abandonment(cast(ExceptionObject, error)):
+            slot.account.begin_record(RecordKind.RAISED, slot.id, -1)
+            describe_exceptions(slot, cast(ExceptionObject, error))
 
 
 def raise_if_interrupted(slot: Slot) -> None:

@@ -105,6 +105,10 @@ def resize(memory: Ptr[u8] | None, size_bytes: int) -> Ptr[u8]:
     return moved
 
 
+def allocate_zeros(size_bytes: int) -> Ptr[u8]:
+    return fill_bytes(resize(None, size_bytes), 0, size_bytes)
+
+
 # The process's own output
 
 

@@ -11,20 +11,26 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, i64, u8, uint
+from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, i64, size_of, u8, uint
 
 from ..vm.objects.code import Unit
 from ..vm.tile import Tile
+from ..vm.values import Value
+from . import port
 from .buffers import Buffer
 from .catalogue import Catalogue
+from .host_peer import HostLine
 from .libipupy import Session
 from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
+from .post import Post
 from .printing import Capture
 from .protocol import Call, Parcel, Step
 from .reading import Input, Request
+from .rounds import Round
 from .stripes import Stripes
+from .tile_sets import TileSet
 from .waiting import Signal
 
 
@@ -35,6 +41,12 @@ class Slot(Struct):
     id: int
     lane: Lane
     next_in_lane: Slot | None
+    crew: Crew
+    rank: int  # Its position among the crew's members.
+    post: Embedded[Post]
+    is_host: bool  # It makes the host's calls, when the host is a peer.
+    memory: Ptr[u8]
+    memory_bytes: int
     reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
     interpreter: Tile | None  # Made when the tile first runs Python.
     capture: Capture | None  # The running block's `stdout=` buffer.
@@ -43,6 +55,7 @@ class Slot(Struct):
     # The vertices that it has yet to finish. With none, its work is the array's whole program.
     call: Ptr[Embedded[Call]]
     calls_left: int
+    worker: int
 
     is_suspended: bool
     has_failed: bool
@@ -52,8 +65,7 @@ class Slot(Struct):
 
     request: Embedded[Request]  # For standard input.
 
-    # In a live array: its position among the entry's tiles, and how an interruption stands.
-    rank: int
+    # In a live array: how an interruption stands.
     was_interrupted: bool
     grace_end: i64
 
@@ -61,10 +73,6 @@ class Slot(Struct):
     stdout: Embedded[Buffer]
     stderr: Embedded[Buffer]
     account: Embedded[Buffer]
-
-    @property
-    def memory(self) -> Ptr[u8]:
-        return self.array.memory + self.id * self.array.stride
 
 
 class Lane(Struct):
@@ -77,8 +85,55 @@ class Lane(Struct):
     running: Slot | None
 
 
+class Crew(Struct):
+    """The tiles that run together: those of a program, an entry or a compute set."""
+
+    array: Array
+    members: Ptr[Slot]
+    member_count: int
+    ended_count: int
+    has_host: bool
+
+    # The tiles of this superstep, in order, and the lanes that they are on.
+    active: Ptr[Slot]
+    active_count: int
+    busy_lanes: Ptr[Lane]
+
+    # Those of the next, how many of them have only probed, and the senders that wait.
+    woken: Embedded[TileSet]
+    polling_count: int
+    short_of_room: Embedded[TileSet]
+
+    # The collective that tiles are arriving at, and the last one's bytes or else its result.
+    arrived_count: int
+    first_arrival: Slot
+    is_mismatched: bool
+    round: Round | None
+    result: Value
+
+    is_abandoned: int
+    verdict: int
+
+    def open(self, array: Array) -> None:
+        self.array, count = array, array.tile_count + 1
+        self.members = cast(Ptr[Slot], port.resize(None, 3 * count * size_of(int)))
+        self.active = self.members + count
+        self.busy_lanes = cast(Ptr[Lane], self.active + count)
+        self.woken.open(count)
+        self.short_of_room.open(count)
+
+    def close(self) -> None:
+        port.free(cast(Ptr[u8], self.members))
+        self.woken.close()
+        self.short_of_room.close()
+
+    def includes(self, slot: Slot) -> bool:
+        return slot.rank < self.member_count and self.members[slot.rank] is slot
+
+
 class Array(Struct):
-    tile_count: int
+    tile_count: int  # With the virtual cores, which come last. One more slot is the host's.
+    virtual_count: int
     chip_count: int
     tile_bytes: int
     stride: int
@@ -93,10 +148,10 @@ class Array(Struct):
     lanes: Ptr[Embedded[Lane]]
     stacks: Ptr[u8]
 
-    # The tiles of this superstep, in order, and the lanes that they are on.
-    active: Ptr[Slot]
-    active_count: int
-    busy_lanes: Ptr[Lane]
+    crew: Embedded[Crew]
+    run_count: int
+    spare_bytes: int  # The room that senders have been granted beyond their allowance.
+    host: Embedded[HostLine]
 
     pool: Embedded[Pool]
     mailbox: Embedded[Mailbox]

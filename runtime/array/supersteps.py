@@ -1,51 +1,74 @@
 """Supersteps: every active tile runs until it ends or suspends, and then the array takes stock.
 
 What the host hears depends only on the program: tiles run in any order on any thread, but their
-output is gathered afterwards, in tile order. The cost is in proportion to the active tiles.
+output and their messages are gathered afterwards, in tile order. A tile that waits is not active,
+and the cost is in proportion to those that are.
 """
 
 from typing import cast
 
 from ipupyc.lower.subset import Ptr, callback, u8
-from ipupyc.protocol import RecordKind
+from ipupyc.protocol import RecordKind, Wait
 
 from .buffers import Buffer
+from .host_peer import attend_host
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
+from .post import Verdict, choose_next, drop_letters_of_run, take_note
 from .reading import serve_input
-from .state import Array, Slot
+from .rounds import forget_round
+from .state import Array, Crew, Slot
 from .work import do_work
 
 
 def activate(slot: Slot) -> None:
     """Add a tile, above all added before, to those that `run_active_tiles` will start."""
-    array = slot.array
+    crew = slot.array.crew
     slot.has_failed = False
-    array.active[array.active_count] = slot
-    array.active_count += 1
+    slot.crew, slot.rank = crew, crew.active_count
+    crew.active[slot.rank] = crew.members[slot.rank] = slot
+    crew.active_count += 1
 
 
 def run_active_tiles(array: Array) -> None:
     """Run supersteps until all the tiles have ended, or one has failed, or the host says stop."""
-    while array.active_count and not array.has_failed and not array.is_stopping:
-        array.pool.run(_run_lane, array.opaque, _fill_lanes(array))
-        _take_stock(array)
+    crew = array.crew
+    _begin(crew)
+    # In a live array the others must run on after a failure, to leave their waits.
+    while crew.active_count and (array.is_live or not array.has_failed) and not array.is_stopping:
+        array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew))
+        _take_stock(crew)
         array.disk.make_move()
-        serve_input(array, array.active, array.active_count)
-    for index in range(array.active_count):
-        _discard(array.active[index])
-    array.active_count = 0
+        serve_input(array, crew.active, crew.active_count)
+    if array.has_failed or array.is_stopping or crew.is_abandoned or crew.verdict != Verdict.NONE:
+        for rank in range(crew.member_count):
+            _discard(crew.members[rank])
+        drop_letters_of_run(array)
+    forget_round(crew)
+    crew.active_count = 0
 
 
-def _fill_lanes(array: Array) -> int:
+def _begin(crew: Crew) -> None:
+    array = crew.array
+    crew.has_host = array.host.is_invited != 0
+    if crew.has_host:
+        array.host.is_invited = 0
+        activate(array.slots[array.tile_count])
+    crew.member_count = crew.active_count
+    crew.ended_count = crew.arrived_count = crew.is_abandoned = 0
+    crew.verdict, crew.is_mismatched = Verdict.NONE, False
+    array.run_count += 1
+
+
+def _fill_lanes(crew: Crew) -> int:
     """Queue each active tile on its lane, and return how many lanes have work."""
     busy_count = 0
-    for index in range(array.active_count):
-        slot = array.active[index]
+    for index in range(crew.active_count):
+        slot = crew.active[index]
         lane = slot.lane
         if lane.first is None:
             lane.first = slot
-            array.busy_lanes[busy_count] = lane
+            crew.busy_lanes[busy_count] = lane
             busy_count += 1
         else:
             lane.last.next_in_lane = slot
@@ -56,12 +79,15 @@ def _fill_lanes(array: Array) -> int:
 
 @callback
 def _run_lane(context: Ptr[u8], index: int) -> None:
-    array = cast(Array, context)
-    lane = array.busy_lanes[index]
+    crew = cast(Crew, context)
+    array, lane = crew.array, crew.busy_lanes[index]
     slot = lane.first
     lane.first = None
     while slot is not None and not array.is_stopping:
-        run_on_lane(slot, do_work)
+        if slot.is_host:
+            run_on_lane(slot, attend_host)
+        else:
+            run_on_lane(slot, do_work)
         if slot.has_failed and not array.is_private:
             # The superstep never ends if another tile loops in C++, so this cannot wait for that.
             with array.mailbox.reporting():
@@ -70,23 +96,20 @@ def _run_lane(context: Ptr[u8], index: int) -> None:
     forget_current_slot()
 
 
-def _take_stock(array: Array) -> None:
-    """Pass on what the tiles have to tell, and keep active only those that have suspended."""
-    has_news = False
-    suspended_count = 0
-    for index in range(array.active_count):
-        slot = array.active[index]
+def _take_stock(crew: Crew) -> None:
+    """Pass on what the tiles have to tell the host and each other, and see which run next."""
+    array, has_news = crew.array, False
+    for index in range(crew.active_count):
+        slot = crew.active[index]
         has_report = slot.stdout.length or slot.stderr.length or slot.account.length
         if has_report and not array.is_private:
             _report(slot)
             has_news = True
-        if slot.is_suspended:
-            array.active[suspended_count] = slot
-            suspended_count += 1
-    array.active_count = suspended_count
+        take_note(crew, slot)
     if has_news:
         with array.mailbox.reporting():
             array.mailbox.outbox.begin_record(RecordKind.END_OF_SUPERSTEP, 0)
+    choose_next(crew)
 
 
 def _report(slot: Slot) -> None:
@@ -113,6 +136,7 @@ def _discard(slot: Slot) -> None:
     """Forget a tile that will never resume."""
     if slot.is_suspended:
         slot.is_suspended = False
+        slot.post.wait = Wait.NOTHING
         slot.saved_exceptions.caught = None
         slot.saved_exceptions.uncaught_count = 0
         discard_interpreter(slot)

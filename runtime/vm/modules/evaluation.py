@@ -97,7 +97,14 @@ def compile_text(source: Str, path: Str, mode: Str, postpones: bool, /) -> Code:
     options = make_tuple(path, mode, make_bool(postpones))
     with _in_private():
         data = cast(Bytes, call_library(text("_compiling"), text("unit_for"), source, options))
-    return load_own_unit(data.data).codes[0]
+    return code_from(data)
+
+
+def code_from(stored: Bytes) -> Code:
+    """The top level of a unit that some tile compiled."""
+    unit = load_own_unit(stored.data)
+    unit.stored = stored
+    return unit.codes[0]
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ipupyc.bytecode import format
-from ipupyc.lower.subset import Ptr, Struct, Tail, i32, local, u8
+from ipupyc.lower.subset import Ptr, Struct, Tail, i32, local, u8, u64
 
 from ..image.natives import getter, method
 from ..image.types import builtin_type
 from ..native.entries import Entry
 from ..values import Object, Value
+from .bytes import Bytes
 from .str import Str, text
 from .tuple import Tuple
 
@@ -48,6 +49,9 @@ class Reader(Struct):
 class Unit(Object):
     path: Str
     bound_names: Tuple
+    # For its functions to travel: a shared unit's name, or the bytes of one that a tile compiled.
+    name: u64
+    stored: Bytes
     code_count: int
     codes: Tail[Code]
 
