@@ -60,9 +60,9 @@ _SPREAD = 0x9E37_79B9
 
 class _Sighting(Struct):
     thing: Object | None
-    offset_plus_one: int  # 0 until a receiver would have the object.
     entries: i32
     is_plain_class: bool  # Its instances are nothing but their attributes.
+    offset_plus_one: int  # 0 until a receiver would have the object.
 
 
 class _Level(Struct):
