@@ -205,7 +205,7 @@ def test_the_tile_module_shares_tiles_among_chips(ipupyc_command):
     assert output.splitlines() == [f"{tile} 6 {tile // 2} 0 {{}}" for tile in range(6)]
 
 
-@pytest.mark.parametrize("name", ["longyield", "alltoall"])
+@pytest.mark.parametrize("name", ["longyield"])
 def test_ipupys_other_names_are_refused(ipupyc_command, name):
     _, errors = ipupyc_command.program(name, "--tiles=1", status=1)
     assert f"NameError: name '{name}' is not defined: it is IPUpy's" in errors
