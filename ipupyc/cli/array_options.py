@@ -11,7 +11,7 @@ import click
 
 from ipupyc.cli import parameters
 from ipupyc.diagnostics import GraphError
-from ipupyc.host.capacity import MOST_THREADS, check_capacity
+from ipupyc.host.capacity import MOST_THREADS, MOST_VIRTUAL_CORES, check_capacity
 from ipupyc.host.output import STYLES, Style
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.tile_data import MODES, Mode, read_tile_data
@@ -40,6 +40,13 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         callback=parameters.memory_size,
         metavar="SIZE",
         help="Memory of each tile, such as 32K or 16M; at most 1G.",
+    )
+    @click.option(
+        "--virtual-cores",
+        type=click.IntRange(0, MOST_VIRTUAL_CORES),
+        default=0,
+        metavar="N",
+        help="Extra tiles of 1G each, numbered after the others.",
     )
     @click.option(
         "--threads",
@@ -78,6 +85,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         ipus: int | None,
         tiles: int | None,
         tile_memory: int | None,
+        virtual_cores: int,
         threads: int | None,
         output: Style | None,
         timeout: float | None,
@@ -101,6 +109,6 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         tile_data = None if path is None else read_tile_data(path, data_mode or "lines", target)
         output = output or ("grouped" if target.num_tiles > 1 and sys.stdout.isatty() else "plain")
         settings = RunSettings(target, threads, output, gc_stress, timeout, data=tile_data)
-        return command(settings=settings._replace(disk=disk), **others)
+        return command(settings=settings._replace(disk=disk, virtual_cores=virtual_cores), **others)
 
     return gather

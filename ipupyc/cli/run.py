@@ -85,6 +85,8 @@ def command(
 
     if settings.disk is not None:
         raise click.UsageError("--disk is for Python programs; a vertex can mount a field instead")
+    if settings.virtual_cores:
+        raise click.UsageError("virtual cores run Python programs, not vertices")
     if arguments:
         hint = f"; write --field {arguments[0]}" if "=" in arguments[0] else ""
         raise click.UsageError(f"a vertex takes fields, not arguments like '{arguments[0]}'{hint}")

@@ -18,7 +18,12 @@ Refer = Callable[[Any], "tuple[str, str] | None"]
 CONSTANTS = (None, False, True, ...)
 _SMALL_LIMIT = 2**48
 _MOST_ENTRIES = 1000  # An object met so often among its own arguments will be met for ever.
-_COLLECTIONS = {list: Tag.LIST, set: Tag.SET, tuple: Tag.TUPLE, frozenset: Tag.FROZENSET}
+_COLLECTIONS: dict[type, Tag] = {
+    list: Tag.LIST,
+    set: Tag.SET,
+    tuple: Tag.TUPLE,
+    frozenset: Tag.FROZENSET,
+}
 _CODES = dict(zip("b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split(), "?bBhHiIqQefd", strict=True))
 
 

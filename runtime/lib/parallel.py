@@ -54,7 +54,10 @@ def send(data: Any, pid: int, n: int | None = None) -> None:
 def recv(pid: int, n: int | None = None) -> Any:
     """Receive a value, or a list of n items."""
     data = tile.recv(pid)
-    if n is not None and (count := len(data) if hasattr(data, "__len__") else "a single value") != n:
+    if (
+        n is not None
+        and (count := len(data) if hasattr(data, "__len__") else "a single value") != n
+    ):
         raise ValueError(f"recv() expected {n} items from core {pid}, but got {count}")
     return data
 

@@ -88,7 +88,8 @@ def test_reductions_are_pythons(run):
     source = """
         import functools, operator, tile
         nan = float("nan")
-        ROWS = [(1, 2, 3), (2**47, 2**47, 5), (2**30, -2**30, 2**30), (1, 2.5, True), (0.0, -0.0, 0),
+        ROWS = [(1, 2, 3), (2**47, 2**47, 5), (2**30, -2**30, 2**30), (1, 2.5, True),
+                (0.0, -0.0, 0),
                 (nan, 1, 2), (1, nan, 0), (1e308, 1e308, -1), (1, 1.0, 1), (10**30, 1, 0.5)]
         OPS = {"sum": operator.add, "prod": operator.mul, "min": min, "max": max}
         for row in ROWS:
@@ -159,7 +160,7 @@ def test_epythons_messages(run):
             sync()
             print(probe(0), recv(0))
     """
-    assert run(source, "--tiles=2") == "[1, 8] 1 4\nFalse\n[0, 8] 1 4\nTrue a\nTrue\n"
+    assert run(source, "--tiles=2") == "[1, 8] 1 4\n[0, 8] 1 4\nFalse\nTrue a\nTrue\n"
 
 
 def test_epythons_task_farm(run):

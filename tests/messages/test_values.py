@@ -78,8 +78,9 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
     """
     assert run(source, "--tiles=2").splitlines() == [
         "TypeError a 'generator' object cannot travel",
-        "TypeError <class '__main__.local.<locals>.Hidden'> cannot travel, since the receiver could "
-        "not find it as __main__.local.<locals>.Hidden; define it at the top level of a module",
+        "TypeError <class '__main__.local.<locals>.Hidden'> cannot travel, since the receiver "
+        "could not find it as __main__.local.<locals>.Hidden; "
+        "define it at the top level of a module",
         "ValueError a 'Selfish' that is made from itself cannot travel",
         "RuntimeError a list changed size while it was being sent",
         "only this",
@@ -88,7 +89,7 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
 
 def test_what_does_not_fit_raises_at_the_receiver(run):
     source = """
-        import tile
+        import gc, tile
         ballast = bytes(400_000)
         if tile.id == 0:
             for value in (ballast, "next", ballast): tile.send(value, 1)
@@ -96,6 +97,7 @@ def test_what_does_not_fit_raises_at_the_receiver(run):
             try: tile.recv()
             except MemoryError: print("too large")
             del ballast
+            gc.collect()
             print(tile.recv(), len(tile.recv()))
     """
     assert run(source, "--tiles=2") == "too large\nnext 400000\n"

@@ -119,9 +119,10 @@ def _class(cls: type) -> tuple[Any, ...]:
 
 
 def _module(module: Any) -> tuple[Any, ...]:
-    if sys.modules.get(module.__name__) is not module:
+    name = module.__name__
+    if sys.modules.get(name) is not module:
         raise TypeError(f"{module!r} cannot travel, since the receiver could not import it")
-    return _NAME, module.__name__, ""
+    return _NAME, name, ""
 
 
 def _cell(cell: Any) -> tuple[Any, ...]:
