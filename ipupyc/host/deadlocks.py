@@ -61,9 +61,7 @@ class Members(NamedTuple):
             return "any tile"
         if peer in self.running:
             return self.name([peer])
-        return (
-            f"{self.name([peer])}, which {'has ended' if peer in self.ended else 'is not running'}"
-        )
+        return f"{self.name([peer])}, which {'has ended' if peer in self.ended else 'is not in this run'}"
 
 
 def deadlock_error(
