@@ -61,7 +61,8 @@ class Members(NamedTuple):
             return "any tile"
         if peer in self.running:
             return self.name([peer])
-        return f"{self.name([peer])}, which {'has ended' if peer in self.ended else 'is not in this run'}"
+        fate = "has ended" if peer in self.ended else "is not in this run"
+        return f"{self.name([peer])}, which {fate}"
 
 
 def deadlock_error(
