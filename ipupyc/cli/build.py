@@ -31,7 +31,7 @@ include_option = click.option(
 
 
 def build_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
-    """Give a command -I, -D and -O, which it receives together as `options`."""
+    """Give a command the options for C++, which it receives together as `options`."""
 
     @include_option
     @click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro.")
@@ -42,11 +42,13 @@ def build_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         default="2",
         help="How much to optimise the C++ (default: 2).",
     )
+    @click.option("--checked", is_flag=True, help="Check each index into a C++ vector field.")
+    @click.option("--as-ipu", is_flag=True, help="Define __IPU__, to try code meant for hardware.")
     @functools.wraps(command)
-    def gather(
-        include_paths: tuple[str, ...], defines: tuple[str, ...], optimisation: str, **others: Any
-    ) -> _Result:
-        return command(options=BuildOptions(include_paths, defines, optimisation), **others)
+    def gather(**given: Any) -> _Result:
+        names = ("include_paths", "defines", "optimisation", "checked", "as_ipu")
+        options = BuildOptions(**{name: given.pop(name) for name in names})
+        return command(options=options, **given)
 
     return gather
 
@@ -112,6 +114,7 @@ class _Driver(click.Command):
     expose_value=False,
     help="The targets that the output is for.",
 )
+@click.option("--list-vertices", is_flag=True, help="Name the vertices and their fields.")
 @click.option(
     "--list-targets",
     is_flag=True,
@@ -134,6 +137,7 @@ def command(
     preprocess_only: bool,
     compile_only: bool,
     external_preprocessor: str | None,
+    list_vertices: bool,
 ) -> None:
     """Compile C++ vertices and their inline Python, and link them into a .gp file."""
     inputs = [*infiles, *operands]
@@ -141,6 +145,8 @@ def command(
         raise click.UsageError("there is no source to build")
     output.refuse_to_overwrite(inputs)
     external = None if compile_only else external_preprocessor
+    if list_vertices and (preprocess_only or as_assembly or as_llvm):
+        raise click.UsageError("--list-vertices needs a build that makes a .gp file")
     if preprocess_only:
         if compile_only or defers_linking or as_assembly or as_llvm or len(inputs) > 1:
             raise click.UsageError("--preprocess_only takes one source, and compiles nothing")
@@ -149,7 +155,7 @@ def command(
 
     from ipupyc.toolchain.codelets import build_archive, gather_recipes
 
-    if output.path is None and not (as_assembly or as_llvm):
+    if output.path is None and not (as_assembly or as_llvm or list_vertices):
         raise click.UsageError("name the file to write, with -o OUT.gp")
     if output.path is not None and output.path.lower().endswith(_SOURCE_SUFFIXES):
         raise click.UsageError(f"the output would be named like a source: {output.path}")
@@ -170,7 +176,24 @@ def command(
     for warning in built.warnings:
         click.echo(warning, err=True)
     files_read = [path for recipe in fresh for path in recipe.snapshot.found()]
-    output.write(built.content, inputs, files_read, built.system_headers)
+    if output.path is not None or not list_vertices:
+        output.write(built.content, inputs, files_read, built.system_headers)
+    if list_vertices:
+        _list_vertices(built.content, inputs[0])
+
+
+def _list_vertices(archive: bytes, path: str) -> None:
+    from ipupyc.toolchain.archive import unpack
+
+    _, product = unpack(archive, path)
+    assert product is not None
+    for vertex in product.vertices.values():
+        click.echo(vertex.name + (f"  ({vertex.workers} workers)" if vertex.workers > 1 else ""))
+        width = max((len(field.name) for field in vertex.fields), default=0)
+        for field in vertex.fields:
+            shape = {"scalar": "", "vector": "[]", "rows": "[][]"}[field.form]
+            aligned = f", aligned to {field.alignment}" if field.alignment > 1 else ""
+            click.echo(f"  {field.name:{width}}  {field.direction} {field.dtype}{shape}{aligned}")
 
 
 def _preprocess(source: str, output: Output, options: BuildOptions, external: str | None) -> None:

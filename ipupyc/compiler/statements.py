@@ -41,8 +41,8 @@ class Statements(Patterns):
     compile_Global = compile_Nonlocal = compile_Pass
 
     def compile_Expr(self, node: ast.Expr) -> None:
-        if isinstance(node.value, ast.Name) and node.value.id == "ipusyscall":
-            self.call_support("ipusyscall", [])
+        if isinstance(node.value, ast.Name) and node.value.id in ("ipusyscall", "longyield"):
+            self.call_support(node.value.id, [])
         elif self.echoes():
             self.call_support("display", [self.operand(node.value)])
         elif not isinstance(node.value, ast.Constant):

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -71,6 +72,8 @@ class Graph:
             as_ipu=bool(as_ipu),
         )
         codelets = toolchain.load_codelets(path, options)
+        for hazard in codelets.hazards:
+            warnings.warn(hazard, stacklevel=2)
         add_built_codelets(self, codelets, os.fspath(path))
         return list(codelets.vertices)
 

@@ -42,6 +42,8 @@ def run_vertex(
 ) -> None:
     check_capacity(settings.target)
     codelets = toolchain.load_codelets(path, options)
+    for warning in codelets.hazards:
+        print(warning, file=sys.stderr)
     vertex_type = _choose_vertex(codelets, request.vertex, path)
     _check_request(vertex_type, request)
     given = {

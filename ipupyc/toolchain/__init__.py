@@ -7,6 +7,7 @@
     build                                 sources to an archive, by way of:
         translation                       a source with its headers, and their blocks
         objects, cxx, messages            the C++ compiler, and what it has to say
+        leniency, statics, companions     popc's habits: extra flags, warnings and sources
         reflection, names                 vertices and their fields, and what a host calls them
         kernels, embedding                each block's entry point, and the user's modules
     archive, preprocess, preprocessed     the stored formats

@@ -12,6 +12,7 @@ from pathlib import Path
 from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.blocks import Kernel
 from ipupyc.toolchain.archive import Product, Recipe, pack
+from ipupyc.toolchain.companions import CompanionsNeeded, find_companions
 from ipupyc.toolchain.cxx import Compiler, LinkError
 from ipupyc.toolchain.description import Built, Module, VertexType
 from ipupyc.toolchain.embedding import embed_imports
@@ -21,11 +22,20 @@ from ipupyc.toolchain.modules import module_folders
 from ipupyc.toolchain.objects import CompiledObject, ObjectBuilder
 from ipupyc.toolchain.translation import Translation
 
+# The functions of the C library that `runtime/include/ipupyc/entry.hpp` stands in for.
+_WRAPPED = ("printf", "vprintf", "puts", "putchar", "__assert_fail")
 _NO_VERTICES = "there are no vertices; a template needs a line such as 'template class Name<int>;'"
 
 
 def build(recipes: Sequence[Recipe], links: bool) -> Built:
     """The archive. Fills the recipes' snapshots."""
+    try:
+        return _build(recipes, links)
+    except CompanionsNeeded as needed:
+        return build([*recipes, *needed.recipes], links)
+
+
+def _build(recipes: Sequence[Recipe], links: bool) -> Built:
     with _prepared(recipes) as job, ThreadPoolExecutor(os.cpu_count()) as pool:
         compiling = [pool.submit(builder.compile) for builder in job.builders]
 
@@ -99,9 +109,12 @@ class _Job:
             (self._folder / name).write_bytes(code)
         given = dict.fromkeys(recipe.options.compiler_flags for recipe, _ in self._sources)
         flags = [*self.compiler.plain_message_flags, *(flag for some in given for flag in some)]
+        flags += [f"-Wl,--wrap={name}" for name in _WRAPPED]
         try:
             return self.compiler.link(names, flags, self._folder)
         except LinkError as error:
+            if companions := find_companions(error, self._sources):
+                raise CompanionsNeeded(companions) from None
             raise link_error(error, [translation for _, translation in self._sources]) from None
 
     def modules(self, live: set[str]) -> dict[str, Module]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ipupyc.diagnostics import CompileError
@@ -17,7 +18,7 @@ from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.archive import Product, Recipe, is_archive, read_archive, unpack
 from ipupyc.toolchain.cache import Entry, digest
 from ipupyc.toolchain.cxx import compiler_identity
-from ipupyc.toolchain.description import BuildOptions, Built, Codelets
+from ipupyc.toolchain.description import HAZARDS, BuildOptions, Built, Codelets
 from ipupyc.toolchain.files import Snapshot, stamp
 from ipupyc.toolchain.modules import module_folders
 
@@ -25,10 +26,13 @@ _NO_OPTIONS = BuildOptions()
 
 
 def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTIONS) -> Codelets:
-    """The vertices of a C++ source or of a `.gp` file, which keeps its own options."""
+    """The vertices of a C++ source or of a `.gp` file, which takes only the option `checked`."""
     name = os.fspath(path)
     if is_archive(name):
-        product, folders = _open(read_archive(name), name), list(options.include_paths)
+        archive = read_archive(name)
+        if options.checked:
+            archive = build_archive(gather_recipes([name], options)).content
+        product, folders = _open(archive, name), list(options.include_paths)
     else:
         product = _open(build_archive(gather_recipes([name], options)).content, name)
         folders = module_folders([name], options)
@@ -37,7 +41,10 @@ def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTI
     if library.read() is None:
         library.write(product.library)
     search_paths = tuple(map(os.path.abspath, folders))
-    return Codelets(library.path, product.vertices, product.modules, search_paths, product.texts)
+    hazards = tuple(each for each in product.warnings if any(words in each for words in HAZARDS))
+    return Codelets(
+        library.path, product.vertices, product.modules, search_paths, product.texts, hazards
+    )
 
 
 def gather_recipes(inputs: Sequence[str], options: BuildOptions) -> list[Recipe]:
@@ -46,6 +53,8 @@ def gather_recipes(inputs: Sequence[str], options: BuildOptions) -> list[Recipe]
     sources = tuple(path for path in dict.fromkeys(inputs) if path not in archives)
     recipes = [Recipe(sources, options, Snapshot(os.getcwd()))] if sources else []
     recipes += [recipe for path in archives for recipe in unpack(read_archive(path), path)[0]]
+    if options.checked:
+        recipes = [replace(each, options=replace(each.options, checked=True)) for each in recipes]
     return list({_identity(recipe): recipe for recipe in recipes}.values())
 
 

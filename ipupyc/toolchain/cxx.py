@@ -28,6 +28,13 @@ class Outcome(NamedTuple):
     messages: str
 
 
+class Symbol(NamedTuple):
+    """Something that an object file defines or needs, named as in C++."""
+
+    name: str
+    section: str
+
+
 class LinkError(CompileError):
     """The linker refused. `report` is all that it said."""
 
@@ -121,6 +128,16 @@ def run_tool(command: list[str], folder: Path) -> Outcome:
     if process.returncode and not messages.strip():
         messages = f"{command[0]} ended with status {process.returncode}"
     return Outcome(process.returncode == 0, output, messages)
+
+
+def read_symbols(code: Path) -> list[Symbol]:
+    """An object file's symbols. There are none to be had without binutils."""
+    command = find_command("nm")
+    if command is None:
+        return []
+    listing = run_tool([*command, "--demangle", "--format=sysv", code.name], code.parent).output
+    rows = (line.rsplit("|", 6) for line in listing.split("\n"))
+    return [Symbol(row[0].strip(), row[6].strip()) for row in rows if len(row) == 7]
 
 
 def failure(what: str, messages: str) -> CompileError:

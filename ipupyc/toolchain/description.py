@@ -13,6 +13,11 @@ from typing import Literal, NamedTuple
 Direction = Literal["input", "output", "inout", "state"]
 Form = Literal["scalar", "vector", "rows"]
 
+# The words of the warnings that matter to whoever runs the code, and not just to whoever built it.
+SHARED_BY_TILES = "is one variable for all tiles and threads, where each tile of an IPU has its own"
+NEVER_RETURNS = "this function returns no value, so the tile fails if it gets to the end"
+HAZARDS = (SHARED_BY_TILES, NEVER_RETURNS)
+
 
 @dataclass(frozen=True)
 class BuildOptions:
@@ -61,7 +66,7 @@ class Field:
 class VertexType:
     """A vertex class, with its template arguments as the source has them: `space::Scale<real,2>`.
 
-    `full_name` is the C++ compiler's spelling, with aliases and defaults written out. `entry` is
+    `full_name` is the linker's spelling, with aliases and defaults written out. `entry` is
     the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets.
     """
 
@@ -108,6 +113,7 @@ class Codelets:
     `library` is a shared object. It takes `ipupyc_run_block_v1` from the runtime library, which
     must be loaded first, with RTLD_GLOBAL. `modules` and `search_paths` are for a `ModuleFinder`.
     `sources` gives the text of each path that a traceback can name; lines end in a bare newline.
+    `hazards` are the build's warnings about what may go wrong in a run.
     """
 
     library: Path
@@ -115,3 +121,4 @@ class Codelets:
     modules: Mapping[str, Module]
     search_paths: tuple[str, ...]
     sources: Mapping[str, str]
+    hazards: tuple[str, ...] = ()

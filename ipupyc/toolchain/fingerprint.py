@@ -19,6 +19,7 @@ from ipupyc.version import __version__
 # The packages that the runtime's sources may import, besides `version`.
 RUNTIME_BUILT_WITH = ("lower", "bytecode", "protocol")
 
+_SOURCE_SUFFIXES = (".py", ".lark", ".h", ".hpp", "")
 _CPU_FACTS = ("vendor_id", "model name", "flags", "CPU implementer", "CPU part", "Features")
 
 
@@ -52,12 +53,16 @@ def of_library() -> str:
     return digest(sys.version, of_codelets(), _of_folder(paths.LIBRARY), diagnostics)
 
 
+def cpu_has(feature: str) -> bool:
+    return feature in _cpu_description().split()
+
+
 def _of_folder(folder: Path) -> str:
     parts: list[str | bytes] = []
     for parent, children, names in os.walk(folder):
         children[:] = sorted(child for child in children if child != "__pycache__")
         for name in sorted(names):
-            if name.endswith((".py", ".lark", ".h", ".hpp")) and not name.startswith("."):
+            if os.path.splitext(name)[1] in _SOURCE_SUFFIXES and not name.startswith("."):
                 with open(os.path.join(parent, name), "rb", buffering=0) as file:
                     parts += [parent.removeprefix(str(folder)), name, file.read()]
     return digest(*parts)

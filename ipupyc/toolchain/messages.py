@@ -7,6 +7,7 @@ block's generated statement to the binding or the fault that it is about.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ipupyc.diagnostics import CompileError, Note, Span
@@ -14,8 +15,9 @@ from ipupyc.extract.blocks import Block, Fault
 from ipupyc.extract.source import Source
 from ipupyc.extract.writer import binding_at
 from ipupyc.toolchain.cxx import LinkError, failure
+from ipupyc.toolchain.description import NEVER_RETURNS
 from ipupyc.toolchain.files import read_file
-from ipupyc.toolchain.translation import MIRROR, Translation
+from ipupyc.toolchain.translation import MIRROR, File, Translation
 
 _SHOWN_ERRORS = 3
 _SHOWN_NOTES = 2
@@ -32,7 +34,6 @@ _MISSING_HEADER = re.compile(r"fatal error: (?:'(.*)' file not found|(.*): No su
 _UNDEFINED = re.compile(
     r"undefined (?:reference to [`']|(?:hidden )?symbol: )(.*?)'?$", re.MULTILINE
 )
-# Running off the end of a function that returns a value is a crash, so this warning is an error.
 _NO_RETURN = re.compile(
     r"no return statement in function|non-void \w+ does not return a value( \[|$)"
 )
@@ -69,15 +70,22 @@ def missing_header(report: str) -> str | None:
 
 def link_error(error: LinkError, translations: list[Translation]) -> CompileError:
     """The linker gives no line, so point at the first mention of the name."""
-    symbol = _UNDEFINED.search(error.report)
-    words = re.findall(r"\w+", re.split(r"[(<\[]", symbol[1])[0]) if symbol else []
-    if symbol and words:
-        for file in (file for translation in translations for file in translation.files):
-            for number, text in enumerate(file.source.lines, 1):
-                if mention := re.search(rf"\b{words[-1]}\b", text.partition("//")[0]):
-                    at = file.source.span(number, mention.start(), len(words[-1]))
-                    return CompileError(f"'{symbol[1]}' is used but never defined", at)
+    files = [file for translation in translations for file in translation.files]
+    for symbol, _, at in mentions_of_undefined(error, files):
+        hint = "if another source defines it, build the two together"
+        return CompileError(f"'{symbol}' is used but never defined", at, hint=hint)
     return error
+
+
+def mentions_of_undefined(error: LinkError, files: list[File]) -> Iterator[tuple[str, File, Span]]:
+    """Each symbol that the linker lacked, with its first mention in each file."""
+    for symbol in dict.fromkeys(_UNDEFINED.findall(error.report)):
+        for word in re.findall(r"\w+", re.split(r"[(<\[]", symbol)[0])[-1:]:
+            for file in files:
+                for number, text in enumerate(file.source.lines, 1):
+                    if mention := re.search(rf"\b{word}\b", text.partition("//")[0]):
+                        yield symbol, file, file.source.span(number, mention.start(), len(word))
+                        break
 
 
 class Reporter:
@@ -92,14 +100,15 @@ class Reporter:
         errors: dict[tuple[str, int], CompileError] = {}
         warnings = []
         for message in _parse(report):
-            if message.severity == "error" or _NO_RETURN.match(message.text):
+            if message.severity == "error":
                 error = self._explain(message)
                 # A second error on a line is nearly always an echo of the first.
                 errors.setdefault((error.at.path, error.at.line) if error.at else ("", 0), error)
                 if len(errors) == _SHOWN_ERRORS:
                     break
             elif (warning := self._explain(message)).at is not None:
-                warnings.append(warning.at.render("warning", warning.message, warning.hint))
+                text = NEVER_RETURNS if _NO_RETURN.match(message.text) else warning.message
+                warnings.append(warning.at.render("warning", text, warning.hint))
         if errors:
             raise CompileErrors(
                 [error for error in errors.values() if error.at] or [*errors.values()]

@@ -1,8 +1,8 @@
 """Finds a vertex class by any name that a host program might use for it.
 
-The source may say `Add<real, Op::SUM, 2u>` where a Poplar host asks for
-`space::Add<float,space::Op::SUM,2>`. So a name is tried against the source's spelling and then the
-compiler's, both reduced to one form.
+Where the source says `Add<real, Op::SUM>`, the object's symbols say `Add<float, (ns::Op)0, 2u>`,
+and a Poplar host asks for `Add<float,ns::Op::SUM,2>`. So each template argument may be given as
+either of the first two has it, and an enumerator or a type with more of its scopes.
 """
 
 from __future__ import annotations
@@ -15,27 +15,53 @@ from ipupyc.toolchain.description import VertexType
 
 _INTEGER_WORD = r"\b(?:unsigned|signed|short|long|int|char)\b"
 _INTEGER_TYPE = rf"{_INTEGER_WORD}(?:\s+{_INTEGER_WORD})*"
-_NUMBER_SUFFIX = r"\b(\d+)[uUlL]+\b"
-_OUR_SCOPES = r"\bipupyc::|\(anonymous namespace\)::|\{anonymous\}::"
+_TYPED_NUMBER = rf"(?:\({_INTEGER_TYPE}\))?(-?\b\d+)[uUlL]*\b"
 
 
 def match_vertex(types: Mapping[str, VertexType], name: str) -> VertexType | None:
-    """The class that `name` means, if there is one."""
+    """The class that `name` means, if there is just one."""
     if name in types:
         return types[name]
-    wanted = plain_name(name)
-    by_source = (each for each in types.values() if plain_name(each.name) == wanted)
-    by_compiler = (each for each in types.values() if plain_name(each.full_name) == wanted)
-    return next(by_source, None) or next(by_compiler, None) if wanted else None
+    wanted = _parts(name)
+    exact = [each for each in types.values() if wanted in map(_parts, (each.name, each.full_name))]
+    found = exact or [each for each in types.values() if _could_mean(wanted, each)]
+    return found[0] if len(found) == 1 else None
+
+
+def _could_mean(wanted: tuple[str, ...], vertex: VertexType) -> bool:
+    written, full = _parts(vertex.name), _parts(vertex.full_name)
+    if not len(written) <= len(wanted) <= max(len(written), len(full)):
+        return False
+    return wanted[0] in (written[0], full[0]) and all(
+        part in full[index : index + 1]
+        or (index < len(written) and f"::{part}".endswith(f"::{written[index]}"))
+        for index, part in enumerate(wanted[1:], 1)
+    )
 
 
 @cache
-def plain_name(name: str) -> str:
+def _parts(name: str) -> tuple[str, ...]:
+    """A template's name and then its arguments, or any other name alone."""
+    name = _plain(name)
+    if not name.endswith(">"):
+        return (name,)
+    head, _, arguments = name[:-1].partition("<")
+    parts, depth = [head, ""], 0
+    for mark in arguments:
+        depth += (mark in "<(") - (mark in ">)")
+        if mark == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += mark
+    return tuple(filter(None, parts)) or ("",)
+
+
+def _plain(name: str) -> str:
     """One spelling for `short unsigned int` and `unsigned short`, or `2u` and `2`, and no gaps."""
-    name = re.sub(_OUR_SCOPES, "", name.strip().removeprefix("::"))
+    name = name.replace("(anonymous namespace)::", "").strip().removeprefix("::")
+    name = re.sub(_TYPED_NUMBER, r"\1", name)
     name = re.sub(_INTEGER_TYPE, lambda match: _integer_type(match[0].split()), name)
-    name = re.sub(_NUMBER_SUFFIX, r"\1", name)
-    return re.sub(r"\s+(?!\w)|(?<!\w)\s+", "", name)
+    return re.sub(r"\s+", "", name)
 
 
 def _integer_type(words: list[str]) -> str:

@@ -21,13 +21,20 @@ from ipupyc.extract import writer
 from ipupyc.extract.blocks import Block
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
-from ipupyc.toolchain.cxx import Compiler, Outcome, compiler_identity
-from ipupyc.toolchain.description import BuildOptions, VertexType
+from ipupyc.toolchain.cxx import Compiler, Outcome, Symbol, compiler_identity, read_symbols
+from ipupyc.toolchain.description import SHARED_BY_TILES, BuildOptions, VertexType
+from ipupyc.toolchain.leniency import lenient_flags
 from ipupyc.toolchain.messages import Reporter, missing_header
 from ipupyc.toolchain.reflection.brackets import TokenError
 from ipupyc.toolchain.reflection.declarations import Candidate, find_candidates
 from ipupyc.toolchain.reflection.expanded import Expansion, read_expansion
-from ipupyc.toolchain.reflection.probe import PROBE_PATH, read_vertices, write_probe
+from ipupyc.toolchain.reflection.probe import (
+    PROBE_PATH,
+    read_full_names,
+    read_vertices,
+    write_probe,
+)
+from ipupyc.toolchain.statics import find_mutable_statics
 from ipupyc.toolchain.translation import Translation, write_text
 
 _ELF_MARKER = b"\x7fELF"
@@ -39,6 +46,10 @@ _FLAGS = [
     # As on an IPU, and so that results do not depend on the host.
     "-fsigned-char",
     "-ffp-contract=off",
+    "-fno-math-errno",
+    # Else the C library's header turns printf and putchar into calls that are not wrapped.
+    "-U_FORTIFY_SOURCE",
+    "-D__NO_INLINE__",
     # A frame too large for a tile's stack must meet the guard, not step over it into another's.
     "-fstack-clash-protection",
     # The probe looks at private members of classes that need not have a standard layout.
@@ -46,6 +57,10 @@ _FLAGS = [
     "-Wno-invalid-offsetof",
     "-Wno-attributes",
     "-Wreturn-type",
+    # Running off the end of a function that should return a value must not run on into the next.
+    "-fsanitize=return",
+    "-fsanitize-undefined-trap-on-error",
+    "-D__POPC__",
     "-DIPUPYC_LINKED_KERNELS",
 ]
 
@@ -72,6 +87,7 @@ class ObjectBuilder:
         self._flags = [*_FLAGS, *compiler.plain_message_flags, f"-O{options.optimisation}"]
         self._flags += ["-isystem", str(paths.INCLUDE)]
         self._flags += [f"-I{translation.mirror_path(path)}" for path in options.include_paths]
+        self._flags += _mode_flags(options)
         self._flags += [*map(_define_flag, options.defines), *options.compiler_flags]
 
         outcome = self._expand()
@@ -101,19 +117,26 @@ class ObjectBuilder:
             code, messages = self.translate(["-c", "-fno-lto"])
             if not code.startswith(_ELF_MARKER):
                 raise CompileError("the C++ compiler wrote no object file", hint=_NO_OUTPUT_HINT)
-            stored = json.dumps(messages).encode() + b"\n" + code
+            symbols = read_symbols(self._folder / "output")
+            facts = [messages + self._warn_of_statics(symbols), read_full_names(symbols)]
+            stored = json.dumps(facts).encode() + b"\n" + code
             entry.write(stored)
         report, _, code = stored.partition(b"\n")
+        warnings, full_names = json.loads(report)
         try:
-            found = list(read_vertices(code, self._candidates, self._entry_prefix))
+            found = list(read_vertices(code, self._candidates, self._entry_prefix, full_names))
         except TokenError as error:
             raise CompileError(error.message, self._span(error.token)) from None
         vertices = [(vertex, self._span(candidate.word)) for vertex, candidate in found]
-        return CompiledObject(code, vertices, json.loads(report))
+        return CompiledObject(code, vertices, warnings)
 
     def translate(self, flags: list[str]) -> tuple[bytes, list[str]]:
         """What the compiler makes of the source and its probe, and its warnings."""
-        outcome = self._run([*flags, *self._anonymous_paths(), "-o", "output"], self._probe)
+        flags = [*flags, *self._anonymous_paths(), "-o", "output"]
+        outcome = self._run(flags, self._probe)
+        if not outcome.succeeded and (lenient := lenient_flags(outcome.messages)):
+            self._flags += lenient
+            outcome = self._run(flags, self._probe)
         if not outcome.succeeded and PROBE_PATH in outcome.messages:
             # A missing brace or semicolon at the end of the source would be blamed on the probe.
             self._check_syntax()
@@ -122,6 +145,14 @@ class ObjectBuilder:
         if not output.exists():
             raise CompileError("the C++ compiler wrote no output", hint=_NO_OUTPUT_HINT)
         return output.read_bytes(), warnings
+
+    def _warn_of_statics(self, symbols: list[Symbol]) -> list[str]:
+        return [
+            self._reporter.word_span(path, line, name).render(
+                "warning", f"'{name}' {SHARED_BY_TILES}", "make it const, or a field of the vertex"
+            )
+            for name, path, line in find_mutable_statics(symbols, self._expansion)
+        ]
 
     def _anonymous_paths(self) -> list[str]:
         """Keeps this machine's folders out of debugging information."""
@@ -177,6 +208,17 @@ class ObjectBuilder:
         """Our own headers are left out, being part of the toolchain's fingerprint."""
         inside = (self._folder, paths.INCLUDE)
         return os.path.isabs(path) and not any(map(Path(path).is_relative_to, inside))
+
+
+def _mode_flags(options: BuildOptions) -> list[str]:
+    flags = ["-mf16c"] if fingerprint.cpu_has("f16c") else []
+    if options.checked:
+        flags.append("-DIPUPYC_CHECKED")
+    if options.as_ipu:
+        flags.append("-D__IPU__")
+        if not any(name.startswith("__IPU_ARCH_VERSION__") for name in options.defines):
+            flags.append("-D__IPU_ARCH_VERSION__=2")
+    return flags
 
 
 def _define_flag(definition: str) -> str:

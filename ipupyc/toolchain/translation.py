@@ -9,6 +9,7 @@ from an archive is no different from a build from the disk.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,11 @@ from ipupyc.toolchain.preprocessed import Records, read_records
 MIRROR = "tree"
 
 _NOT_CXX = (".s", ".ll", ".bc", ".o", ".a", ".so")
+# popc's attribute for the thread that runs a function. Other compilers take it for a kind of CPU.
+_THREAD_KIND = re.compile(
+    r"((?:__attribute__ *\( *\(|\[\[)(?:[\w :]*,)* *)"
+    r'((?:gnu::)?target *\( *"(?:supervisor|worker)" *\))'
+)
 
 
 @dataclass
@@ -89,7 +95,7 @@ class Translation:
 
     def body(self, file: File, build_folder: Path) -> str:
         """The C++ of a file in the mirror."""
-        text = write_body(file.source, file.parts)
+        text = _THREAD_KIND.sub(_blanked, write_body(file.source, file.parts))
         lines = text.split("\n")
         for include in file.includes:
             if os.path.isabs(include.name) and self._snapshot.read(include.name) is not None:
@@ -125,6 +131,10 @@ class Translation:
         # The line that includes a header may itself be in a dead branch.
         parts = read_regions(source, found.regions, certain=not self.files)
         return File(path, source, parts, found.includes, read_records(source))
+
+
+def _blanked(attribute: re.Match[str]) -> str:
+    return attribute[1] + " " * len(attribute[2])
 
 
 def write_text(path: Path, text: str) -> None:

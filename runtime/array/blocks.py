@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import cast
 
 from ipupyc.lower.subset import (
     Embedded,
+    Foreign,
     Ptr,
     Struct,
     address,
@@ -21,6 +23,7 @@ from ipupyc.lower.subset import (
 
 from ..vm.embedding import block_globals, run_unit
 from ..vm.objects.code import Unit
+from ..vm.objects.dict import Dict
 from ..vm.objects.elements import TypedArray, borrow_array, load_element
 from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.list import List, new_list
@@ -54,6 +57,10 @@ class Binding(Span):
     form: u32
 
 
+class _Binder(Struct):
+    bind: Foreign[Callable[[_Binder], None]]
+
+
 class Kernel(Struct):
     unit: Ptr[u8]
     unit_bytes: int
@@ -61,16 +68,21 @@ class Kernel(Struct):
     loaded: Unit | None
 
 
-class _Block(Struct):
+class Block(Struct):
     kernel: Kernel
     bindings: Ptr[Embedded[Binding]]
     count: int
     stdout: Embedded[Capture]
+    outer: Block | None  # The block whose Python called the C++ that this one is in.
+    unit: Unit
+    globals: Dict
+    arrays: List  # Every array that the bindings have made.
+    lent_count: int  # How many of those have their memory.
 
 
 @export
 def ipupyc_run_block_v1(kernel: Kernel, bindings: Ptr[Embedded[Binding]], count: int) -> i32:
-    block = local(_Block)
+    block = local(Block)
     block.kernel, block.bindings, block.count = kernel, bindings, count
     return not enter_python(_run_block, cast(Ptr[u8], block))
 
@@ -80,23 +92,39 @@ def check_element_count(count: int) -> None:
         raise OverflowError(f"a block can bind at most {_MOST_ELEMENTS} elements, not {count}")
 
 
+def release_arrays(innermost: Block | None) -> None:
+    """For a worker that is being parked: the memory of its fields will be others' meanwhile."""
+    block = innermost
+    while block is not None:
+        _release(block)
+        block = block.outer
+
+
+def bind_again(innermost: Block | None) -> None:
+    """For a worker that resumes. Its arrays are the same objects, wherever they have been put."""
+    block = innermost
+    while block is not None:
+        binder = cast(_Binder, block.bindings[block.count].data)
+        binder.bind(binder)
+        _bind_all(block)
+        block = block.outer
+
+
 def _run_block(slot: Slot, argument: Ptr[u8]) -> None:
-    block = cast(_Block, argument)
+    block = cast(Block, argument)
     if block.count and block.bindings[block.count - 1].form == Form.STDOUT:
-        block.count -= 1
-        block.stdout.open(block.bindings[block.count].data, block.bindings[block.count].count)
         slot.capture = block.stdout
-    unit = _unit_of(block.kernel)
-    globals, borrowed = block_globals(unit), new_list()
+    block.unit = _unit_of(block.kernel)
+    block.globals, block.arrays = block_globals(block.unit), new_list()
+    block.outer, slot.block = slot.block, block
     try:
-        for index in range(block.count):
-            globals.set(unit.bound_names.items[index], _bind(block.bindings[index], borrowed))
-        run_unit(unit, globals)
+        _bind_all(block)
+        run_unit(block.unit, block.globals)
     except BaseException as error:
         # Its message may show the arrays, so it is reported before they are released.
         report_exception(slot, cast(ExceptionObject, error))
-    for index in range(borrowed.length):
-        cast(TypedArray, borrowed.items[index]).release()
+    slot.block = block.outer
+    _release(block)
 
 
 def _unit_of(kernel: Kernel) -> Unit:
@@ -109,23 +137,41 @@ def _unit_of(kernel: Kernel) -> Unit:
     return unit
 
 
-def _bind(binding: Binding, borrowed: List) -> Value:
-    """What Python sees of a binding. Every array that it makes is added to `borrowed`."""
+def _bind_all(block: Block) -> None:
+    for index in range(block.count):
+        binding = block.bindings[index]
+        if binding.form == Form.STDOUT:
+            block.stdout.open(binding.data, binding.count)
+        else:
+            block.globals.set(block.unit.bound_names.items[index], _bind(block, binding))
+
+
+def _bind(block: Block, binding: Binding) -> Value:
+    """What Python sees of a binding."""
     if binding.form == Form.NUMBER:
         return load_element(int(binding.element), binding.data, 0)
     if binding.form in (Form.ARRAY, Form.READ_ONLY_ARRAY):
-        return _borrow(binding, binding, borrowed)
+        return _lend(block, binding, binding)
     rows = new_tuple(binding.count)
     for index in range(binding.count):
-        rows.items[index] = _borrow(
-            cast(Ptr[Embedded[Span]], binding.data)[index], binding, borrowed
-        )
+        rows.items[index] = _lend(block, cast(Ptr[Embedded[Span]], binding.data)[index], binding)
     return rows
 
 
-def _borrow(span: Span, binding: Binding, borrowed: List) -> TypedArray:
+def _lend(block: Block, span: Span, binding: Binding) -> TypedArray:
     check_element_count(span.count)
-    is_read_only = binding.form in (Form.READ_ONLY_ARRAY, Form.READ_ONLY_ROWS)
-    array = borrow_array(span.data, span.count, int(binding.element), is_read_only)
-    borrowed.append(array)
+    if block.lent_count < block.arrays.length:
+        array = cast(TypedArray, block.arrays.items[block.lent_count])
+        array.borrow(span.data, span.count)
+    else:
+        is_read_only = binding.form in (Form.READ_ONLY_ARRAY, Form.READ_ONLY_ROWS)
+        array = borrow_array(span.data, span.count, int(binding.element), is_read_only)
+        block.arrays.append(array)
+    block.lent_count += 1
     return array
+
+
+def _release(block: Block) -> None:
+    for index in range(block.lent_count):
+        cast(TypedArray, block.arrays.items[index]).release()
+    block.lent_count = 0

@@ -38,9 +38,9 @@ _MEANINGS = (
     (_SEGMENTATION_FAULT, b"segmentation fault"),
     (int(signal.SIGBUS), b"bus error"),
     (int(signal.SIGFPE), b"integer division by zero, or its overflow"),
-    (int(signal.SIGILL), b"illegal instruction, as after undefined behaviour"),
+    (int(signal.SIGILL), b"illegal instruction, as after a missing return or undefined behaviour"),
     (int(signal.SIGTRAP), b"trap, as after undefined behaviour"),
-    (_ABORT, b"abort() was called, as by a failed assert"),
+    (_ABORT, b"abort() was called"),
 )
 _SIGNAL_COUNT = 1 + max(number for number, _ in _MEANINGS)
 _OVERFLOW = b"stack overflow; a tile has %d MiB for calls and locals" % (STACK_BYTES // 2**20)

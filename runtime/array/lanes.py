@@ -14,6 +14,7 @@ from ..vm.port import copy_bytes
 from . import port
 from .state import Lane, Slot
 from .waiting import Lock
+from .yielding import hand_over
 
 STACK_BYTES = 8 * 2**20
 # Vertices are compiled to touch every page of a large frame, but what they call may not be.
@@ -54,10 +55,13 @@ def run_on_lane(slot: Slot, work: port.Routine) -> None:
     if slot.is_suspended:
         _resume(slot, lane)
     else:
+        slot.worker, slot.block = 0, None
         port.call_on_stack(address(lane.scheduler_stack), lane.top, work, cast(Ptr[u8], slot))
+    while slot.handover is not None:
+        hand_over(slot, work)
     atomic_store(address(lane.running), None)
     if slot.is_suspended:
-        _move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
+        move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
         if not slot.has_failed:  # Such a tile never resumes, and may have left from a signal stack.
             slot.saved_stack.length = 0
             slot.saved_stack.append(slot.stack_pointer, lane.top - slot.stack_pointer)
@@ -74,11 +78,11 @@ def _resume(slot: Slot, lane: Lane) -> None:
     if atomic_load(address(slot.array.urgency)) and slot.interpreter is not None:
         slot.interpreter.interrupted = True
     copy_bytes(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
-    _move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
+    move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
     port.switch_stack(address(lane.scheduler_stack), slot.stack_pointer)
 
 
-def _move_exceptions(source: port.CxxExceptions, target: port.CxxExceptions) -> None:
+def move_exceptions(source: port.CxxExceptions, target: port.CxxExceptions) -> None:
     """A tile that suspends in a C++ handler takes its exceptions along; the thread keeps none."""
     target.caught, target.uncaught_count = source.caught, source.uncaught_count
     source.caught = None

@@ -30,7 +30,7 @@ from .state import Slot
 
 Callback = Foreign[Callable[[], None]]
 
-_TYPE_CODES = b"?bBhHiIqQfd"
+_TYPE_CODES = b"?bBhHiIqQefd"
 
 
 class Session(Struct):

@@ -17,6 +17,7 @@ from ..vm.objects.code import Unit
 from ..vm.tile import Tile
 from ..vm.values import Value
 from . import port
+from .blocks import Block
 from .buffers import Buffer
 from .catalogue import Catalogue
 from .host_peer import HostLine
@@ -32,6 +33,8 @@ from .rounds import Round
 from .stripes import Stripes
 from .tile_sets import TileSet
 from .waiting import Signal
+from .workers import CxxWorker
+from .yielding import Parked
 
 
 class Slot(Struct):
@@ -55,7 +58,10 @@ class Slot(Struct):
     # The vertices that it has yet to finish. With none, its work is the array's whole program.
     call: Ptr[Embedded[Call]]
     calls_left: int
-    worker: int
+    worker: int  # Of the first of them.
+    cxx_worker: Embedded[CxxWorker]
+    block: Block | None  # The innermost one that this worker is in.
+    handover: Parked | None  # A worker whose stack is about to leave the lane, or come back.
 
     is_suspended: bool
     has_failed: bool

@@ -1,8 +1,8 @@
-"""What a tile does on its lane: its vertices in order, or the whole program."""
+"""What a tile does on its lane: its vertices and their workers in order, or the whole program."""
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, callback, stack, u8
+from ipupyc.lower.subset import Ptr, callback, stack, u8, u32
 from ipupyc.protocol import RecordKind
 
 from ..vm.embedding import run_program
@@ -18,10 +18,12 @@ from .failures import report_native_failure
 from .interpreters import run_python
 from .live import run_entry
 from .state import Slot
+from .yielding import resume_worker
 
 # The values of ipupyc_vertex_status in ipupyc/abi.h.
 _RETURNED_FALSE = 1
 _THREW = 3
+_NEXT_WORKER = 4
 
 _MESSAGE_BYTES = 1024
 
@@ -41,14 +43,20 @@ def do_work(argument: Ptr[u8]) -> Ptr[u8]:
 def _run_vertices(slot: Slot) -> None:
     message = stack(u8, _MESSAGE_BYTES)
     while slot.calls_left and not slot.has_failed and not slot.array.is_stopping:
-        call = slot.call[0]
-        status = call.entry(call.state, 0, message, _MESSAGE_BYTES)
+        if (interpreter := slot.interpreter) is not None and interpreter.parked is not None:
+            resume_worker(slot, interpreter)
+        call, slot.cxx_worker.fields = slot.call[0], None
+        status = call.entry(call.state, u32(slot.worker), message, _MESSAGE_BYTES)
+        if status == _NEXT_WORKER:
+            slot.worker += 1
+            continue
         if status == _RETURNED_FALSE:
             report_native_failure(slot, b"compute() returned false", b"")
         elif status == _THREW:
             report_native_failure(slot, b"uncaught C++ exception", cast(bytes, message))
         slot.call += 1
         slot.calls_left -= 1
+        slot.worker = 0
 
 
 def _run_program(slot: Slot, unit: Ptr[u8]) -> None:

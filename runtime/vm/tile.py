@@ -32,7 +32,7 @@ from .objects.dict import Dict
 from .objects.exception import ExceptionObject
 from .objects.list import List
 from .objects.str import Str
-from .values import Value
+from .values import Object, Value
 
 STDOUT, STDERR = 1, 2
 
@@ -76,6 +76,7 @@ class Tile(Struct):
     builtins: Dict | None  # A private copy of the image's, made if the program asks for it.
     being_shown: List | None  # The containers whose repr is being worked out.
     sys: Dict | None  # That module's namespace, once it is imported.
+    parked: Object | None  # The embedder's record of the activations that it has set aside.
     wills: Will | None
     wills_due: Will | None
     boxed_id: Value  # What `__tileid` and `__numtiles` find.

@@ -89,10 +89,10 @@ def test_a_session(write, link, run):
         "and s",
         "False",
         *TRACEBACK.format("string", 1).splitlines(),
-        "ValueError: this array was bound by a block that has ended; keep a copy instead",
+        "ValueError: this array's block has ended or is suspended; keep a copy instead",
     ]
     assert "RuntimeError: IPUpy_init has not been called" in result.stderr
-    assert "ValueError: an array's type code is one of ?bBhHiIqQfd, not x" in result.stderr
+    assert "ValueError: an array's type code is one of ?bBhHiIqQefd, not x" in result.stderr
 
 
 def test_the_event_repl(write, link, run):

@@ -1,4 +1,3 @@
-#include <cassert>
 #include <cstdlib>
 #include <poplar/Vertex.hpp>
 
@@ -25,7 +24,7 @@ struct Crash : poplar::Vertex {
     case 2: return endless(0);
     case 3: return enormous(zero);
     case 4: __builtin_trap();
-    case 5: assert(zero); break;
+    case 5: std::abort();
     case 6: std::free(block); break;
     case 7: std::exit(0);
     case 8: while (!zero) {} break;

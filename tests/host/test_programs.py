@@ -205,12 +205,6 @@ def test_the_tile_module_shares_tiles_among_chips(ipupyc_command):
     assert output.splitlines() == [f"{tile} 6 {tile // 2} 0 {{}}" for tile in range(6)]
 
 
-@pytest.mark.parametrize("name", ["longyield"])
-def test_ipupys_other_names_are_refused(ipupyc_command, name):
-    _, errors = ipupyc_command.program(name, "--tiles=1", status=1)
-    assert f"NameError: name '{name}' is not defined: it is IPUpy's" in errors
-
-
 def test_one_tiles_failure_stops_another_that_never_ends(ipupyc_command):
     _, errors = ipupyc_command.program("while __tileid: pass\n1 / 0", "--tiles=2", status=1)
     assert "failed on tile 0" in errors and "still running were stopped" in errors

@@ -44,7 +44,6 @@ def test_bad_sources(write, name, line):
         ("", "[stdout=x]", 6, "x", "cannot bind 'x': stdout must be bound to a writable"),
         ("\tint é = nothing;", "", 2, "nothing", "nothing"),
         ('#include "absent.h"', "", 2, '"', "absent.h"),
-        ("int f() {}", "", 2, "}", "return"),
         ("int gone(); int n = gone();", "", 2, "gone", "'gone()' is used but never defined"),
     ],
 )

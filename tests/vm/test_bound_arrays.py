@@ -15,5 +15,5 @@ def test_bound_arrays():
         "IndexError: array assignment index out of range; IndexError: array index out of range; "
         "OverflowError: int too big to convert",
         "True array('f', [2.5, 7.0])",
-        "ValueError: this array was bound by a block that has ended; keep a copy instead",
+        "ValueError: this array's block has ended or is suspended; keep a copy instead",
     ]

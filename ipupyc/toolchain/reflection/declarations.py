@@ -27,7 +27,7 @@ from ipupyc.toolchain.reflection.brackets import (
     words_of,
 )
 
-_VERTEX_BASES = frozenset({"Vertex"})
+_VERTEX_BASES = frozenset({"Vertex", "MultiVertex", "SupervisorVertex", "SupervisorVertexIf"})
 _CLASS_KEYS = ("class", "struct")
 _ACCESS = ("public", "protected", "private")
 _BRACES = ("braces", "FLAT_BRACES")

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from ipupyc.toolchain.cxx import Symbol
 from ipupyc.toolchain.description import Direction, Field, Form, VertexType
 from ipupyc.toolchain.reflection.brackets import TokenError
 from ipupyc.toolchain.reflection.declarations import Candidate, Member
@@ -18,8 +19,9 @@ from ipupyc.toolchain.reflection.declarations import Candidate, Member
 PROBE_PATH = "<vertex entries>"
 
 _CLASS_MARKER = b"\x7fipupyc:class:1\0"
-_CLASS = struct.Struct("=4Q")
-_MEMBER = struct.Struct("=8Qqd")
+_CLASS = struct.Struct("=5Q")
+_MEMBER = struct.Struct("=9Qqd")
+_NAMED = re.compile(r"void ipupyc::probe::leave_name<(\d+)u, (.*?) ?>\(\)")
 _DIRECTIONS: tuple[Direction, ...] = ("input", "output", "inout", "state")
 _FORMS: tuple[Form, ...] = ("scalar", "vector", "rows")
 _DTYPES = {
@@ -32,6 +34,7 @@ _DTYPES = {
     "I": "uint32",
     "q": "int64",
     "Q": "uint64",
+    "e": "float16",
     "f": "float32",
     "d": "float64",
 }
@@ -59,6 +62,7 @@ class _MemberReport(NamedTuple):
     shape: int
     element: int
     is_text: int
+    alignment: int
     has_value: int
     integer_value: int
     real_value: float
@@ -83,15 +87,20 @@ def write_probe(candidates: list[Candidate], entry_prefix: str) -> str:
     return "\n".join([*lines, ""])
 
 
+def read_full_names(symbols: list[Symbol]) -> dict[str, str]:
+    """What the compiler calls each candidate, by its index in decimal."""
+    return {named[1]: named[2] for name, _ in symbols if (named := _NAMED.fullmatch(name))}
+
+
 def read_vertices(
-    code: bytes, candidates: list[Candidate], entry_prefix: str
+    code: bytes, candidates: list[Candidate], entry_prefix: str, full_names: dict[str, str]
 ) -> Iterator[tuple[VertexType, Candidate]]:
     """The candidates that are vertices. Raises TokenError for one that the host could not build."""
     ends = [marker.end() for marker in re.finditer(re.escape(_CLASS_MARKER), code)]
     reports = {_CLASS.unpack_from(code, end)[0]: end for end in ends}
     for number, candidate in enumerate(candidates):
-        _, kind, size, alignment = _CLASS.unpack_from(code, reports[number])
-        _check_class(candidate, kind)
+        _, kind, size, alignment, workers = _CLASS.unpack_from(code, reports[number])
+        _check_class(candidate, kind, workers)
         if kind != _ClassKind.VERTEX:
             continue
         start = reports[number] + _CLASS.size
@@ -102,14 +111,16 @@ def read_vertices(
         fields = tuple(filter(None, (_field(member, report) for member, report in members)))
         _check_coverage(candidate, [report for _, report in members], size, alignment)
         entry = f"{entry_prefix}{number}"
-        yield VertexType(candidate.name, size, alignment, entry, fields), candidate
+        name = full_names.get(str(number), candidate.name)
+        yield VertexType(candidate.name, size, alignment, entry, fields, workers, name), candidate
 
 
-def _check_class(candidate: Candidate, kind: int) -> None:
+def _check_class(candidate: Candidate, kind: int, workers: int) -> None:
     if kind == _ClassKind.HAS_VIRTUALS:
         cause = "has virtual functions, which need a constructor, and a vertex's never runs"
     elif kind == _ClassKind.WITHOUT_COMPUTE and not candidate.is_a_base:
-        cause = "has no compute() that takes no arguments"
+        takes = "no arguments" if workers == 1 else "the worker's number"
+        cause = f"has no compute() that takes {takes}"
     else:
         return
     raise TokenError(f"vertex '{candidate.name}' {cause}", candidate.word)
@@ -135,7 +146,11 @@ def _field(member: Member, report: _MemberReport) -> Field | None:
         return None
     default = _value(report, dtype) if member.has_initialiser and report.has_value else None
     direction, form = _DIRECTIONS[report.direction], _FORMS[report.shape]
-    return Field(name, direction, form, dtype, report.offset, default, bool(report.is_text))
+    alignment = max(report.alignment, 1)
+    if alignment.bit_count() != 1:
+        raise TokenError(f"the alignment of '{name}' must be a power of two", member.word)
+    is_text = bool(report.is_text)
+    return Field(name, direction, form, dtype, report.offset, default, is_text, alignment)
 
 
 def _value(report: _MemberReport, dtype: str) -> int | float:

@@ -22,7 +22,9 @@ extern "C" {
  *   T (state)                                    the value itself
  *   Input<T>, Output<T>, InOut<T>                T *
  *   Vector<T> (state), Input<Vector<T>>, ...     ipupyc_span over elements, whatever the layout
+ *   Vector<Input<T>>, ...                        the same
  *   Vector<Input<Vector<T>>>, ...                ipupyc_span over rows, each an ipupyc_span
+ *   Input<VectorList<T>>, ...                    the same
  */
 typedef struct ipupyc_span {
   void *data;
@@ -33,13 +35,32 @@ enum ipupyc_vertex_status {
   IPUPYC_VERTEX_DONE = 0,
   IPUPYC_VERTEX_RETURNED_FALSE = 1,
   IPUPYC_VERTEX_BLOCK_FAILED = 2, /* The runtime already holds the Python exception. */
-  IPUPYC_VERTEX_THREW = 3         /* `message` describes the C++ exception. */
+  IPUPYC_VERTEX_THREW = 3,        /* `message` describes the C++ exception. */
+  IPUPYC_VERTEX_NEXT_WORKER = 4   /* This worker is done, and the vertex has another. */
 };
 
-/* Runs compute() once and returns an ipupyc_vertex_status. `message` is written only for
- * IPUPYC_VERTEX_THREW: NUL-terminated, and cut to fit. */
+/* Runs compute() as one worker, if the vertex has that many, and returns an ipupyc_vertex_status.
+ * `message` is written only for IPUPYC_VERTEX_THREW: NUL-terminated, and cut to fit. */
 typedef int32_t ipupyc_vertex_entry(void *state, uint32_t worker, char *message,
                                     size_t message_bytes);
+
+/* ---- What a running vertex can ask of its tile ---- */
+
+typedef struct ipupyc_worker {
+  size_t tile;
+  size_t number;
+  const void *fields;    /* The vertex code's own, until this worker returns. */
+  uint64_t random_count; /* The vertex code's own, for as long as the tile lasts. */
+} ipupyc_worker;
+
+/* On a thread that is running no tile, this is worker 0 of tile 0. */
+ipupyc_worker *ipupyc_worker_v1(void);
+
+/* Prints UTF-8, as a block's print does. */
+void ipupyc_print_v1(const char *text, size_t size_bytes);
+
+/* Fails the run, with no unwinding. On a thread that is running no tile, it ends the process. */
+__attribute__((noreturn)) void ipupyc_fail_v1(const char *what, const char *detail);
 
 /* ---- Blocks ---- */
 
@@ -55,9 +76,14 @@ enum ipupyc_form {
 typedef struct ipupyc_binding {
   void *data;
   size_t count;
-  uint32_t element; /* A code of Python's struct module: one of ? b B h H i I q Q f d. */
+  uint32_t element; /* A code of Python's struct module: one of ? b B h H i I q Q e f d. */
   uint32_t form;    /* An ipupyc_form. */
 } ipupyc_binding;
+
+/* Makes a block's bindings again, where they are, when its vertex resumes after `longyield`. */
+typedef struct ipupyc_binder {
+  void (*bind)(struct ipupyc_binder *self);
+} ipupyc_binder;
 
 /* One block. It is shared by every tile, thread and engine of the process. */
 typedef struct ipupyc_kernel {
@@ -68,7 +94,8 @@ typedef struct ipupyc_kernel {
 } ipupyc_kernel;
 
 /* Runs a block on the current tile, which the runtime finds by itself. Binding i takes name i.
- * An IPUPYC_STDOUT binding comes last and has no name.
+ * An IPUPYC_STDOUT binding comes last and has no name. On a tile of an array,
+ * `bindings[count].data` must point at an ipupyc_binder.
  *
  * Returns 0, or nonzero after an uncaught Python exception. The caller then throws
  * ipupyc::BlockFailed, which unwinds compute() and is caught by the vertex entry. */

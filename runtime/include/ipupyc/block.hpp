@@ -127,6 +127,7 @@ template <class Declared, class Binding> constexpr bool check() {
   IPUPYC_REALLY('I', "unsigned");
   IPUPYC_REALLY('q', "long long");
   IPUPYC_REALLY('Q', "unsigned long long");
+  IPUPYC_REALLY('e', "half");
   IPUPYC_REALLY('f', "float");
   IPUPYC_REALLY('d', "double");
 #undef IPUPYC_REALLY
@@ -167,12 +168,26 @@ template <class Type, bool IsStdout> struct Bound {
 
 using Maker = ipupyc_binding (*)(void *);
 
+struct Binder : ipupyc_binder {
+  const Maker *makers;
+  void *const *objects;
+  ipupyc_binding *bindings;
+  size_t count;
+
+  static void make_all(ipupyc_binder *binder) {
+    const Binder &self = *static_cast<Binder *>(binder);
+    for (size_t index = 0, named = 0; index < self.count; ++index) {
+      const ipupyc_binding binding = self.makers[index](self.objects[index]);
+      self.bindings[binding.form == IPUPYC_STDOUT ? self.count - 1 : named++] = binding;
+    }
+  }
+};
+
 inline void run_kernel(ipupyc_kernel_entry *entry, const Maker *makers, void *const *objects,
                        ipupyc_binding *bindings, size_t count) {
-  for (size_t index = 0, named = 0; index < count; ++index) {
-    const ipupyc_binding binding = makers[index](objects[index]);
-    bindings[binding.form == IPUPYC_STDOUT ? count - 1 : named++] = binding;
-  }
+  Binder binder = {{Binder::make_all}, makers, objects, bindings, count};
+  Binder::make_all(&binder);
+  bindings[count] = {static_cast<ipupyc_binder *>(&binder), 0, 0, 0};
   if (entry(bindings, count) == 0)
     return;
 #ifndef IPUPYC_LINKED_KERNELS
@@ -206,7 +221,6 @@ template <uint64_t Id, ipupyc_kernel_entry *Entry> struct Block {
     static constexpr detail::Maker makers[] = {Bindings::make..., nullptr};
     void *const objects[] = {bound.object..., nullptr};
     ipupyc_binding bindings[sizeof...(Bindings) + 1];
-    bindings[0] = {}; // For a block with none, about which a compiler would warn.
     detail::run_kernel(Entry, makers, objects, bindings, sizeof...(Bindings));
   }
 };

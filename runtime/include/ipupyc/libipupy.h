@@ -35,7 +35,7 @@ void IPUpy_set_stdin(const char *text);
 void IPUpy_add_int(const char *name, unsigned value);
 void IPUpy_add_memory_as_string(const char *name, const char *data, size_t size_bytes);
 
-/* An array over the caller's memory. The type code is one of ? b B h H i I q Q f d. */
+/* An array over the caller's memory. The type code is one of ? b B h H i I q Q e f d. */
 void IPUpy_add_memory_as_array(const char *name, void *data, size_t count, char type_code);
 
 /* An array of signed bytes, all zero at first. `**place = data` moves it over other memory, at any

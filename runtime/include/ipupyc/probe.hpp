@@ -7,12 +7,11 @@
 #ifndef IPUPYC_PROBE_HPP
 #define IPUPYC_PROBE_HPP
 
-#include <exception>
-
-#include <ipupyc/types.hpp>
+#include <ipupyc/entry.hpp>
 
 #define IPUPYC_PROBE_MEMBER(probe, name)                                                           \
   struct probe {                                                                                   \
+    static constexpr const char *ipupyc_name = #name;                                              \
     template <class Class> static constexpr auto ipupyc_pointer() -> decltype(&Class::name) {      \
       return &Class::name;                                                                         \
     }                                                                                              \
@@ -26,17 +25,10 @@
 #define IPUPYC_PROBE_VERTEX(entry, number, ...)                                                    \
   [[gnu::used]] static constexpr auto entry##_report =                                             \
       ::ipupyc::probe::report<__VA_ARGS__>(number);                                                \
-  extern "C" [[gnu::visibility("default")]] int32_t entry(void *state, uint32_t, char *message,    \
-                                                          size_t message_bytes) {                  \
-    return ::ipupyc::probe::enter<__VA_ARGS__>(state, message, message_bytes);                     \
+  extern "C" [[gnu::visibility("default")]] int32_t entry(void *state, uint32_t worker,            \
+                                                          char *message, size_t message_bytes) {   \
+    return ::ipupyc::probe::enter<number, __VA_ARGS__>(state, worker, message, message_bytes);     \
   }
-
-// The runtime supplies libIPUpy's functions when the vertices are loaded. Being weak, they may be
-// undefined until then, however the source declares them.
-__asm__(".weak IPUpy_init, IPUpy_deinit, IPUpy_do_str, IPUpy_set_stdout, IPUpy_set_stdin\n"
-        ".weak IPUpy_add_int, IPUpy_add_memory_as_array, IPUpy_add_memory_as_string\n"
-        ".weak IPUpy_add_memory_as_relocatable_array, IPUpy_register_syscall_callback\n"
-        ".weak pyexec_event_repl_init, pyexec_event_repl_process_char");
 
 namespace ipupyc::probe {
 
@@ -45,7 +37,7 @@ enum class MemberKind : uint64_t { absent, field, plain_data, unsupported };
 
 struct MemberReport {
   MemberKind kind;
-  uint64_t offset, size, direction, shape, element, is_text, has_value;
+  uint64_t offset, size, direction, shape, element, is_text, alignment, has_value;
   int64_t integer_value;
   double real_value;
 };
@@ -56,14 +48,17 @@ template <size_t Count> struct ClassReport {
   char marker[16];
   uint64_t number;
   ClassKind kind;
-  uint64_t size, alignment;
+  uint64_t size, alignment, workers;
   Members<Count> members;
 };
 
+// Its symbol names the class with every alias and default written out.
+template <unsigned Number, class Class> [[gnu::used]] void leave_name() {}
+
 template <class Class, class = void> inline constexpr bool has_compute = false;
 template <class Class>
-inline constexpr bool has_compute<Class, std::void_t<decltype(std::declval<Class &>().compute())>> =
-    true;
+inline constexpr bool
+    has_compute<Class, std::void_t<decltype(entry::compute(std::declval<Class &>(), 0))>> = true;
 
 template <class Class> constexpr ClassKind class_kind() {
   if constexpr (!std::is_base_of_v<AnyVertex, Class>)
@@ -88,8 +83,10 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer,
       member.shape = uint64_t(Kind::shape);
       member.element = uint64_t(element_code<typename Kind::Element>());
       member.is_text = std::is_same_v<const typename Kind::Element, const char>;
+      member.alignment = Kind::alignment;
     } else if constexpr (element_code<Type>() != 0) {
       member.direction = uint64_t(Direction::state);
+      member.shape = uint64_t(Shape::scalar);
       member.element = uint64_t(element_code<Type>());
       member.is_text = std::is_same_v<const Type, const char>;
       // No volatile member can be read while compiling, and with g++ no mutable one.
@@ -97,10 +94,12 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer,
       if (made != nullptr && std::is_same_v<Address, const std::remove_cv_t<Type> *>) {
         const auto value = made->*pointer;
         member.has_value = 1;
-        if constexpr (std::is_floating_point_v<Type>)
+        if constexpr (std::is_integral_v<Type> || std::is_enum_v<Type>)
+          member.integer_value = int64_t(value);
+        else if constexpr (std::is_convertible_v<Type, double>)
           member.real_value = value;
         else
-          member.integer_value = int64_t(value);
+          member.integer_value = value.bits;
       }
     }
     constexpr bool is_plain = std::is_trivial_v<Type>;
@@ -140,38 +139,33 @@ template <class Class, class Asker> constexpr auto survey(long) {
 
 template <class Class, class... Probes> constexpr auto report(uint64_t number) {
   ClassReport<sizeof...(Probes)> result = {
-      "\177ipupyc:class:1", number, class_kind<Class>(), sizeof(Class), alignof(Class), {}};
+      "\177ipupyc:class:1", number, class_kind<Class>(), sizeof(Class), alignof(Class),
+      entry::worker_count<Class>, {}};
   if constexpr (class_kind<Class>() == ClassKind::vertex)
     result.members = survey<Class, Survey<Class, Probes...>>(0);
   return result;
 }
 
-inline int32_t threw(const char *text, char *message, size_t message_bytes) {
-  for (size_t index = 0; index < message_bytes; ++index)
-    if ((message[index] = index + 1 < message_bytes ? text[index] : '\0') == '\0')
-      break;
-  return IPUPYC_VERTEX_THREW;
+#ifdef IPUPYC_CHECKED
+template <class Class, class Probe> FieldPlace place_of(const char *state) {
+  constexpr MemberReport member = try_member<Class, Probe>(nullptr, 0);
+  if (member.kind != MemberKind::field || Shape(member.shape) == Shape::scalar)
+    return {Probe::ipupyc_name, nullptr, false};
+  const auto *span = reinterpret_cast<const ipupyc_span *>(state + member.offset);
+  return {Probe::ipupyc_name, span, Shape(member.shape) == Shape::rows};
 }
+#endif
 
-template <class Class, class...>
-int32_t enter([[maybe_unused]] void *state, [[maybe_unused]] char *message,
-              [[maybe_unused]] size_t message_bytes) {
+template <unsigned Number, class Class, class... Probes>
+int32_t enter([[maybe_unused]] void *state, [[maybe_unused]] uint32_t worker,
+              [[maybe_unused]] char *message, [[maybe_unused]] size_t message_bytes) {
   if constexpr (class_kind<Class>() == ClassKind::vertex) {
-    Class &vertex = *static_cast<Class *>(state);
-    try {
-      if constexpr (std::is_void_v<decltype(vertex.compute())>)
-        vertex.compute();
-      else if (!vertex.compute())
-        return IPUPYC_VERTEX_RETURNED_FALSE;
-    } catch (const BlockFailed &) {
-      return IPUPYC_VERTEX_BLOCK_FAILED;
-    } catch (const std::exception &error) {
-      return threw(error.what(), message, message_bytes);
-    } catch (const char *text) {
-      return threw(text, message, message_bytes);
-    } catch (...) {
-      return threw("an exception that is not a std::exception", message, message_bytes);
-    }
+    leave_name<Number, Class>();
+#ifdef IPUPYC_CHECKED
+    const FieldPlace fields[] = {place_of<Class, Probes>(static_cast<char *>(state))..., {}};
+    ipupyc_worker_v1()->fields = fields;
+#endif
+    return entry::run(*static_cast<Class *>(state), worker, message, message_bytes);
   }
   return IPUPYC_VERTEX_DONE;
 }

@@ -14,6 +14,9 @@
 
 namespace ipupyc {
 
+// Specialised for the numbers that C++ lacks, such as half.
+template <class Type> inline constexpr char own_element_code = 0;
+
 // The code of Python's struct module for a type, or 0 if it is not a number that tiles can hold.
 template <class Type> constexpr char element_code() {
   using Plain = std::remove_cv_t<Type>;
@@ -31,7 +34,7 @@ template <class Type> constexpr char element_code() {
       if (sizeof(Plain) == 1u << index)
         return codes[index];
   }
-  return 0;
+  return own_element_code<Plain>;
 }
 
 enum class Direction { input, output, inout, state };
@@ -40,15 +43,17 @@ enum class Shape { scalar, vector, rows };
 // Specialised by <poplar/Vertex.hpp> for the kinds of vertex field, with a FieldKind as the base.
 template <class Type> struct FieldTraits { static constexpr bool is_field = false; };
 
-template <Direction Flow, Shape Form, class Type> struct FieldKind {
+template <Direction Flow, Shape Form, class Type, unsigned Alignment = 1> struct FieldKind {
   static constexpr bool is_field = true;
   static constexpr Direction direction = Flow;
   static constexpr Shape shape = Form;
+  static constexpr unsigned alignment = Alignment;
   using Element = Type;
 };
 
-// The base of every kind of vertex.
+// The base of every kind of vertex, and of those that every worker runs.
 class AnyVertex {};
+class AnyMultiVertex : public AnyVertex {};
 
 // Unwinds the C++ around a block that ended with an uncaught Python exception. It is not a
 // std::exception, so that a handler meant for C++ errors does not hide a failed run.

@@ -1,141 +1,163 @@
 // Vertices and their fields, spelled as in Poplar.
-//
-// The host builds a vertex by writing its bytes, as <ipupyc/abi.h> describes. So every vector is a
-// pointer and a count, and its layout and alignment parameters are accepted but change nothing.
 #ifndef IPUPYC_POPLAR_VERTEX_HPP
 #define IPUPYC_POPLAR_VERTEX_HPP
 
-#include <ipupyc/types.hpp>
+// Codelets count on these, which Poplar's header brings with it.
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include <ipupyc/fields.hpp>
+#include <poplar/Alignment.hpp>
+#include <poplar/IeeeHalf.hpp>
+#include <poplar/QuarterFloat.hpp>
+#include <poplar/TileConstants.hpp>
+#include <poplar/VectorTypes.hpp>
+
+// popc has these built in.
+#ifdef __IPU__
+#include <ipu_builtins.h>
+#endif
+#ifndef __clang__
+#define __builtin_assume(condition) static_cast<void>(sizeof(!(condition)))
+#endif
 
 namespace poplar {
 
 class Vertex : public ipupyc::AnyVertex {};
 
-enum class VectorLayout {
-  SPAN,
-  SHORT_SPAN,
-  ONE_PTR,
-  COMPACT_PTR,
-  SCALED_PTR32,
-  SCALED_PTR64,
-  SCALED_PTR128
-};
-
-// The initialisers of the pointers below never run. They make these types non-trivial to
-// construct, by which reflection notices a field buried in a struct or an array.
-namespace detail {
-
-template <class Type> class Span {
+// Each worker in turn runs compute(unsigned worker), on the same fields.
+class MultiVertex : public ipupyc::AnyMultiVertex {
 public:
-  using value_type = std::remove_const_t<Type>;
-  using iterator = Type *;
-  using const_iterator = const Type *;
-
-  Type &operator[](size_t index) const { return data_[index]; }
-  Type *data() const { return data_; }
-  Type *begin() const { return data_; }
-  Type *end() const { return data_ + count_; }
-  unsigned size() const { return static_cast<unsigned>(count_); }
-  bool empty() const { return count_ == 0; }
-
-private:
-  Type *data_ = nullptr;
-  size_t count_ = 0;
+  static constexpr unsigned numWorkers() { return CTXT_WORKERS; }
 };
 
-template <class Type> class Scalar {
-public:
-  using value_type = std::remove_const_t<Type>;
+// On an IPU it runs on the thread that starts the workers. Here it runs as any other vertex.
+class SupervisorVertex : public ipupyc::AnyVertex {};
 
-  Scalar() = default;
-  Scalar(const Scalar &) = default;
-
-  Type &operator*() const { return *element_; }
-  Type *operator->() const { return element_; }
-  operator Type &() const { return *element_; }
-
-  // Assignment stores to the connected element; it never changes the connection.
-  Type &operator=(const value_type &value) const { return *element_ = value; }
-  Type &operator=(const Scalar &other) const { return *element_ = *other; }
-
-private:
-  Type *element_ = nullptr;
-};
-
-} // namespace detail
+template <bool IsSupervisor>
+using SupervisorVertexIf = std::conditional_t<IsSupervisor, SupervisorVertex, Vertex>;
 
 template <class Type, VectorLayout Layout = VectorLayout::SPAN, unsigned MinAlign = 1,
           bool Interleaved = false>
-class Vector : public detail::Span<Type> {};
+class Vector;
+
+// Rows of any lengths. It only names a kind of edge, as in Input<VectorList<float, ...>>.
+template <class Type, VectorListLayout Layout = VectorListLayout::DELTANELEMENTS,
+          unsigned MinAlign = 1, bool Interleaved = false>
+class VectorList;
 
 namespace detail {
 
-// How Input<T>, Output<T> and InOut<T> are held.
-template <class Type> struct Edge {
+// How the `What` of Input<What> is held. `Access` makes its elements const, or leaves them.
+template <class What, template <class> class Access> struct Edge {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::scalar;
-  using Element = Type;
-  using Readable = Scalar<const Type>;
-  using Writable = Scalar<Type>;
+  static constexpr unsigned alignment = 1;
+  using Element = What;
+  using Holder = Scalar<Access<What>>;
 };
 
-template <class Type, VectorLayout Layout, unsigned MinAlign, bool Interleaved>
-struct Edge<Vector<Type, Layout, MinAlign, Interleaved>> {
+template <class Type, VectorLayout Layout, unsigned MinAlign, bool Interleaved,
+          template <class> class Access>
+struct Edge<Vector<Type, Layout, MinAlign, Interleaved>, Access> {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::vector;
+  // A compressed pointer has no low bits.
+  static constexpr unsigned implied = Layout == VectorLayout::SCALED_PTR128  ? 16
+                                      : Layout == VectorLayout::SCALED_PTR64 ? 8
+                                      : Layout == VectorLayout::SCALED_PTR32 ? 4
+                                                                             : 1;
+  static constexpr unsigned alignment = MinAlign > implied ? MinAlign : implied;
   using Element = Type;
-  using Readable = Span<const Type>;
-  using Writable = Span<Type>;
+  using Holder = Span<Access<Type>>;
 };
+
+template <class Type, VectorListLayout Layout, unsigned MinAlign, bool Interleaved,
+          template <class> class Access>
+struct Edge<VectorList<Type, Layout, MinAlign, Interleaved>, Access> {
+  static constexpr ipupyc::Shape shape = ipupyc::Shape::rows;
+  static constexpr unsigned alignment = MinAlign;
+  using Element = Type;
+  using Holder = Span<Span<Access<Type>>>;
+};
+
+template <class Type> using Writable = Type;
+// Early SDKs let a pointer to an Input's elements be mutable, and some codelets depend on it.
+#ifdef IPUPYC_MUTABLE_INPUTS
+template <class Type> using Readable = Type;
+#else
+template <class Type> using Readable = const Type;
+#endif
 
 } // namespace detail
 
-template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
-class Input : public detail::Edge<Type>::Readable {};
+template <class What, unsigned MinAlign = 1, bool Interleaved = false>
+class Input : public detail::Edge<What, detail::Readable>::Holder {};
 
-template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
-class Output : public detail::Edge<Type>::Writable {
+template <class What, unsigned MinAlign = 1, bool Interleaved = false>
+class Output : public detail::Edge<What, detail::Writable>::Holder {
 public:
-  using detail::Edge<Type>::Writable::operator=;
+  using detail::Edge<What, detail::Writable>::Holder::operator=;
 };
 
-template <class Type, unsigned MinAlign = 1, bool Interleaved = false>
-class InOut : public detail::Edge<Type>::Writable {
+template <class What, unsigned MinAlign = 1, bool Interleaved = false>
+class InOut : public detail::Edge<What, detail::Writable>::Holder {
 public:
-  using detail::Edge<Type>::Writable::operator=;
+  using detail::Edge<What, detail::Writable>::Holder::operator=;
 };
 
 } // namespace poplar
 
 namespace ipupyc {
 
-template <Direction Flow, class Type>
-using EdgeKind = FieldKind<Flow, poplar::detail::Edge<Type>::shape,
-                           typename poplar::detail::Edge<Type>::Element>;
+template <Direction Flow, class What, unsigned MinAlign,
+          class Edge = poplar::detail::Edge<What, poplar::detail::Writable>>
+using EdgeKind = FieldKind<Flow, Edge::shape, typename Edge::Element,
+                           (MinAlign > Edge::alignment ? MinAlign : Edge::alignment)>;
 
-template <class Type, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Input<Type, MinAlign, Interleaved>> : EdgeKind<Direction::input, Type> {
+template <class What, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::Input<What, MinAlign, Interleaved>>
+    : EdgeKind<Direction::input, What, MinAlign> {};
+
+template <class What, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::Output<What, MinAlign, Interleaved>>
+    : EdgeKind<Direction::output, What, MinAlign> {};
+
+template <class What, unsigned MinAlign, bool Interleaved>
+struct FieldTraits<poplar::InOut<What, MinAlign, Interleaved>>
+    : EdgeKind<Direction::inout, What, MinAlign> {};
+
+// A Vector of edges has one dimension more than they have. Any other is state, which reflection
+// refuses unless it holds numbers.
+template <class Type, unsigned MinAlign, class = void>
+struct VectorKind : FieldKind<Direction::state, Shape::vector, Type, MinAlign> {
+  using Holder = poplar::detail::Span<Type>;
 };
 
-template <class Type, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Output<Type, MinAlign, Interleaved>>
-    : EdgeKind<Direction::output, Type> {};
-
-template <class Type, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::InOut<Type, MinAlign, Interleaved>> : EdgeKind<Direction::inout, Type> {
+template <class Edge, unsigned MinAlign>
+struct VectorKind<Edge, MinAlign,
+                  std::enable_if_t<FieldTraits<Edge>::direction != Direction::state &&
+                                   FieldTraits<Edge>::shape == Shape::vector>>
+    : FieldKind<FieldTraits<Edge>::direction, Shape::rows, typename FieldTraits<Edge>::Element,
+                FieldTraits<Edge>::alignment> {
+  using Holder = poplar::detail::Span<Edge>;
 };
 
-// A Vector of vector edges has rows. Any other is state, which reflection refuses unless it holds
-// numbers.
-template <class Type, class = void>
-struct VectorKind : FieldKind<Direction::state, Shape::vector, Type> {};
-
-template <class Type>
-struct VectorKind<Type, std::enable_if_t<FieldTraits<Type>::direction != Direction::state &&
-                                         FieldTraits<Type>::shape == Shape::vector>>
-    : FieldKind<FieldTraits<Type>::direction, Shape::rows, typename FieldTraits<Type>::Element> {};
+template <class Edge, unsigned MinAlign>
+struct VectorKind<Edge, MinAlign, std::enable_if_t<FieldTraits<Edge>::shape == Shape::scalar>>
+    : FieldKind<FieldTraits<Edge>::direction, Shape::vector, typename FieldTraits<Edge>::Element> {
+  using Holder =
+      poplar::detail::Scalars<Edge, std::remove_reference_t<decltype(*std::declval<Edge>())>>;
+};
 
 template <class Type, poplar::VectorLayout Layout, unsigned MinAlign, bool Interleaved>
-struct FieldTraits<poplar::Vector<Type, Layout, MinAlign, Interleaved>> : VectorKind<Type> {};
+struct FieldTraits<poplar::Vector<Type, Layout, MinAlign, Interleaved>>
+    : VectorKind<Type, MinAlign> {};
 
 } // namespace ipupyc
+
+template <class Type, poplar::VectorLayout Layout, unsigned MinAlign, bool Interleaved>
+class poplar::Vector : public ipupyc::VectorKind<Type, MinAlign>::Holder {};
 
 #endif

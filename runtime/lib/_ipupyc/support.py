@@ -206,3 +206,12 @@ def ipusyscall() -> None:
     import _session
 
     _session.syscall()
+
+
+def longyield() -> None:
+    import _vertex
+
+    if not _vertex.longyield():
+        import tile
+
+        tile.sync()

@@ -177,9 +177,8 @@ def _unusual_global(frame: Frame, name: Str) -> Value:
 
 @cold
 def _undefined(name: Str) -> NoReturn:
-    for missing in ("longyield",):
-        if name.equals(text(missing)):
-            raise NameError(f"name '{name}' is not defined: it is IPUpy's, and ipupyc lacks it")
+    if name.equals(text("longyield")):
+        raise NameError("name 'longyield' is not defined: it is a statement, with no brackets")
     raise naming_error(type_of(NameError), text(f"name '{name}' is not defined"), name)
 
 

@@ -24,7 +24,6 @@ from ipupyc.lower.subset import (
     u64,
 )
 
-from .. import libm
 from ..image.natives import BuiltinModule, Converter, constructor, function, getter, method
 from ..image.types import builtin_type
 from ..memory.heap import new, new_as
@@ -33,10 +32,11 @@ from ..objects.builtin import Keywords, Rest
 from ..objects.bytes import Bytes, bytes_from, new_blank_bytes
 from ..objects.elements import ByteArray
 from ..objects.float import real_of
+from ..objects.halves import float_from_half, half_from_float
 from ..objects.int import has_index, integer_of, is_int, make_int, make_unsigned
 from ..objects.numbers.arithmetic import int_sign
 from ..objects.numbers.big import bit_length_of, low_bits, machine_of
-from ..objects.numbers.real_conversion import INFINITY, NAN, has_minus, is_finite, is_nan
+from ..objects.numbers.real_conversion import is_finite
 from ..objects.singletons import make_bool
 from ..objects.str import Str, text
 from ..objects.tuple import Tuple, new_tuple
@@ -46,7 +46,6 @@ from ..port import copy_bytes
 from ..protocols.iteration import iterator_itself
 from ..protocols.truth import is_true
 from ..values import Object, Value, foreign_float
-from .math import binary_exponent, times_power_of_two
 
 
 class StructError(Exception):
@@ -147,23 +146,6 @@ def _measure(format: Str) -> tuple[int, int]:
 # Single items
 
 
-def _half_from_float(number: float) -> u64:
-    sign, size = u64(has_minus(number)) << 15, abs(number)
-    if not is_finite(number):
-        return sign | u64(0x7E00 if is_nan(number) else 0x7C00)
-    exponent = binary_exponent(max(size, 2.0**-14))
-    bits = u64(exponent + 13 << 10) + u64(libm.rint(times_power_of_two(size, 11 - exponent)))
-    return sign | bits
-
-
-def _float_from_half(bits: int) -> float:
-    exponent, fraction = bits >> 10 & 0x1F, bits & 0x3FF
-    size = times_power_of_two(fraction + (0x400 if exponent else 0), max(exponent, 1) - 25)
-    if exponent == 0x1F:
-        size = NAN if fraction else INFINITY
-    return -size if bits >> 15 else size
-
-
 def _float_bits(cursor: _Cursor, value: Value) -> u64:
     try:
         number = real_of(value)
@@ -179,7 +161,7 @@ def _float_bits(cursor: _Cursor, value: Value) -> u64:
         if is_int(value):
             raise StructError("int too large to convert")
         raise OverflowError(f"float too large to pack with {cursor.code:c} format")
-    return _half_from_float(number) if is_half else cast(Ptr[u32], single)[0]
+    return u64(half_from_float(number)) if is_half else cast(Ptr[u32], single)[0]
 
 
 def _integer_bits(cursor: _Cursor, value: Value) -> u64:
@@ -249,7 +231,7 @@ def _unpack_item(cursor: _Cursor, source: Ptr[u8]) -> Value:
         single = u32(bits)
         return foreign_float(cast(Ptr[f32], address(single))[0])
     if code == ord("e"):
-        return foreign_float(_float_from_half(int(bits)))
+        return foreign_float(float_from_half(int(bits)))
     unused = 64 - 8 * size
     return make_int(i64(bits << unused) >> unused) if code >= ord("a") else make_unsigned(bits)
 

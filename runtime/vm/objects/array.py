@@ -24,7 +24,7 @@ from .type import Type
 from .writer import Writer
 
 _LETTERS = "bBuhHiIlLqQfd"
-_LETTER_NUMBERS = tuple(map(ord, _LETTERS))
+_LETTER_NUMBERS = tuple(map(ord, _LETTERS + "e"))  # A field of halves has that code.
 
 BuiltinModule("array").add(array=TypedArray, ArrayType=TypedArray, typecodes=_LETTERS)
 written_in_python(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Ptr, cold, i32, i64, size_of, u8, u64
+from ipupyc.lower.subset import Ptr, cold, i32, i64, size_of, u8, u16, u64
 
 from ..protocols.truth import is_true
 from ..values import Value, make_float, small_int
 from .bytes import Bytes
 from .elements import try_store_element
 from .float import real_of
+from .halves import half_from_float
 from .int import clamped_index_of, integer_of
 from .numbers.big import bit_length_of, low_bits
 from .str import Str
@@ -30,7 +31,9 @@ def convert_element(letter: int, target: Ptr[u8], value: Value) -> None:
     code = code_for(letter)
     if try_store_element(code, target, 0, value):
         return
-    if code in (ord("f"), ord("d")):
+    if code == ord("e"):
+        cast(Ptr[u16], target)[0] = half_from_float(real_of(value))
+    elif code in (ord("f"), ord("d")):
         try_store_element(code, target, 0, make_float(real_of(value)))
     elif code == ord("?"):
         target[0] = is_true(value)

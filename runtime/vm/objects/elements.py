@@ -30,13 +30,14 @@ from ..memory.heap import checked_size, new, new_bytes
 from ..port import copy_bytes, move_bytes
 from ..values import Object, Value, foreign_float, small_int
 from .bytes import bytes_from
+from .halves import float_from_half
 from .int import make_int, make_unsigned
 from .singletons import FALSE, TRUE, make_bool
 from .str import str_of_character
 from .text.unicode import LAST_CHARACTER
 
 LARGEST_ITEM_BYTES = 8
-_SIZES = {"?bBc": 1, "hH": 2, "iIfu": 4, "qQd": 8}
+_SIZES = {"?bBc": 1, "hHe": 2, "iIfu": 4, "qQd": 8}
 ITEM_BYTES: Ptr[u8] = table(
     u8, [sum(n for codes, n in _SIZES.items() if chr(code) in codes) for code in range(128)]
 )
@@ -55,11 +56,14 @@ class Elements(Object):
     data: Ptr[u8]
     length: i32  # 0 once released, so that every access leaves the fast paths.
     capacity: i32
-    code: u8  # One of ? b B h H i I q Q f d u.
+    code: u8  # One of ? b B h H i I q Q e f d u.
     letter: u8  # The code as the program spelled it: `l` and `L` stand for others.
     is_read_only: bool
     is_borrowed: bool  # The memory is someone else's, and cannot be resized.
     is_released: bool
+
+    def borrow(self, data: Ptr[u8], length: int) -> None:
+        self.data, self.length, self.capacity, self.is_released = data, length, length, False
 
     def release(self) -> None:
         """End the loan of borrowed memory. Any later use is a ValueError."""
@@ -76,7 +80,7 @@ class Elements(Object):
 
     def check_usable(self) -> None:
         if unlikely(self.is_released):
-            raise ValueError("this array was bound by a block that has ended; keep a copy instead")
+            raise ValueError("this array's block has ended or is suspended; keep a copy instead")
 
     def check_writable(self) -> None:
         self.check_usable()
@@ -138,8 +142,8 @@ class TypedArray(Elements):
 def borrow_array(data: Ptr[u8], length: int, code: int, is_read_only: bool) -> TypedArray:
     """A typed array over memory that the caller owns, and must release before that goes."""
     made = new(TypedArray)
-    made.data, made.length, made.capacity, made.code = data, length, length, code
-    made.letter, made.is_read_only, made.is_borrowed = code, is_read_only, True
+    made.borrow(data, length)
+    made.code, made.letter, made.is_read_only, made.is_borrowed = code, code, is_read_only, True
     return made
 
 
@@ -178,6 +182,8 @@ def load_element(code: int, data: Ptr[u8], index: int) -> Value:
 
 @noinline
 def _load_rare_element(code: int, data: Ptr[u8], index: int) -> Value:
+    if code == ord("e"):
+        return foreign_float(float_from_half(cast(Ptr[u16], data)[index]))
     if code == ord("Q"):
         return make_unsigned(cast(Ptr[u64], data)[index])
     if code == ord("c"):  # Only a memoryview has this code.
