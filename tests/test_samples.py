@@ -3,8 +3,10 @@
 import re
 import runpy
 import shlex
+import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -80,3 +82,20 @@ def test_the_example_in_the_graph_manual():
         1
     ]
     assert python("-c", code) == code.rpartition("# ")[2]
+
+
+def test_path_tracer(tmp_path):
+    picture = tmp_path / "picture.png"
+    report = python("samples/path_tracer/main.py", str(picture), "--width=48", "--samples=4")
+    rows = [line.split() for line in report.splitlines()[1:5]]
+    errors = {name: (float(ray), float(pixel)) for name, _, ray, pixel, *_ in rows}
+    assert errors["SixWorkers"] == (0, 0)
+    assert errors["InPython"][0] < 3e-7 and errors["InPython"][1] < 0.1
+    assert 0 < errors["FourHalves"][0] < 3e-3 and errors["FourHalves"][1] < 3
+
+    content = picture.read_bytes()
+    assert content.startswith(b"\x89PNG") and struct.unpack_from(">2I", content, 16) == (48, 24)
+    lines = np.frombuffer(zlib.decompress(content.partition(b"IDAT")[2][:-16]), "uint8")
+    pixels = lines.reshape(24, -1)[:, 1:].reshape(24, 48, 3).astype(int)
+    left, right = pixels[7:12, 7:12].mean((0, 1)), pixels[7:12, 36:41].mean((0, 1))
+    assert left.argmax() == 0 and right.argmax() == 2  # A red ball, and a blue one.

@@ -87,10 +87,12 @@ template <class Lane, size_t Count> struct Operands<Pack<Lane, Count>, Pack<Lane
   }
 
   template <class Type> [[gnu::always_inline]] static Widened widen(const Type &value) {
-    Widened all;
-    for (auto &lane : all.lanes)
-      lane = Lane(number(value));
-    return all;
+    return repeat(Lane(number(value)), std::make_index_sequence<Count>());
+  }
+
+  template <size_t... Indexes>
+  [[gnu::always_inline]] static Widened repeat(Wide<Lane> value, std::index_sequence<Indexes...>) {
+    return {(static_cast<void>(Indexes), value)...};
   }
 
   // `operation` changes its first argument: no function may return a vector that the host lacks.
