@@ -4,10 +4,10 @@ The model keeps all elements in one array. A view is a tensor with the array of 
 there, on which NumPy performs the same operations.
 """
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from benches import VERTICES
 
 import ipupyc
 from ipupyc import program
@@ -38,7 +38,7 @@ class RandomGraph:
     def __init__(self, seed):
         self.random = np.random.default_rng(seed)
         self.graph = ipupyc.Graph(ipupyc.Target(num_tiles=TILES))
-        self.graph.add_codelets(Path(__file__).parent / "graph" / "vertices.cpp")
+        self.graph.add_codelets(VERTICES)
         self.remote = self.graph.add_remote_buffer("remote", "uint32", ROW, ROWS)
         self.sinks, self.functions, self.scope = [], [], []
         self.initial = np.zeros(0, "uint32")

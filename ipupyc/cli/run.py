@@ -56,6 +56,11 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
     metavar="NAME=FILE",
     help="Write an output to a .npy, .csv, .tsv, .txt or .bin file instead of printing it.",
 )
+@click.option(
+    "--profile",
+    metavar="DIR",
+    help="Write a report of time and memory, and a trace for Perfetto, in this folder.",
+)
 @build_options
 def command(
     file: str,
@@ -66,6 +71,7 @@ def command(
     broadcast: dict[str, str],
     sizes: dict[str, tuple[int, ...]],
     saves: dict[str, str],
+    profile: str | None,
     options: BuildOptions,
 ) -> None:
     """Run a Python program, or a vertex from a C++ or .gp file, on every tile.
@@ -76,6 +82,7 @@ def command(
     ipupyc run scale.gp -f x=data.csv:height -f factor=2.5 --save y=result.npy
     """
     claim_standard_input()
+    settings = settings._replace(profile=profile)
     if PurePath(file).suffix.lower() not in _VERTEX_SUFFIXES:
         if vertex or split or broadcast or sizes or saves:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")

@@ -58,7 +58,7 @@ class TileArray:
         check_virtual_cores(virtual_cores)
         self.tile_count = target.num_tiles + virtual_cores
         self._host: HostPeer | None = None
-        threads = thread_count(threads, self.tile_count)
+        self.thread_count = threads = thread_count(threads, self.tile_count)
         self._native = native = runtime()
         packed = b"".join(argument.encode(errors="surrogatepass") + b"\0" for argument in arguments)
         self._handle = native.ipupyc_array_create(
@@ -122,6 +122,15 @@ class TileArray:
     def allow(self, channel_address: int, batch_count: int) -> None:
         """Let a stream go on until it has moved so many batches in all."""
         self._native.ipupyc_array_allow(self._handle, channel_address, batch_count)
+
+    def attach_profile(self, address: int, owner: object) -> None:
+        """Before the first run: record it in a `Profile`, whose memory the owner keeps."""
+        self._profile = owner
+        self._native.ipupyc_array_attach_profile(self._handle, address)
+
+    def sample(self, rows_address: int, most_rows: int) -> int:
+        """During a profiled run, on any thread: write the stacks of the running tiles."""
+        return int(self._native.ipupyc_array_sample(self._handle, rows_address, most_rows))
 
     def run(self, step: Step, tables: object, monitor: Monitor, timeout: float | None) -> None:
         """Run a control program to its end. `tables` owns whatever the step points to."""

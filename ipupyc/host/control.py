@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 
 from ipupyc import program
 from ipupyc.diagnostics import TileError
-from ipupyc.graph.exchange import SOURCE_OFFSET, SOURCE_TILE, Moves
+from ipupyc.graph.exchange import SIZE_BYTES, SOURCE_OFFSET, SOURCE_TILE, Moves
 from ipupyc.graph.outline import StepSource, off_chip_side
 from ipupyc.graph.plan import LoweredStep, Plan
 from ipupyc.graph.runs import Ints, ints
 from ipupyc.graph.streams import DataStream, RemoteBuffer
 from ipupyc.host.addresses import Addresses
+from ipupyc.host.profile.recording import Recording
 from ipupyc.host.protocol import Step, load_library
 from ipupyc.host.streams import Request, StreamEnd, host_zeros
 from ipupyc.program import Program
@@ -42,16 +43,15 @@ class ControlPrograms:
         remote_buffers: Mapping[str, NDArray[Any]],
         requests: list[Request],
         show: Callable[[str], None],
+        recording: Recording | None,
     ) -> None:
         self._plan, self._addresses = plan, addresses
         self._streams, self._remote_buffers = streams, remote_buffers
-        self._requests, self._show = requests, show
+        self._requests, self._show, self._recording = requests, show, recording
         self._owned: list[object] = []
         self._entries = _vertex_entries(plan)
         outline = plan.outline
-        self._work = [
-            self._encode_work(*each) for each in zip(outline.steps, plan.steps, strict=True)
-        ]
+        self._work = [self._encode_work(*each) for each in enumerate(outline.steps)]
         self._steps: dict[Program, Words] = {}
         for node, parts in outline.parts.items():
             self._steps[node] = self._encode(node, [self._steps[part] for part in parts])
@@ -75,25 +75,45 @@ class ControlPrograms:
             return StepKind.ABORT, self._request(_aborter(node.message)), 0
         if node in self._plan.outline.step_of:
             return self._work[self._plan.outline.step_of[node]]
-        return self._sequence(parts)
+        is_parallel = isinstance(node, program.Parallel)
+        return self._group(StepKind.PARALLEL if is_parallel else StepKind.SEQUENCE, parts)
 
     def _test(self, node: program.Switch | program.RepeatWhile) -> Words:
         move = self._plan.steps[self._plan.outline.step_of[node]].before[0]
         address = self._addresses.of(move[SOURCE_TILE], move[SOURCE_OFFSET])
         return int(address), node.predicate.dtype.itemsize
 
-    def _sequence(self, steps: Iterable[Words]) -> Words:
+    def _group(self, kind: StepKind, steps: Iterable[Words]) -> Words:
         kept = [step for step in steps if step != _NOTHING]
         if len(kept) < 2:
             return kept[0] if kept else _NOTHING
-        return StepKind.SEQUENCE, len(kept), self._record(*kept)
+        return kind, len(kept), self._record(*kept)
 
     # Steps that touch memory
 
-    def _encode_work(self, source: StepSource, step: LoweredStep) -> Words:
-        side = off_chip_side(source)
+    def _encode_work(self, number: int, source: StepSource) -> Words:
+        step = self._plan.steps[number]
+
+        def timed(kind: str, work: Words, *tables: Moves) -> Words:
+            if self._recording is None or work == _NOTHING:
+                return work
+            size_bytes = sum(int(table[:, SIZE_BYTES].sum()) for table in tables)
+            tiles = step.calls[:, 0] if kind == "compute" else ints([])
+            return self._recording.timed(work, number, kind, size_bytes, tiles)
+
         if isinstance(source, program.Switch | program.RepeatWhile):
             return _NOTHING
+        if (with_host := self._encode_with_host(source, step)) is not None:
+            return timed("host", with_host, step.before, step.after)
+        phases = [
+            timed("exchange", self._exchange(step.before), step.before),
+            timed("compute", self._compute(step.calls)),
+            timed("exchange", self._exchange(step.after), step.after),
+        ]
+        return self._group(StepKind.SEQUENCE, phases)
+
+    def _encode_with_host(self, source: StepSource, step: LoweredStep) -> Words | None:
+        side = off_chip_side(source)
         if isinstance(source, program.PrintTensor):
             return self._print(source, step)
         if isinstance(side, DataStream):
@@ -102,9 +122,7 @@ class ControlPrograms:
             return StepKind.STREAM, 0, self._record(head, moves)
         if isinstance(side, RemoteBuffer) and isinstance(source, program.Copy):
             return self._remote(source, side, step)
-        return self._sequence(
-            [self._exchange(step.before), self._compute(step.calls), self._exchange(step.after)]
-        )
+        return None
 
     def _exchange(self, moves: Moves) -> Words:
         return (StepKind.EXCHANGE, *reversed(self._moves(moves))) if len(moves) else _NOTHING

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from numbers import Real
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ipupyc.diagnostics import GraphError, did_you_mean
 from ipupyc.graph.elements import convert
-from ipupyc.graph.graph import Graph
+from ipupyc.graph.graph import Graph, list_names
 from ipupyc.graph.listing import list_tile
 from ipupyc.graph.outline import off_chip_side
 from ipupyc.graph.plan import Plan, Transfer
@@ -30,6 +31,9 @@ from ipupyc.host.streams import Request, StreamEnd, host_zeros
 from ipupyc.program import Program
 from ipupyc.toolchain import ModuleFinder
 
+if TYPE_CHECKING:
+    from ipupyc.host.profile.profiler import Profiler
+
 T = TypeVar("T")
 
 
@@ -38,7 +42,8 @@ class Engine:
 
     `threads` is the number of host threads, by default the usable cores; results never depend on
     it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". With
-    `share_memory`, variables that are never live together may have the same addresses.
+    `share_memory`, variables that are never live together may have the same addresses. `profile`
+    names a folder, in which closing the engine leaves a report and a trace of all its runs.
     """
 
     def __init__(
@@ -50,6 +55,7 @@ class Engine:
         output: Style = "plain",
         gc_stress: bool = False,
         share_memory: bool = True,
+        profile: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(graph, Graph):
             raise GraphError(f"an engine takes a graph, not {graph!r}")
@@ -63,7 +69,13 @@ class Engine:
         self._is_busy = False
         self._monitor = _monitor_for(plan, output)
         self._array = TileArray(graph.target, threads, gc_stress)
+        self._profiler: Profiler | None = None
         try:
+            if profile is not None:
+                from ipupyc.host.profile import profiler
+
+                parts = _title(plan), plan.target, self._array, self._monitor, plan
+                self._profiler = profiler.Profiler(profile, *parts)
             self._load(graph, Addresses(self._array.base, self._array.stride))
         except BaseException:
             self._array.close()
@@ -77,8 +89,9 @@ class Engine:
         with self._in_use():
             for stream in self._streams_of(index):
                 stream.begin_run()
-            step = self._control.programs[index]
-            self._array.run(step, self._control, self._monitor, timeout and float(timeout))
+            step, profiler = self._control.programs[index], self._profiler
+            with profiler.recording.running(f"program {index}") if profiler else nullcontext():
+                self._array.run(step, self._control, self._monitor, timeout and float(timeout))
 
     def write_tensor(self, handle: str, values: ArrayLike) -> None:
         """Fill a tensor from an array of its shape, or from a flat one."""
@@ -136,9 +149,12 @@ class Engine:
         return list_tile(self._plan, int(tile), chosen)
 
     def close(self) -> None:
-        """Free the tiles' memory and threads."""
+        """Free the tiles' memory and threads, and write the profile."""
         with self._alone():
             self._array.close()
+            profiler, self._profiler = self._profiler, None
+            if profiler:
+                profiler.write()
 
     def __enter__(self) -> Self:
         return self
@@ -165,8 +181,9 @@ class Engine:
             for each in (plan.writes.items(), plan.reads.items())
         )
         show = partial(_show, self._monitor)
+        recording = self._profiler.recording if self._profiler else None
         self._control = ControlPrograms(
-            plan, addresses, self._streams, self._remote_buffers, requests, show
+            plan, addresses, self._streams, self._remote_buffers, requests, show, recording
         )
         self._monitor.requests = requests
 
@@ -230,6 +247,10 @@ def _monitor_for(plan: Plan, output: Style) -> Monitor:
     )
     sources = {path: text for codelets in plan.codelets for path, text in codelets.sources.items()}
     return Monitor(finder, Printer(output), sources, plan.vertex_names)
+
+
+def _title(plan: Plan) -> str:
+    return list_names(plan.vertex_names) or "a graph"
 
 
 def _show(monitor: Monitor, text: str) -> None:

@@ -145,22 +145,22 @@ class Monitor:
         self, is_complete: bool, raised: Sequence[Failure] = (), subject: str = "the program"
     ) -> TileError:
         failed = _in_tile_order([*self.failed, *raised])
-        return failures.tile_error(failed, self._line_reader(), is_complete, subject)
+        return failures.tile_error(failed, self.line_reader(), is_complete, subject)
 
     def stoppage(self, reason: str, halted: list[Failure] | None = None) -> TileError:
         stopped = _in_tile_order(self.stopped if halted is None else halted)
-        return failures.stoppage(reason, stopped, self._line_reader())
+        return failures.stoppage(reason, stopped, self.line_reader())
 
     def deadlock(self) -> DeadlockError:
-        return deadlock_error(self.stuck, self._members, self._line_reader())
+        return deadlock_error(self.stuck, self._members, self.line_reader())
 
     def _read_stuck(self, record: Record) -> Stuck:
         wait, peer, op = _WAITING.unpack_from(record.text)
         vertex = self._vertex_names[record.number] if record.number >= 0 else None
-        frames = _read_frames(record.text[_WAITING.size :])
+        frames = read_frames(record.text[_WAITING.size :])
         return Stuck(record.tile, vertex, Wait(wait), peer, Op(op), frames)
 
-    def _line_reader(self) -> failures.LineReader:
+    def line_reader(self) -> failures.LineReader:
         @cache
         def lines_of(path: str) -> list[str]:
             try:
@@ -198,13 +198,13 @@ def _read_chain(details: tuple[_Detail, ...], is_innermost_first: bool) -> tuple
         elif kind == RecordKind.NOTE:
             chain[-1] = chain[-1]._replace(notes=(*chain[-1].notes, _decode(text)))
         else:
-            frames = _read_frames(text)
+            frames = read_frames(text)
             chain[-1] = chain[-1]._replace(frames=frames[::-1] if is_innermost_first else frames)
     return tuple(reversed(chain))
 
 
 @lru_cache(maxsize=16)  # Thousands of tiles often report the same deep traceback.
-def _read_frames(text: bytes) -> tuple[Frame, ...]:
+def read_frames(text: bytes) -> tuple[Frame, ...]:
     frames = (
         Frame(_decode(path), int.from_bytes(line, sys.byteorder), _decode(function))
         for line, path, function in re.findall(rb"(?s)(.{8})(.*?)\0(.*?)\0", text)

@@ -18,3 +18,4 @@ class RunSettings(NamedTuple):
     data: TileData | None = None
     disk: str | None = None  # The path of an image for tile 0.
     virtual_cores: int = 0
+    profile: str | None = None  # The folder for a report and a trace.

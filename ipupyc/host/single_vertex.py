@@ -68,7 +68,12 @@ def run_vertex(
     results = {field: each for field, each in spreads.items() if _is_result(field)}
     output = settings.output
     with Engine(
-        graph, step, threads=settings.threads, output=output, gc_stress=settings.gc_stress
+        graph,
+        step,
+        threads=settings.threads,
+        output=output,
+        gc_stress=settings.gc_stress,
+        profile=settings.profile,
     ) as engine:
         if settings.data is not None:
             engine._array.share_data(settings.data, target)

@@ -39,6 +39,13 @@ def run_program(
                 from ipupyc.host.disks.mounting import Disk
 
                 held.callback(Disk(settings.disk, array, settings.target).close)
+            if settings.profile is not None:
+                from ipupyc.host.profile.profiler import Profiler
+
+                title = os.path.basename(path)
+                profiler = Profiler(settings.profile, title, settings.target, array, monitor)
+                held.callback(profiler.write)
+                held.enter_context(profiler.recording.running(title))
             array.run(program_step(unit), unit, monitor, settings.timeout)
     except DeadlockError:
         if not monitor.exit_status:  # Else they were waiting for a tile that gave up.

@@ -17,6 +17,11 @@ class StepKind(IntEnum):
     REMOTE = 19  # A RemoteCopy of `count` rows.
     NOTICE = 20  # A Notice of `count` bytes.
     ABORT = 21  # The host's request number `count`, which ends the run.
+    PARALLEL = 22  # `count` steps, at the same time.
+    TIMED = 23  # A Timer.
+
+
+SAMPLED_FRAMES = 32
 
 
 class Event(IntEnum):

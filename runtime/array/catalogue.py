@@ -8,7 +8,7 @@ from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, address, size_of,
 from ipupyc.protocol import Event, ModuleKind
 
 from ..vm.loading import load_unit
-from ..vm.objects.code import Unit
+from ..vm.objects.code import Code, Unit
 from ..vm.objects.str import hash_bytes
 from ..vm.port import compare_bytes
 from . import port
@@ -86,6 +86,20 @@ def _give_name(unit: Unit | None, data: Ptr[u8], size_bytes: int) -> None:
             unit.name = (unit.name ^ u64(data[index])) * _NAME_PRIME
         name = cast(Ptr[u8], address(unit.name))
         _UNITS_BY_NAME.find_or_add(name, size_of(u64))[0].unit = unit
+
+
+def is_shared_code(code: Code) -> bool:
+    """Whether an address, which may be any at all, is that of a code in a loaded unit."""
+    with _UNITS.lock.held():
+        for bucket in range(_BUCKETS):
+            entry = _UNITS.buckets[bucket]
+            while entry is not None:
+                if (unit := entry.unit) is not None:
+                    for index in range(unit.code_count):
+                        if unit.codes[index] is code:
+                            return True
+                entry = entry.next
+    return False
 
 
 def module_for(modules: Catalogue, mailbox: Mailbox, name: Ptr[u8], size_bytes: int) -> Entry:

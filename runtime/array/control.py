@@ -16,10 +16,12 @@ from ipupyc.lower.subset import (
 from ipupyc.protocol import StepKind
 
 from . import port
+from .branches import await_turn, run_branches
 from .catalogue import unit_for
 from .exchange import exchange, unsigned_at
+from .profiling import Timer, run_timed
 from .protocol import Call, Choice, Loop, Move, Notice, RemoteCopy, Step, StreamCopy
-from .state import Array
+from .state import Array, Crew
 from .streams import copy_remote, copy_stream, end_run, send_notice
 from .supersteps import activate, run_active_tiles
 
@@ -36,41 +38,47 @@ def control(argument: Ptr[u8]) -> Ptr[u8]:
         if step is None:
             array.orders.wait(ticket)
         else:
-            _run(array, step)
+            run_step(array.crew, step)
             array.mailbox.finish()
 
 
 @callback
-def _run(array: Array, step: Step) -> bool:
+def run_step(crew: Crew, step: Step) -> bool:
     """Run a step, and say whether the run goes on. As a C function, it is known not to raise."""
+    array = crew.array
     if step.kind == StepKind.SEQUENCE:
         for index in range(step.count):
-            if not _run(array, cast(Ptr[Embedded[Step]], step.items)[index]):
+            if not run_step(crew, cast(Ptr[Embedded[Step]], step.items)[index]):
                 return False
     elif step.kind == StepKind.REPEAT:
         for _ in range(step.count):
-            if not _run(array, cast(Step, step.items)):
+            if not run_step(crew, cast(Step, step.items)):
                 return False
     elif step.kind == StepKind.EXCHANGE:
         exchange(array, cast(Ptr[Embedded[Move]], step.items), step.count, 0, 0)
     elif step.kind == StepKind.COMPUTE:
-        _compute(array, cast(Ptr[Embedded[Call]], step.items), step.count)
+        _compute(crew, cast(Ptr[Embedded[Call]], step.items), step.count)
     elif step.kind == StepKind.SWITCH:
-        return _run(array, _choose(cast(Choice, step.items), step.count))
+        return run_step(crew, _choose(cast(Choice, step.items), step.count))
     elif step.kind == StepKind.WHILE:
         loop = cast(Loop, step.items)
-        while _run(array, loop.preamble) and _goes_on(loop) and _run(array, loop.body):
+        while run_step(crew, loop.preamble) and _goes_on(loop) and run_step(crew, loop.body):
             pass
     elif step.kind == StepKind.STREAM:
         copy_stream(array, cast(StreamCopy, step.items))
     elif step.kind == StepKind.REMOTE:
         copy_remote(array, cast(RemoteCopy, step.items), step.count)
     elif step.kind == StepKind.NOTICE:
+        await_turn(crew)
         send_notice(array, cast(Notice, step.items), step.count)
+    elif step.kind == StepKind.PARALLEL:
+        run_branches(crew, cast(Ptr[Embedded[Step]], step.items), step.count)
+    elif step.kind == StepKind.TIMED:
+        run_timed(crew, cast(Timer, step.items))
     elif step.kind == StepKind.ABORT:
         end_run(array, step.count, 0)
     else:
-        _run_program(array, step)
+        _run_program(crew, step)
     return not array.has_failed and not array.is_stopping
 
 
@@ -93,22 +101,23 @@ def _goes_on(loop: Loop) -> bool:
     return is_zero if loop.goes_on_at_zero else not is_zero
 
 
-def _compute(array: Array, calls: Ptr[Embedded[Call]], count: int) -> None:
+def _compute(crew: Crew, calls: Ptr[Embedded[Call]], count: int) -> None:
     for index in range(count):
-        slot = array.slots[calls[index].tile]
+        slot = crew.array.slots[calls[index].tile]
         if index == 0 or calls[index - 1].tile != slot.id:
             slot.call = calls + index
             slot.calls_left = 0
-            activate(slot)
+            activate(crew, slot)
         slot.calls_left += 1
-    run_active_tiles(array)
+    run_active_tiles(crew)
 
 
-def _run_program(array: Array, step: Step) -> None:
+def _run_program(crew: Crew, step: Step) -> None:
+    array = crew.array
     array.program = unit_for(step.items, step.count)
     chosen = array.chosen
     for rank in range(array.tile_count if chosen is None else array.chosen_count):
         slot = array.slots[rank if chosen is None else chosen[rank]]
         slot.calls_left, slot.rank = 0, rank
-        activate(slot)
-    run_active_tiles(array)
+        activate(crew, slot)
+    run_active_tiles(crew)

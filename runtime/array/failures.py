@@ -66,7 +66,7 @@ def report_stop(slot: Slot) -> None:
         slot.account.begin_record(RecordKind.EXCEPTION, slot.id, Link.NONE)
         slot.account.begin_record(RecordKind.FRAMES, slot.id)
         for frame in python_frames():
-            _add_frame(slot.account, cast(Code, frame.code), frame.offset)
+            add_frame(slot.account, cast(Code, frame.code), frame.offset)
 
 
 def report_deadlock(slot: Slot) -> None:
@@ -79,7 +79,7 @@ def report_deadlock(slot: Slot) -> None:
     depth = tile.frame.depth
     for frame in python_frames():
         if depth - frame.depth < _MOST_LISTED:
-            _add_frame(slot.account, cast(Code, frame.code), frame.offset)
+            add_frame(slot.account, cast(Code, frame.code), frame.offset)
 
 
 def append_text(buffer: Buffer, string: Str) -> None:
@@ -112,7 +112,7 @@ def _describe(slot: Slot, error: ExceptionObject, link: int) -> None:
     account.begin_record(RecordKind.FRAMES, slot.id)
     entry = error.traceback
     while entry is not None:
-        _add_frame(account, entry.code, entry.offset)
+        add_frame(account, entry.code, entry.offset)
         entry = entry.next
     # From here the program's own code may run, and print, and even be cut off.
     try:
@@ -148,7 +148,7 @@ def _add_type_name(account: Buffer, type: Type) -> None:
     account.end_record()
 
 
-def _add_frame(account: Buffer, code: Code, offset: int) -> None:
+def add_frame(account: Buffer, code: Code, offset: int) -> None:
     line = code.line_at(offset)
     account.append(cast(Ptr[u8], address(line)), size_of(int))
     for name in (code.unit.path, code.name):

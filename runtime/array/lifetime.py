@@ -67,6 +67,7 @@ def destroy(array: Array) -> None:
         atomic_store(address(array.is_closing), 1)
         array.orders.send()
         port.join_thread(array.controller, None)
+    array.runners.close()
     array.pool.close()
     for tile in range(array.tile_count + 1):
         slot = array.slots[tile]
@@ -104,7 +105,8 @@ def _lay_out_records(array: Array) -> None:
         slot = array.slots[tile]
         slot.array = array
         slot.id = tile
-        slot.lane = array.lanes[tile % array.lane_count]
+        slot.lane_index = tile % array.lane_count
+        slot.lane = array.lanes[slot.lane_index]
 
 
 def _map_memory(array: Array) -> bool:

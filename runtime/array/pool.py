@@ -36,6 +36,7 @@ class Pool(Struct):
     helpers: Ptr[uint]
     helper_count: int
     is_closing: int
+    is_taken: int
     posted: Embedded[Signal]
     finished: Embedded[Signal]
 
@@ -63,16 +64,22 @@ class Pool(Struct):
         port.free(cast(Ptr[u8], self.helpers))
 
     def run(self, job: Job, context: Ptr[u8], job_count: int) -> None:
-        """Call job(context, index) for every index, and return when all have returned."""
-        if job_count == 1 or self.helper_count == 0:
-            for index in range(job_count):
-                job(context, index)
-            return
-        self.job = job
-        self.context = context
-        self.job_count = job_count
-        self.unfinished = job_count
-        atomic_store(address(self.unclaimed), job_count)
+        """Call job(context, index) for every index, and return when all have returned.
+
+        While another thread's batch has the helpers, this one works through its own alone.
+        """
+        for index in range(job_count):
+            left = job_count - index
+            if left > 1 and self.helper_count and atomic_replace(address(self.is_taken), 0, 1):
+                self.job, self.context, self.job_count = job, context, job_count
+                self._share(left)
+                atomic_store(address(self.is_taken), 0)
+                return
+            job(context, index)
+
+    def _share(self, left: int) -> None:
+        self.unfinished = left
+        atomic_store(address(self.unclaimed), left)
         self.posted.send()
         self.work()
         while True:

@@ -98,8 +98,8 @@ def _run_privately(task: Task, argument: Ptr[u8]) -> bool:
     call.entry, call.state = _run_errand, cast(Ptr[u8], errand)
     slot.call, slot.calls_left = cast(Ptr[Embedded[Call]], call), 1
     array.failure_count = 0
-    activate(slot)
-    run_active_tiles(array)
+    activate(array.crew, slot)
+    run_active_tiles(array.crew)
     if slot.has_failed:
         write_traceback(array.traceback, slot.account)
         slot.account.release()

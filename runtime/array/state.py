@@ -18,6 +18,7 @@ from ..vm.tile import Tile
 from ..vm.values import Value
 from . import port
 from .blocks import Block
+from .branches import Fork, Runners
 from .buffers import Buffer
 from .catalogue import Catalogue
 from .host_peer import HostLine
@@ -27,12 +28,13 @@ from .pool import Pool
 from .port import CxxExceptions
 from .post import Post
 from .printing import Capture
+from .profiling import Profile
 from .protocol import Call, Parcel, Step
 from .reading import Input, Request
 from .rounds import Round
 from .stripes import Stripes
 from .tile_sets import TileSet
-from .waiting import Signal
+from .waiting import Lock, Signal
 from .workers import CxxWorker
 from .yielding import Parked
 
@@ -43,6 +45,7 @@ class Slot(Struct):
     array: Array
     id: int
     lane: Lane
+    lane_index: int
     next_in_lane: Slot | None
     crew: Crew
     rank: int  # Its position among the crew's members.
@@ -82,12 +85,11 @@ class Slot(Struct):
 
 
 class Lane(Struct):
-    """A native stack, and the tiles that run on it in this superstep."""
+    """A native stack. Its lock is needed only while several crews are at work."""
 
+    lock: Embedded[Lock]
     top: Ptr[u8]
     scheduler_stack: Ptr[u8]
-    first: Slot | None
-    last: Slot
     running: Slot | None
 
 
@@ -100,10 +102,16 @@ class Crew(Struct):
     ended_count: int
     has_host: bool
 
-    # The tiles of this superstep, in order, and the lanes that they are on.
+    # Each thread that runs control programs has a crew, and may be in a branch of a Parallel.
+    number: int
+    fork: Fork | None
+    branch: int
+
+    # The tiles of this superstep, in order. They also form a queue for each lane that has any.
     active: Ptr[Slot]
     active_count: int
-    busy_lanes: Ptr[Lane]
+    queues: Ptr[Slot]
+    last_by_lane: Ptr[Slot | None]
 
     # Those of the next, how many of them have only probed, and the senders that wait.
     woken: Embedded[TileSet]
@@ -122,9 +130,11 @@ class Crew(Struct):
 
     def open(self, array: Array) -> None:
         self.array, count = array, array.tile_count + 1
-        self.members = cast(Ptr[Slot], port.resize(None, 3 * count * size_of(int)))
+        words = 2 * (count + array.lane_count)
+        self.members = cast(Ptr[Slot], port.allocate_zeros(words * size_of(int)))
         self.active = self.members + count
-        self.busy_lanes = cast(Ptr[Lane], self.active + count)
+        self.queues = self.active + count
+        self.last_by_lane = cast(Ptr[Slot | None], self.queues + array.lane_count)
         self.woken.open(count)
         self.short_of_room.open(count)
 
@@ -160,6 +170,8 @@ class Array(Struct):
     host: Embedded[HostLine]
 
     pool: Embedded[Pool]
+    runners: Embedded[Runners]
+    profile: Profile | None
     mailbox: Embedded[Mailbox]
     modules: Embedded[Catalogue]
     disk: Embedded[Stripes]

@@ -10,34 +10,42 @@ from typing import cast
 from ipupyc.lower.subset import Ptr, callback, u8
 from ipupyc.protocol import RecordKind, Wait
 
+from .branches import await_turn
 from .buffers import Buffer
 from .host_peer import attend_host
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
 from .post import Verdict, choose_next, drop_letters_of_run, take_note
+from .profiling import bytes_to_deliver, now
 from .reading import serve_input
 from .rounds import forget_round
 from .state import Array, Crew, Slot
 from .work import do_work
 
 
-def activate(slot: Slot) -> None:
+def activate(crew: Crew, slot: Slot) -> None:
     """Add a tile, above all added before, to those that `run_active_tiles` will start."""
-    crew = slot.array.crew
     slot.has_failed = False
     slot.crew, slot.rank = crew, crew.active_count
     crew.active[slot.rank] = crew.members[slot.rank] = slot
     crew.active_count += 1
 
 
-def run_active_tiles(array: Array) -> None:
+def run_active_tiles(crew: Crew) -> None:
     """Run supersteps until all the tiles have ended, or one has failed, or the host says stop."""
-    crew = array.crew
+    array = crew.array
     _begin(crew)
     # In a live array the others must run on after a failure, to leave their waits.
     while crew.active_count and (array.is_live or not array.has_failed) and not array.is_stopping:
+        profile, tile_count = array.profile, crew.active_count
+        start = 0 if profile is None else now()
         array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew))
-        _take_stock(crew)
+        if profile is None:
+            _take_stock(crew)
+        else:
+            size_bytes, synced = bytes_to_deliver(crew), now()
+            _take_stock(crew)
+            profile.supersteps.add(tile_count, synced, start, size_bytes)
         array.disk.make_move()
         serve_input(array, crew.active, crew.active_count)
     if array.has_failed or array.is_stopping or crew.is_abandoned or crew.verdict != Verdict.NONE:
@@ -53,7 +61,7 @@ def _begin(crew: Crew) -> None:
     crew.has_host = array.host.is_invited != 0
     if crew.has_host:
         array.host.is_invited = 0
-        activate(array.slots[array.tile_count])
+        activate(crew, array.slots[array.tile_count])
     crew.member_count = crew.active_count
     crew.ended_count = crew.arrived_count = crew.is_abandoned = 0
     crew.verdict, crew.is_mismatched = Verdict.NONE, False
@@ -65,14 +73,12 @@ def _fill_lanes(crew: Crew) -> int:
     busy_count = 0
     for index in range(crew.active_count):
         slot = crew.active[index]
-        lane = slot.lane
-        if lane.first is None:
-            lane.first = slot
-            crew.busy_lanes[busy_count] = lane
+        if (last := crew.last_by_lane[slot.lane_index]) is None:
+            crew.queues[busy_count] = slot
             busy_count += 1
         else:
-            lane.last.next_in_lane = slot
-        lane.last = slot
+            last.next_in_lane = slot
+        crew.last_by_lane[slot.lane_index] = slot
         slot.next_in_lane = None
     return busy_count
 
@@ -80,14 +86,25 @@ def _fill_lanes(crew: Crew) -> int:
 @callback
 def _run_lane(context: Ptr[u8], index: int) -> None:
     crew = cast(Crew, context)
-    array, lane = crew.array, crew.busy_lanes[index]
-    slot = lane.first
-    lane.first = None
+    first = crew.queues[index]
+    crew.last_by_lane[first.lane_index] = None
+    if crew.fork is None:
+        _run_queue(crew.array, first)
+    else:
+        with first.lane.lock.held():
+            _run_queue(crew.array, first)
+
+
+def _run_queue(array: Array, slot: Slot | None) -> None:
     while slot is not None and not array.is_stopping:
         if slot.is_host:
             run_on_lane(slot, attend_host)
-        else:
+        elif (profile := array.profile) is None:
             run_on_lane(slot, do_work)
+        else:
+            vertex_type, start = slot.call[0].vertex_type if slot.calls_left else -1, now()
+            run_on_lane(slot, do_work)
+            profile.note_turn(slot, vertex_type, start)
         if slot.has_failed and not array.is_private:
             # The superstep never ends if another tile loops in C++, so this cannot wait for that.
             with array.mailbox.reporting():
@@ -103,6 +120,8 @@ def _take_stock(crew: Crew) -> None:
         slot = crew.active[index]
         has_report = slot.stdout.length or slot.stderr.length or slot.account.length
         if has_report and not array.is_private:
+            if not has_news:
+                await_turn(crew)
             _report(slot)
             has_news = True
         take_note(crew, slot)

@@ -1,50 +1,13 @@
 """Compute sets of C++ vertices: connections, hidden copies, state, races and failures."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
+from benches import Bench
 
 import ipupyc
 from ipupyc import program
-
-VERTICES = Path(__file__).with_name("vertices.cpp")
-
-
-class Bench:
-    """A graph with one compute set, and variables that the host can read and write."""
-
-    def __init__(self, tiles=4, **target):
-        self.graph = ipupyc.Graph(ipupyc.Target(num_tiles=tiles, **target))
-        self.graph.add_codelets(VERTICES)
-        self.step = self.graph.add_compute_set("step")
-
-    def variable(self, name, values, dtype="int32", tile=None):
-        tensor = self.graph.add_variable(dtype, np.shape(values), name)
-        if tile is None:
-            self.graph.map_linearly(tensor)
-        else:
-            self.graph.set_tile_mapping(tensor, tile)
-        self.graph.set_initial_value(tensor, values)
-        self.graph.create_host_read(name, tensor)
-        self.graph.create_host_write(name, tensor)
-        return tensor
-
-    def vertex(self, name, tile=0, **fields):
-        vertex = self.graph.add_vertex(self.step, name, fields)
-        self.graph.set_tile_mapping(vertex, tile)
-        return vertex
-
-    def engine(self, times=1, **options):
-        return ipupyc.Engine(
-            self.graph, program.Repeat(times, program.Execute(self.step)), **options
-        )
-
-    def result(self, name, **options):
-        with self.engine(**options) as engine:
-            engine.run()
-            return engine.read_tensor(name).tolist()
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

@@ -110,3 +110,40 @@ struct CountDown : Vertex {
     *left -= !*done;
   }
 };
+
+struct Say : Vertex {
+  unsigned word;
+  unsigned effort;
+
+  void compute() {
+    #pragma IPUpy_start [word, effort]
+    for _ in range(effort):
+        word = int(str(word))
+    print(word)
+    #pragma IPUpy_end
+  }
+};
+
+struct Total : Vertex {
+  InOut<int> value;
+
+  void compute() {
+    #pragma IPUpy_start [value]
+    import tile
+    value[0] = tile.allreduce(value[0]) % 1000
+    #pragma IPUpy_end
+  }
+};
+
+// Ends only when another thread has arrived at the same host counter.
+struct Meet : Vertex {
+  unsigned long long counter;
+  int parties;
+
+  void compute() {
+    int *arrived = reinterpret_cast<int *>(counter);
+    __atomic_add_fetch(arrived, 1, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(arrived, __ATOMIC_SEQ_CST) < parties) {
+    }
+  }
+};
