@@ -91,7 +91,8 @@ class _Reader:
         if self.spare_nibble is None:
             self.spare_nibble, nibble = divmod(self.take(1)[0], 16)
         else:
-            self.spare_nibble, nibble = None, self.spare_nibble
+            nibble = self.spare_nibble
+            self.spare_nibble = None
         return nibble + self.number() if nibble == format.NIBBLE_ESCAPE else nibble
 
     def blob(self) -> bytes:

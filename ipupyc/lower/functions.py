@@ -75,10 +75,7 @@ class FunctionWriter(Statements):
                 )
             own.can_raise = True
         own.result = own.result or NEVER
-        if self.enter(self.scope.on_return.label):
-            self._return(has_failed=False)
-        if self.enter(self.on_escape):
-            self._return(has_failed=True)
+        self._return()
         parameters = [] if own.convention == "foreign" else ["ptr %ambient"]
         parameters += [
             f"i1 zeroext {a.text}" if a.type == BOOL else str(a) for a in self._arguments()
@@ -89,19 +86,26 @@ class FunctionWriter(Statements):
             f"!dbg {self.ir.subprogram} {{\n{self.ir.text()}\n}}"
         )
 
-    def _return(self, has_failed: bool) -> None:
-        own, flag = self.signature, f"i1 {str(has_failed).lower()}"
+    def _return(self) -> None:
+        """Both ways out share one `ret`. With two, a caller that inlines this function would merge
+        whole pairs of result and flag, and test the flag even where it is known."""
+        own, way_out, flag = self.signature, self.label(), self.new_place(BOOL)
+        for label in self.scope.on_return.label, self.on_escape:
+            if self.enter(label):
+                self.store(flag, Constant(label is self.on_escape))
+                self.jump(way_out)
+        if not self.enter(way_out):
+            return
         assert own.result is not None
         if own.result.llvm == "void":
-            self.ir.terminate(f"ret {flag if own.can_raise else 'void'}")
-        elif has_failed:
-            self.ir.terminate(f"ret {own.returned} {{{own.result.llvm} poison, {flag}}}")
-        else:
-            assert self.result is not None
+            self.ir.terminate(f"ret {self.load(flag) if own.can_raise else 'void'}")
+            return
+        value = Operand(own.result, "poison")
+        if self.result is not None:
             value = self.compute(own.result, f"load {own.result.llvm}, ptr {self.result.address}")
-            if own.can_raise:
-                empty = f"{own.returned} {{{own.result.llvm} poison, {flag}}}"
-                packed = self.ir.compute(f"insertvalue {empty}, {value}, 0")
-                self.ir.terminate(f"ret {own.returned} {packed}")
-            else:
-                self.ir.terminate(f"ret {value}")
+        if own.can_raise:
+            half = self.ir.compute(f"insertvalue {own.returned} poison, {value}, 0")
+            whole = self.ir.compute(f"insertvalue {own.returned} {half}, {self.load(flag)}, 1")
+            self.ir.terminate(f"ret {own.returned} {whole}")
+        else:
+            self.ir.terminate(f"ret {value}")

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import cast
 
 from ipupyc.lower.subset import (
+    Const,
     Embedded,
     Foreign,
     Ptr,
@@ -16,17 +17,17 @@ from ipupyc.lower.subset import (
     atomic_store,
     export,
     i32,
+    inline,
     local,
+    noinline,
     u8,
     u32,
 )
 
-from ..vm.embedding import block_globals, run_unit
+from ..vm.blocks import Workspace, workspace_for
 from ..vm.objects.code import Unit
-from ..vm.objects.dict import Dict
 from ..vm.objects.elements import TypedArray, borrow_array, load_element
 from ..vm.objects.exception import ExceptionObject
-from ..vm.objects.list import List, new_list
 from ..vm.objects.tuple import new_tuple
 from ..vm.values import Value
 from .catalogue import unit_for
@@ -74,10 +75,8 @@ class Block(Struct):
     count: int
     stdout: Embedded[Capture]
     outer: Block | None  # The block whose Python called the C++ that this one is in.
-    unit: Unit
-    globals: Dict
-    arrays: List  # Every array that the bindings have made.
-    lent_count: int  # How many of those have their memory.
+    workspace: Workspace
+    lent_count: int  # How many of its arrays have their memory.
 
 
 @export
@@ -106,7 +105,7 @@ def bind_again(innermost: Block | None) -> None:
     while block is not None:
         binder = cast(_Binder, block.bindings[block.count].data)
         binder.bind(binder)
-        _bind_all(block)
+        _bind_all(block, is_first=False)
         block = block.outer
 
 
@@ -114,17 +113,18 @@ def _run_block(slot: Slot, argument: Ptr[u8]) -> None:
     block = cast(Block, argument)
     if block.count and block.bindings[block.count - 1].form == Form.STDOUT:
         slot.capture = block.stdout
-    block.unit = _unit_of(block.kernel)
-    block.globals, block.arrays = block_globals(block.unit), new_list()
+    # The collector scans this variable, but not the block, which is above the stack's base.
+    block.workspace = workspace = workspace_for(_unit_of(block.kernel))
     block.outer, slot.block = slot.block, block
     try:
-        _bind_all(block)
-        run_unit(block.unit, block.globals)
+        _bind_all(block, is_first=True)
+        workspace.run()
     except BaseException as error:
         # Its message may show the arrays, so it is reported before they are released.
         report_exception(slot, cast(ExceptionObject, error))
     slot.block = block.outer
     _release(block)
+    workspace.finish()
 
 
 def _unit_of(kernel: Kernel) -> Unit:
@@ -137,41 +137,51 @@ def _unit_of(kernel: Kernel) -> Unit:
     return unit
 
 
-def _bind_all(block: Block) -> None:
+def _bind_all(block: Block, is_first: Const[bool]) -> None:
+    workspace = block.workspace
     for index in range(block.count):
         binding = block.bindings[index]
         if binding.form == Form.STDOUT:
             block.stdout.open(binding.data, binding.count)
+        elif is_first:
+            workspace.bind(index, _bind(block, binding))
         else:
-            block.globals.set(block.unit.bound_names.items[index], _bind(block, binding))
+            workspace.globals.set(workspace.unit.bound_names.items[index], _bind(block, binding))
 
 
+@inline
 def _bind(block: Block, binding: Binding) -> Value:
     """What Python sees of a binding."""
     if binding.form == Form.NUMBER:
         return load_element(int(binding.element), binding.data, 0)
     if binding.form in (Form.ARRAY, Form.READ_ONLY_ARRAY):
         return _lend(block, binding, binding)
+    return _rows(block, binding)
+
+
+@noinline
+def _rows(block: Block, binding: Binding) -> Value:
     rows = new_tuple(binding.count)
     for index in range(binding.count):
         rows.items[index] = _lend(block, cast(Ptr[Embedded[Span]], binding.data)[index], binding)
     return rows
 
 
+@inline
 def _lend(block: Block, span: Span, binding: Binding) -> TypedArray:
     check_element_count(span.count)
-    if block.lent_count < block.arrays.length:
-        array = cast(TypedArray, block.arrays.items[block.lent_count])
+    if block.lent_count < block.workspace.arrays.length:
+        array = cast(TypedArray, block.workspace.arrays.items[block.lent_count])
         array.borrow(span.data, span.count)
     else:
         is_read_only = binding.form in (Form.READ_ONLY_ARRAY, Form.READ_ONLY_ROWS)
         array = borrow_array(span.data, span.count, int(binding.element), is_read_only)
-        block.arrays.append(array)
+        block.workspace.arrays.append(array)
     block.lent_count += 1
     return array
 
 
 def _release(block: Block) -> None:
     for index in range(block.lent_count):
-        cast(TypedArray, block.arrays.items[index]).release()
+        cast(TypedArray, block.workspace.arrays.items[index]).release()
     block.lent_count = 0

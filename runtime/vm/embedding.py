@@ -15,7 +15,7 @@ from .memory.heap import lay_out_arena
 from .memory.mortality import finalise_everything
 from .objects.builtin import Deferred
 from .objects.code import Unit
-from .objects.dict import Dict, new_dict
+from .objects.dict import Dict
 from .objects.exception import new_exception
 from .objects.function import new_function, new_linkage
 from .objects.str import text
@@ -49,13 +49,6 @@ def run_unit(unit: Unit, globals: Dict) -> None:
     linkage = new_linkage(unit, globals)
     call(new_function(unit.codes[0], linkage))
     linkage.sites[0] = None  # The top level never runs again.
-
-
-def block_globals(unit: Unit) -> Dict:
-    """Fresh globals for one run of a block, with room for every name that its top level uses."""
-    made = new_dict(1 + unit.bound_names.length + unit.codes[0].site_count)
-    made.set(text("__name__"), text("__main__"))
-    return made
 
 
 def run_program(unit: Unit) -> None:

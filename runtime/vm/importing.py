@@ -7,11 +7,13 @@ from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Embedded, Ptr, Struct, cold, later, local, stack, table
 
+from .blocks import reveal
 from .embedding import run_unit
 from .image.natives import BuiltinModule, function
 from .image.types import type_of
 from .interpreter.caches import flush_caches
-from .modules.builtins import builtins
+from .modules.builtins import ORIGINAL_BUILTINS, builtins
+from .objects.builtin import Deferred
 from .objects.code import Unit
 from .objects.dict import Dict, new_dict
 from .objects.exception_details import naming_error
@@ -19,13 +21,14 @@ from .objects.list import list_of, new_list
 from .objects.module import Module, new_module
 from .objects.singletons import NONE
 from .objects.str import Str, text
+from .objects.tuple import Tuple
 from .objects.type import Type
 from .protocols.attributes import find_attribute, get_attribute, set_attribute
 from .protocols.calling import call_library, invoke
 from .protocols.items import find_item, set_item
 from .protocols.truth import is_true
 from .tile import FoundModule, nested, tile
-from .values import Value, small_int
+from .values import Value, is_exactly, small_int
 
 
 class Definition(Struct):
@@ -207,12 +210,26 @@ def import_statement(name: Str, globals: Dict, from_list: Value, level: int) -> 
     if (chosen := chosen_builtins(globals)) is not None:
         if (custom := find_item(chosen, text("__import__"))) is None:
             raise ImportError("__import__ not found")
-    if custom is None:
+    if custom is None or custom is ORIGINAL_BUILTINS.get_name(text("__import__")):
+        module = loaded_modules().get_name(name)
+        if level == 0 and module is not None and _has_all(module, from_list):
+            return module
         return import_(name, globals, NONE, from_list, level)
+    reveal(globals)
     arguments = stack(Value, 5)
     arguments[0], arguments[1], arguments[2] = name, globals, NONE
     arguments[3], arguments[4] = from_list, small_int(level)
     return invoke(custom, None, arguments, 5, None)
+
+
+def _has_all(module: Value, from_list: Value) -> bool:
+    """Whether a `from` import has nothing left to load."""
+    if not is_exactly(module, Module) or from_list is NONE:
+        return False
+    for name in cast(Tuple, from_list):
+        if cast(Module, module).attributes.find_name(cast(Str, name)) is None:
+            return False
+    return True
 
 
 def _import_submodules(package: Value, package_name: Str, names: Value, may_expand: bool) -> None:
@@ -233,6 +250,10 @@ def _import_submodules(package: Value, package_name: Str, names: Value, may_expa
 
 
 def import_member(module: Value, name: Str) -> Value:
+    if is_exactly(module, Module) and name.at(0) != ord("_"):  # The type has only special names.
+        found = cast(Module, module).attributes.get_name(name)
+        if found is not None and not isinstance(found, Deferred):
+            return found
     if (found := find_attribute(module, name)) is not None:
         return found
     module_name = get_attribute(module, text("__name__"))

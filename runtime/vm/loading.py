@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import cast
 
 from ipupyc.bytecode import format
-from ipupyc.bytecode.instructions import WIDE
+from ipupyc.bytecode.instructions import NUMBERS, WIDE
 from ipupyc.bytecode.names import KNOWN_NAMES
 from ipupyc.lower.subset import (
     Ptr,
@@ -191,21 +191,23 @@ class UnitReader(Reader):
         made.site_names = cast(Ptr[Str], new_values(made.site_count))
         for index in range(made.site_count):
             made.site_names[index] = self.string()
-        made.instructions = made.original = self.instructions()
+        self.instructions(made)
         made.catch_ranges = made.handling_ranges = _EMPTY_BLOB
         if flags & format.HAS_RANGES:
             made.catch_ranges, made.handling_ranges = self.blob(), self.blob()
         made.lines = self.blob()
         return made
 
-    def instructions(self) -> Ptr[u8]:
+    def instructions(self, code: Code) -> None:
         """Widen each operand from its nibble to the whole bytes that the interpreter reads."""
         size = self.number()
-        start = place = new_bytes(size)
+        code.instructions = code.original = start = place = new_bytes(size)
+        code.returns_only_none = code.flavour == format.PLAIN
         while place < start + size:
             is_wide = self.position[0] == WIDE
             copy_bytes(place, self.skip(1 + is_wide), 1 + is_wide)
             shape = FORMATS[place[is_wide]]
+            code.returns_only_none &= place[is_wide] != NUMBERS["return_value"]
             place += 1 + is_wide
             for role, width in shape.operands(is_wide):
                 operand = self.small()
@@ -214,7 +216,6 @@ class UnitReader(Reader):
                 for index in range(width):
                     place[index] = operand >> 8 * index
                 place += width
-        return start
 
     def constant(self) -> Value:
         tag = self.small()

@@ -21,6 +21,7 @@ from ipupyc.lower.subset import (
     volatile_load,
 )
 
+from .blocks import Workspace
 from .interpreter.caches import SharedSite, Sites
 from .interpreter.frames import Frame
 from .memory.heap import Heap
@@ -63,6 +64,9 @@ class Tile(Struct):
     warm_sites: Sites | None  # A weak chain of the inline caches that hold anything.
     shared_sites: Ptr[Embedded[SharedSite]] | None
     weak_references: WeakReference | None  # A weak chain too.
+    idle_workspaces: Workspace | None  # Of blocks that may run again. Collecting forgets them.
+    stop_value: Value | None  # For the StopIteration of the iterator that has just run out.
+    unwanted: Value  # Where a result goes that nobody reads.
 
     root_frame: Embedded[Frame]
     frame: Frame  # The innermost one.
@@ -94,6 +98,7 @@ class Tile(Struct):
     extra_int_digits: int  # How far the limit on an int as text is from its default.
     native_depth: int
     cache_misses: int
+    cache_flushes: int
     class_count: int
     interrupted: bool  # Set from any thread.
     has_chores: bool  # Pause at a jump. This follows `interrupted`, so one load tests both.

@@ -1,9 +1,11 @@
 """Python blocks in vertices, run by `ipupyc run` and by an engine."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from tiles import IPUPYC
 
 import ipupyc
 from ipupyc import cli, program, toolchain
@@ -174,3 +176,16 @@ def test_tile_state_lasts_between_blocks_and_runs_but_not_between_engines():
             for _ in range(4):
                 engine.run()
             assert engine.read_tensor("values").tolist() == [[8], [80]]
+
+
+@pytest.mark.parametrize("mode", [[], ["--gc-stress"]])
+def test_globals_that_are_used_again_are_fresh(mode):
+    source = SOURCE.with_name("fresh_globals.cpp")
+    command = [*IPUPYC, "run", source, "--tiles", "1", *mode]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.stdout == (
+        "4 __main__ 1 __main__ 4 __main__ 3 __main__ 4 __main__ "
+        "None False None False None False 3 False 3 False "
+        "0 1 "
+    )
+    assert "NameError: name 'stale' is not defined" in result.stderr

@@ -160,13 +160,15 @@ template <class Type, bool IsStdout> struct Bound {
   static constexpr char code = Seen::code;
   void *object;
 
-  static ipupyc_binding make(void *object) {
+  // Named bindings go in order, and stdout last. Gives the place of the next named one.
+  static ipupyc_binding *make(void *object, ipupyc_binding *next, ipupyc_binding *last) {
     const Seen seen = view(*static_cast<Type *>(object));
-    return {const_cast<void *>(seen.data), seen.count, code, form};
+    *(IsStdout ? last : next) = {const_cast<void *>(seen.data), seen.count, code, form};
+    return next + !IsStdout;
   }
 };
 
-using Maker = ipupyc_binding (*)(void *);
+using Maker = ipupyc_binding *(*)(void *, ipupyc_binding *, ipupyc_binding *);
 
 struct Binder : ipupyc_binder {
   const Maker *makers;
@@ -176,10 +178,9 @@ struct Binder : ipupyc_binder {
 
   static void make_all(ipupyc_binder *binder) {
     const Binder &self = *static_cast<Binder *>(binder);
-    for (size_t index = 0, named = 0; index < self.count; ++index) {
-      const ipupyc_binding binding = self.makers[index](self.objects[index]);
-      self.bindings[binding.form == IPUPYC_STDOUT ? self.count - 1 : named++] = binding;
-    }
+    ipupyc_binding *next = self.bindings;
+    for (size_t index = 0; index < self.count; ++index)
+      next = self.makers[index](self.objects[index], next, self.bindings + (self.count - 1));
   }
 };
 

@@ -22,7 +22,9 @@ from ..objects.int import index_of, make_int, wide_index_of
 from ..objects.singletons import NONE, make_bool
 from ..objects.tuple import Tuple
 from ..objects.type import Type, check_constructible
+from ..protocols.iteration import raise_stop
 from ..protocols.truth import is_true
+from ..tile import tile
 from ..values import Object, Value, make_float
 from .natives import BuiltinModule, Owner
 from .objects import image_object, image_value
@@ -133,6 +135,8 @@ def _entry(parameters: tuple[_Parameter, ...], body: Any, result: Any, role: str
     ) -> Value:
         if role == "__new__":
             check_constructible(cast(Type, builtin.owner), arguments[0])
+        if role == "__next__":
+            tile.stop_value = None
         function = view(body, builtin.body)
         if result is None:
             function(*[_argument(each, builtin, arguments, count, options) for each in parameters])
@@ -141,7 +145,7 @@ def _entry(parameters: tuple[_Parameter, ...], body: Any, result: Any, role: str
             *[_argument(each, builtin, arguments, count, options) for each in parameters]
         )
         if role == "__next__" and given is None:
-            raise StopIteration
+            raise_stop()
         return cast(Value, box(given) if box else given)
 
     entry.__qualname__ = "entry"

@@ -11,13 +11,15 @@ from ipupyc.lower.subset import Embedded, Retyped, Static, hook, later, retyped,
 
 from ..objects.dict import BUCKET_MULTIPLIER, Dict, Entry
 from ..objects.singletons import FALSE, NONE, TRUE
-from ..objects.str import HASH_BASIS, HASH_PRIME, Str
+from ..objects.str import HASH_BITS, HASH_POSITION, Str
 from ..objects.tuple import Tuple
+from ..objects.words import HASH_KEYS, PADDING_BYTES
 from ..values import FLOAT_OFFSET, SMALL_LIMIT, SMALL_TAG, Object, Value
 from .types import shape_of, type_of
 
 AnObject = TypeVar("AnObject", bound="Object")
 
+_WORD = (1 << 64) - 1
 STRINGS: dict[str, Str] = {}  # Each text is in the image once, so that names compare by identity.
 
 
@@ -34,17 +36,20 @@ def _encode(text: str) -> tuple[int, bytes]:
 
 def string_hash(text: str) -> int:
     """What `Str.hash` gives on a tile."""
-    state = HASH_BASIS
-    for byte in _encode(text)[1]:
-        state = (state ^ byte) * HASH_PRIME & 0xFFFF_FFFF
-    return state >> 2 or 1
+    data = _encode(text)[1]
+    state = len(data) << 56 & _WORD
+    for start in range(0, max(len(data), 1), PADDING_BYTES):
+        first, second = struct.unpack_from("<QQ", data + bytes(PADDING_BYTES), start)
+        product = (first ^ HASH_KEYS[0]) * (second ^ HASH_KEYS[1] ^ state)
+        state = product >> 64 ^ product & _WORD
+    return (state * HASH_KEYS[0] & _WORD) >> 64 - HASH_BITS or 1
 
 
 def image_str(text: str) -> Str:
     if text not in STRINGS:
         shift, data = _encode(text)
-        state = string_hash(text) << 2 | shift
-        STRINGS[text] = image_object(Str, "str", length=len(text), state=state, data=data)
+        state, padded = string_hash(text) << HASH_POSITION | shift, data + bytes(PADDING_BYTES)
+        STRINGS[text] = image_object(Str, "str", length=len(text), state=state, own=padded)
     return STRINGS[text]
 
 
@@ -53,10 +58,10 @@ def image_dict(items: Mapping[str, object], label: str) -> Dict:
 
     @cache
     def fields() -> dict[str, object]:
-        entries, buckets = [], [0] * max(len(items), 1)
+        entries, buckets = [], [0] * max(2 * len(items), 1)
         for number, (key, value) in enumerate(items.items(), 1):
             hashed = string_hash(key)
-            bucket = (hashed * BUCKET_MULTIPLIER & 0xFFFF_FFFF) * len(items) >> 32
+            bucket = (hashed * BUCKET_MULTIPLIER & 0xFFFF_FFFF) * 2 * len(items) >> 32
             link, buckets[bucket] = buckets[bucket], number
             entries.append({"key": key, "value": image_value(value), "hash": hashed, "next": link})
         return {"entries": table(Embedded[Entry], entries), "buckets": table(u32, buckets)}
@@ -66,6 +71,7 @@ def image_dict(items: Mapping[str, object], label: str) -> Dict:
         label,
         entries=later(lambda _: fields()["entries"]),
         buckets=later(lambda _: fields()["buckets"]),
+        bucket_count=later(lambda _: 2 * len(items)),
         **dict.fromkeys(["length", "used", "capacity"], later(lambda _: len(items))),
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Pending, Ptr, cold, likely, local, unlikely
+from ipupyc.lower.subset import Pending, Ptr, cold, inline, likely, local, noinline, unlikely
 
 from ..objects.builtin import Keywords
 from ..objects.code import Code
@@ -18,6 +18,7 @@ from ..values import Value
 from .frames import Frame, push_frame
 
 
+@inline
 def push_call(
     function: Function,
     receiver: Value | None,
@@ -26,6 +27,25 @@ def push_call(
     names: Tuple | None,
 ) -> Frame:
     """Make the frame for a call the current one, with its parameters filled in."""
+    caller, first = tile.frame, int(receiver is not None)
+    if names is not None or not caller.can_call(function, first + count):
+        return _push_any_call(function, receiver, arguments, count, names)
+    frame = caller.begin(function, caller.top, caller.room)
+    frame[0] = receiver
+    for index in range(count):
+        frame[first + index] = arguments[index]
+    frame.clear_registers(first + count)
+    return frame
+
+
+@noinline
+def _push_any_call(
+    function: Function,
+    receiver: Value | None,
+    arguments: Ptr[Value],
+    count: int,
+    names: Tuple | None,
+) -> Frame:
     if unlikely(not function.is_ready):
         function.get_ready()
     frame, code = push_frame(function), function.code
@@ -54,6 +74,9 @@ def push_call(
 
 
 def _parameter_index(code: Code, name: Str, start: int, stop: int) -> int:
+    for index in range(start, stop):
+        if name is code.parameters.items[index]:
+            return index
     for index in range(start, stop):
         if name.equals(cast(Str, code.parameters.items[index])):
             return index

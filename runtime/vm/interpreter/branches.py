@@ -6,13 +6,14 @@ from typing import cast
 
 from ipupyc.lower.subset import inline, likely
 
+from ..objects.containers.tuple_methods import TupleIterator
 from ..objects.list import ListIterator
 from ..objects.range import RangeIterator
 from ..objects.singletons import NONE, make_bool
 from ..protocols import comparing
 from ..protocols.comparing import Relation, holds, relates
 from ..protocols.items import contains
-from ..protocols.iteration import iterate, next_item
+from ..protocols.iteration import iterate, step_once
 from ..protocols.truth import is_true
 from ..values import Object, Value, small_int
 from .arithmetic import both_small, raised
@@ -139,7 +140,14 @@ def for_next(frame: Frame, item: Target, iterator: Register, target: Label) -> b
             frame[item] = walker.source.items[walker.index]
             walker.index += 1
             return True
-    found = next_item(source)
+    elif source.shape is TupleIterator.TYPE:
+        reader = cast(TupleIterator, source)
+        if reader.index == reader.source.length:
+            return False
+        frame[item] = reader.source.items[reader.index]
+        reader.index += 1
+        return True
+    found = step_once(source)
     if found is None:
         return False
     frame[item] = found

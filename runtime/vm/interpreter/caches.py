@@ -197,6 +197,7 @@ def _look_up(type: Type, name: Str) -> Ptr[Value] | None:
 
 
 def flush_caches() -> None:
+    tile.cache_flushes += 1
     while (sites := tile.warm_sites) is not None:
         tile.warm_sites, sites.is_warm = cast("Sites | None", sites.next_warm), False
         fill_bytes(cast(Ptr[u8], sites.sites), 0, sites.length * size_of(Embedded[Site]))

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import TypeVar, cast
 
-from ipupyc.lower.subset import Ptr, inline, likely, noinline, stack
+from ipupyc.lower.subset import Ptr, address, inline, likely, noinline, stack
 
 from ..objects.builtin import Builtin
+from ..objects.classes import instantiate, plain_initialiser
+from ..objects.code import Code
 from ..objects.dict import Dict
 from ..objects.function import Cell, Function, Method, new_function
+from ..objects.instance import new_instance
 from ..objects.singletons import NONE
 from ..objects.tuple import Tuple, tuple_of
+from ..objects.type import Type
 from ..protocols.calling import invoke, spread
 from ..protocols.iteration import is_iterable
 from ..tile import tile
@@ -18,7 +22,7 @@ from ..values import Value, is_exactly
 from .arguments import push_call
 from .attributes import implicit_super
 from .containers import describe_callee
-from .frames import SLACK_BYTES, Frame
+from .frames import Frame
 from .opcodes import Child, Constant, Count, Register, Run, Target, final_opcode, opcode
 
 Arguments = TypeVar("Arguments", bound="tuple[Value, ...]")
@@ -29,10 +33,7 @@ def _call(frame: Frame, result: int, callee: Value, arguments: Arguments) -> Fra
     """Give the frame that runs next: a new one for a Python function, else this one again."""
     if likely(is_exactly(callee, Function)):
         function = cast(Function, callee)
-        has_room = frame.room >= function.frame_bytes + SLACK_BYTES
-        if likely(
-            function.arity == len(arguments) and has_room and frame.depth < tile.recursion_limit
-        ):
+        if likely(frame.can_call(function, len(arguments))):
             inner = frame.begin(function, frame.top, frame.room)
             inner.result = frame.registers + result
             _lay_out(arguments, inner.registers)
@@ -62,12 +63,30 @@ def _call_any(
     receiver: Value | None = None
     if is_exactly(callee, Method):
         callee, receiver = cast(Method, callee).function, cast(Method, callee).receiver
-    if not is_exactly(callee, Function):
+    if is_exactly(callee, Function):
+        inner = push_call(cast(Function, callee), receiver, arguments, count, names)
+        inner.result = frame.registers + result
+        return inner
+    if is_exactly(callee, Type) and receiver is None:
+        initialiser = plain_initialiser(cast(Type, callee))
+        if initialiser is not None and _can_assign_early(frame, result):
+            made = new_instance(cast(Type, callee))
+            inner = push_call(initialiser, made, arguments, count, names)
+            frame[result], inner.result = made, address(tile.unwanted)
+            return inner
+        frame[result] = instantiate(cast(Type, callee), arguments, count, names)
+    else:
         frame[result] = invoke(callee, receiver, arguments, count, names)
-        return frame
-    inner = push_call(cast(Function, callee), receiver, arguments, count, names)
-    inner.result = frame.registers + result
-    return inner
+    return frame
+
+
+@inline
+def _can_assign_early(frame: Frame, result: int) -> bool:
+    """Whether nothing could tell if a register got its value before a call that then raises."""
+    code = cast(Code, frame.code)
+    if result >= code.variable_count or code.catch_ranges[0] == 0:
+        return True
+    return code.find_catch(frame.offset)[0] < 0
 
 
 @opcode

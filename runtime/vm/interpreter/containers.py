@@ -7,11 +7,11 @@ from typing import NoReturn, cast
 from ipupyc.lower.subset import Ptr, cold, i64, inline, likely, local, noinline, stack, u64
 
 from ..memory.heap import move_values
+from ..objects.containers.dict_methods import update_dict
 from ..objects.dict import Dict, new_dict
 from ..objects.elements import ByteArray, Elements, TypedArray, load_element, try_store_element
 from ..objects.list import List, list_from, list_of
 from ..objects.set import Set, new_set
-from ..objects.singletons import NONE
 from ..objects.slice import make_slice
 from ..objects.str import Str, str_of_character, text
 from ..objects.tuple import Tuple, tuple_from, tuple_of
@@ -96,7 +96,7 @@ def get_slice(
     frame: Frame, result: Target, container: Register, start: Register, stop: Register
 ) -> None:
     """Subscript with a slice that has no step."""
-    frame[result] = protocol.get_item(frame[container], make_slice(frame[start], frame[stop], NONE))
+    frame[result] = protocol.get_slice(frame[container], frame[start], frame[stop])
 
 
 @opcode
@@ -187,6 +187,9 @@ def dict_merge(frame: Frame, items: Register, mapping: Register, callee: Registe
 @noinline
 def _merge(target: Dict, mapping: Value, callee: Value | None) -> None:
     keys = mapping
+    if is_exactly(mapping, Dict) and (callee is None or target.length == 0):
+        update_dict(target, mapping)
+        return
     if not is_exactly(mapping, Dict):
         method = find_attribute(mapping, text("keys"))
         if method is None and callee is None:
@@ -293,7 +296,8 @@ def unpack_star(frame: Frame, first: Targets, count: Count, source: Register, st
 @noinline
 def _unpack(source: Value, targets: Ptr[Value], count: int) -> None:
     if is_exactly(source, Tuple) and cast(Tuple, source).length == count:
-        move_values(targets, cast(Tuple, source).items, count)
+        for index in range(count):
+            targets[index] = cast(Tuple, source).items[index]
         return
     if is_exactly(source, List) and cast(List, source).length == count:
         move_values(targets, cast(List, source).items, count)

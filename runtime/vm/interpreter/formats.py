@@ -37,6 +37,7 @@ _ROLES = {
 
 class Format(Struct):
     falls_through: bool
+    is_call: bool
     roles: Annotated[Ptr[u8], Inline(_MOST_OPERANDS + 1)]
 
     def operands(self, is_wide: bool) -> Iterator[tuple[int, int]]:
@@ -51,6 +52,7 @@ def _formats(_: object) -> list[dict[str, object]]:
     return [
         {
             "falls_through": each.falls_through,
+            "is_call": each.name.startswith("call"),
             "roles": [_ROLES.get(kind.name, Role.OTHER) for kind in each.operands.values()],
         }
         for each in all_opcodes()

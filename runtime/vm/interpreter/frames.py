@@ -84,7 +84,7 @@ class Frame(Struct):
 
     @property
     def globals(self) -> Dict:
-        return self.function.linkage.globals
+        return self.function.globals
 
     @property
     def namespace(self) -> Value | None:
@@ -100,20 +100,26 @@ class Frame(Struct):
         return int(self.pc - cast(Code, self.code).instructions) - 1
 
     @inline
+    def can_call(self, function: Function, count: int) -> bool:
+        """Whether so many arguments can simply be copied to a frame that begins at `top`."""
+        has_room = self.room >= function.frame_bytes + SLACK_BYTES
+        return function.arity == count and has_room and self.depth < tile.recursion_limit
+
+    @inline
     def begin(self, function: Function, start: Ptr[u8], room: int) -> Frame:
         """Lay out a frame that this one calls. Its registers are left for the caller to fill."""
-        callee = cast(Frame, start)
-        callee.caller, callee.function, callee.code = self, function, function.code
-        callee.pc, callee.sites = function.code.instructions, function.sites
-        callee.top, callee.room = start + function.frame_bytes, room - function.frame_bytes
+        callee, code, frame_bytes = cast(Frame, start), function.code, function.frame_bytes
+        callee.pc, callee.sites = code.instructions, function.sites
+        callee.caller, callee.function, callee.code = self, function, code
+        callee.top, callee.room = start + frame_bytes, room - frame_bytes
         callee.depth = self.depth + 1
         tile.frame = callee
         return callee
 
     @inline
     def clear_registers(self, first: int) -> None:
-        place = self.registers + first
-        while cast(Ptr[u8], place) < self.top:
+        place, top = self.registers + first, self.top
+        while cast(Ptr[u8], place) < top:
             for index in tuple(range(_CLEARED_AT_ONCE)):
                 # Volatile, or the optimiser makes this short loop a call of memset.
                 volatile_store(place + index, cast(Value, None))

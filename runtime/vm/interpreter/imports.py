@@ -16,7 +16,7 @@ def import_name(
 ) -> None:
     """Import a module. With no from-list, the result is its top-level package."""
     frame[result] = import_statement(
-        frame.name(name), frame.globals, frame.constant(from_list), level
+        frame.name(name), frame.function.linkage.globals, frame.constant(from_list), level
     )
 
 

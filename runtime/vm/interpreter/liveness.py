@@ -49,6 +49,7 @@ class Search(Struct):
     written_in_steps: u64
     target: int
     falls_through: bool
+    is_call: bool
     # Where paths begin, the registers that still hold today's value there, and those followed.
     branch_count: int
     offsets: Annotated[Ptr[int], Inline(_MOST_BRANCHES)]
@@ -70,7 +71,7 @@ class Search(Struct):
         shape = FORMATS[pc[is_wide]]
         pc += 1 + is_wide
         self.read = self.written = self.written_in_steps = 0
-        self.target, self.falls_through = -1, shape.falls_through
+        self.target, self.falls_through, self.is_call = -1, shape.falls_through, shape.is_call
         for role, size in shape.operands(is_wide):
             operand = _operand(pc, size)
             pc += size
@@ -119,8 +120,10 @@ class Search(Struct):
 
     def find_live(self, current: int, registers: u64) -> u64:
         self.decode(current)
-        # The instruction may be half done, or a jump that has written its target and paused.
-        self.live = self.written_in_steps | (self.written if self.target >= 0 else 0)
+        # The instruction may be half done, a jump that has written its target and paused, or a
+        # call of a class that has put the instance in place before `__init__` runs.
+        has_written = self.target >= 0 or self.is_call
+        self.live = self.written_in_steps | (self.written if has_written else 0)
         self.branch_count = 0
         self.branch(current, registers)
         index = 0

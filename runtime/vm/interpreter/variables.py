@@ -6,13 +6,14 @@ from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Ptr, Struct, address, cold, inline, likely, noinline
 
+from ..blocks import is_dormant
 from ..image.types import type_of
 from ..importing import chosen_builtins, import_module
 from ..memory.heap import new
 from ..modules.builtins import ORIGINAL_BUILTINS
 from ..objects.builtin import Deferred
 from ..objects.code import Code
-from ..objects.dict import Dict
+from ..objects.dict import Dict, entry_of
 from ..objects.exception_details import naming_error
 from ..objects.function import Cell
 from ..objects.singletons import NONE
@@ -132,7 +133,7 @@ def delete_cell(frame: Frame, cell: Register, name: Constant) -> None:
 
 
 class GlobalSite(Struct):
-    """A site, as a global uses it. A place that is found empty was deleted."""
+    """A site, as a global uses it. A place that is found empty was deleted, or is dormant."""
 
     assigned: Ptr[Value | None] | None
     read: Ptr[Value | None] | None  # This one may be a builtin's.
@@ -153,9 +154,10 @@ def builtin_place(name: Str) -> Ptr[Value] | None:
 
 def _global_place(frame: Frame, name: Str) -> Ptr[Value] | None:
     """Where a global or one of the usual builtins is kept."""
-    if (entry := frame.globals.find_name(name)) is not None:
+    globals = frame.function.linkage.globals
+    if (entry := globals.find_name(name)) is not None and not is_dormant(entry):
         return address(entry.value)
-    return builtin_place(name) if chosen_builtins(frame.globals) is None else None
+    return builtin_place(name) if chosen_builtins(globals) is None else None
 
 
 @cold
@@ -191,9 +193,12 @@ def learn_global(frame: Frame, index: int) -> Ptr[Value] | None:
     place = _global_place(frame, frame.site_name(index))
     if place is None or isinstance(place[0], Deferred):
         return None
+    globals = frame.function.linkage.globals
+    if globals.is_private and is_dormant(globals.find_name(frame.site_name(index))):
+        return place  # This builtin may be hidden later, with no new name to flush the caches.
     if (site := writable_site(frame, index)) is not None:
         cast(GlobalSite, site).read = cast("Ptr[Value | None]", place)
-    frame.globals.is_watched = True
+    globals.is_watched = True
     if tile.builtins is not None:
         tile.builtins.is_watched = True
     return place
@@ -201,11 +206,12 @@ def learn_global(frame: Frame, index: int) -> Ptr[Value] | None:
 
 def learn_assigned(frame: Frame, index: int) -> Ptr[Value] | None:
     """Cache where a global is assigned, if it exists."""
-    if (entry := frame.globals.find_name(frame.site_name(index))) is None:
+    globals = frame.function.linkage.globals
+    if (entry := globals.find_name(frame.site_name(index))) is None or is_dormant(entry):
         return None
     if (site := writable_site(frame, index)) is not None:
         cast(GlobalSite, site).assigned = cast("Ptr[Value | None]", address(entry.value))
-    frame.globals.is_watched = True
+    globals.is_watched = True
     return address(entry.value)
 
 
@@ -220,7 +226,7 @@ def _find_global(frame: Frame, index: int) -> Value:
 @inline
 def assign_global(frame: Frame, index: int, value: Value) -> None:
     place = cast(GlobalSite, frame.sites[index]).assigned
-    if place is not None and likely(place[0] is not None):
+    if place is not None and likely(entry_of(place).is_live):
         place[0] = value
     else:
         _assign_by_name(frame, index, value)
@@ -228,7 +234,7 @@ def assign_global(frame: Frame, index: int, value: Value) -> None:
 
 @noinline
 def _assign_by_name(frame: Frame, index: int, value: Value) -> None:
-    frame.globals.set(frame.site_name(index), value)
+    frame.function.linkage.globals.set(frame.site_name(index), value)
     learn_assigned(frame, index)
 
 

@@ -22,6 +22,7 @@ from ipupyc.lower.subset import (
     count_ones,
     inline,
     leading_zeros,
+    likely,
     noinline,
     size_of,
     spill_registers,
@@ -38,6 +39,7 @@ from ..image.field_maps import FIELD_MAPS
 from ..interpreter.caches import forget_dead_sites
 from ..interpreter.frames import Frame
 from ..interpreter.liveness import clear_dead_registers
+from ..objects.str import SPOOLED, Str
 from ..port import fill_bytes
 from ..tile import Tile, tile
 from ..values import Object, Value
@@ -80,12 +82,14 @@ class Marker(Struct):
 
     def _mark_with_shapes(self, granule: int) -> None:
         while granule >= 0:
-            start = block_start(granule)
-            for group, bits in spans(start, block_end(start)):
-                group.marks |= bits
-            shape = _object_at(start).shape
+            start = _mark_block(granule)
+            thing = _object_at(start)
+            shape = thing.shape
             if shape.has_trailer or not FIELD_MAPS[shape.kind].is_leaf:
                 self._push(start)
+            elif shape is Str.TYPE and cast(Str, thing).state & SPOOLED:
+                granule = _unmarked_granule(cast(uint, cast(Str, thing).data))
+                continue
             granule = _unmarked_granule(cast(uint, shape))
 
     def _push(self, start: int) -> None:
@@ -130,6 +134,20 @@ class Marker(Struct):
                 self._scan(start)
             else:
                 self.lowest_flagged += 1
+
+
+@inline
+def _mark_block(granule: int) -> int:
+    """Mark the block that a granule is in, and give its start."""
+    group, bit = group_of(granule), bit_of(granule)
+    ends = (group.starts | ~group.used) & -bit << 1
+    if likely(group.starts & bit != 0 and ends != 0):
+        group.marks |= (ends & -ends) - bit
+        return granule
+    start = block_start(granule)
+    for group, bits in spans(start, block_end(start)):
+        group.marks |= bits
+    return start
 
 
 @inline
@@ -183,6 +201,7 @@ def _mark_and_sweep(stack_top: Ptr[u8], thorough: bool) -> None:
     marker.finish()
     note_deaths(marker)
     forget_dead_sites(marker)
+    tile.stop_value = tile.idle_workspaces = None
     _sweep()
 
 
@@ -205,10 +224,10 @@ def _sweep() -> None:
     # Collecting at twice the live size keeps a quiet tile's pages untouched. One that goes on
     # collecting has shown that it allocates, and is given more room between collections.
     floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, _LARGEST_FLOOR_BYTES)
-    floor_bytes = min(floor_bytes, heap.granules * GRANULE_BYTES // 8)
     # Survivors are scattered wherever the budget reaches, so most of what is free stays beyond it.
-    free_bytes = heap.granules * GRANULE_BYTES - heap.live_bytes
-    heap.budget_bytes = max(min(heap.live_bytes, free_bytes // 3), floor_bytes)
+    arena_bytes = heap.granules * GRANULE_BYTES
+    most_bytes = max((arena_bytes - heap.live_bytes) // 3, min(floor_bytes, arena_bytes // 8))
+    heap.budget_bytes = min(max(heap.live_bytes, floor_bytes), most_bytes)
     if live_granules < heap.ordinary_granules - (heap.granules - heap.ordinary_granules):
         heap.is_reserve_open = False
 

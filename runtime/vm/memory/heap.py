@@ -36,6 +36,7 @@ from ..image.types import shape_of
 from ..objects.exception import raise_memory_error
 from ..objects.shape import Shape
 from ..objects.type import Type
+from ..objects.words import PADDING_BYTES
 from ..port import fill_bytes, move_bytes
 from ..tile import Tile, tile
 from ..values import Object, Value
@@ -57,13 +58,16 @@ AnObject = TypeVar("AnObject", bound="Object")
 LARGEST_ARENA_BYTES = 1 << 30  # Every length therefore fits an i32.
 FIRST_BUDGET_BYTES = 16 * 1024
 _LARGE_BYTES = 256  # A block above this does not make the allocator give up its current hole.
-_HOLE_GRANULES = 128  # How much of a hole is cleared, and so touched, at a time.
+# How much of a hole is cleared, and so touched, at a time: more as the tile goes on collecting.
+_FIRST_HOLE_GRANULES, _LARGEST_HOLE_GRANULES = 128, 512
 _RESERVE_GRANULES = 96
 
 
 class Heap(Struct):
     cursor: Ptr[u8]
-    limit: Ptr[u8]
+    # What is left of the hole. Were this a limit, an allocation that does not fit would leave the
+    # cursor on the stack, where it may point at the next block and keep that from being collected.
+    hole_bytes: int
     base: Ptr[u8]
     groups: Ptr[Embedded[Group]]
     granules: int
@@ -105,13 +109,13 @@ def lay_out_arena(memory: Ptr[u8], size_bytes: int) -> Tile | None:
     bitmap_bytes = (size_bytes // group_bytes + 2) * size_of(Group)
     base = memory + bitmap_bytes + size_of(Tile)
     base += -cast(int, base) % GRANULE_BYTES
-    granules = ((memory + size_bytes) - base) // GRANULE_BYTES
+    granules = ((memory + size_bytes) - base - PADDING_BYTES) // GRANULE_BYTES
     if granules < 2 * _RESERVE_GRANULES:
         return None
     made = cast(Tile, memory + bitmap_bytes)
     heap = made.heap
     heap.groups = cast(Ptr[Embedded[Group]], made) - 1
-    heap.base = heap.cursor = heap.limit = base
+    heap.base = heap.cursor = base
     heap.granules = granules
     heap.ordinary_granules = granules - _RESERVE_GRANULES
     heap.budget_bytes = FIRST_BUDGET_BYTES
@@ -122,6 +126,11 @@ def lay_out_arena(memory: Ptr[u8], size_bytes: int) -> Tile | None:
 def new(cls: type[AnObject], tail_bytes: int = 0) -> AnObject:
     """A cleared object. Its tail's size must have come from `checked_size`, or be known small."""
     return view(cls, allocate(shape_of(cls), size_of(cls) + tail_bytes))
+
+
+@inline
+def new_inline(cls: type[AnObject], tail_bytes: int = 0) -> AnObject:
+    return view(cls, allocate_inline(shape_of(cls), size_of(cls) + tail_bytes))
 
 
 def new_as(cls: type[AnObject], type: Type, tail_bytes: int = 0) -> AnObject:
@@ -182,7 +191,7 @@ def used_bytes() -> int:
     heap, granules = tile.heap, 0
     for group, _ in spans(0, heap.frontier):
         granules += count_ones(group.used)
-    return granules * GRANULE_BYTES - int(heap.limit - heap.cursor)
+    return granules * GRANULE_BYTES - heap.hole_bytes
 
 
 def objects_in_arena() -> Iterator[Object]:
@@ -192,23 +201,43 @@ def objects_in_arena() -> Iterator[Object]:
             yield cast(Object, tile.heap.base + granule * GRANULE_BYTES)
 
 
+@noinline
 def allocate(shape: Shape, size_bytes: int) -> Object:
-    made = try_allocate(shape, size_bytes)
+    return allocate_inline(shape, size_bytes)
+
+
+@inline
+def allocate_inline(shape: Shape, size_bytes: int) -> Object:
+    """For the few places that make the most objects, all of them small."""
+    size_bytes = size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES
+    if likely(size_bytes <= tile.heap.hole_bytes):
+        return _bump(shape, size_bytes)
+    return _allocate_or_raise(shape, size_bytes)
+
+
+@noinline
+def _allocate_or_raise(shape: Shape, size_bytes: int) -> Object:
+    made = _allocate_elsewhere(shape, size_bytes)
     if unlikely(made is None):
         raise_memory_error()
     return cast(Object, made)
 
 
-@inline
+@noinline
 def try_allocate(shape: Shape, size_bytes: int) -> Object | None:
     """For what can be done without: None rather than a MemoryError."""
-    heap = tile.heap
     size_bytes = size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES
-    start = heap.cursor
-    if likely(size_bytes <= heap.limit - start):
-        heap.cursor = start + size_bytes
-        return _begin_block(start, shape)
+    if size_bytes <= tile.heap.hole_bytes:
+        return _bump(shape, size_bytes)
     return _allocate_elsewhere(shape, size_bytes)
+
+
+@inline
+def _bump(shape: Shape, size_bytes: int) -> Object:
+    start = tile.heap.cursor
+    tile.heap.cursor = start + size_bytes
+    tile.heap.hole_bytes -= size_bytes
+    return _begin_block(start, shape)
 
 
 @inline
@@ -259,11 +288,12 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
         give_up_hole()
     start = heap.next_large_hole if is_alone else heap.next_hole
     limit = heap.granules if heap.is_reserve_open else heap.ordinary_granules
+    wanted = min(_FIRST_HOLE_GRANULES + heap.collections, _LARGEST_HOLE_GRANULES)
+    wanted = needed if is_alone else wanted
     while True:
         start = next_granule(start, limit, is_used=False)
         if start + needed > limit:
             return None
-        wanted = needed if is_alone else _HOLE_GRANULES
         end = next_granule(start, min(start + wanted, limit), is_used=True)
         if end - start >= needed:
             break
@@ -273,7 +303,7 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
         heap.next_large_hole = end
     else:
         heap.next_hole = end
-        heap.cursor, heap.limit = block + size_bytes, heap.base + end * GRANULE_BYTES
+        heap.cursor, heap.hole_bytes = block + size_bytes, (end - start - needed) * GRANULE_BYTES
     return block
 
 
@@ -319,7 +349,8 @@ def try_lengthen(block_limit: Ptr[u8], more_bytes: int) -> bool:
 
 def give_up_hole() -> None:
     heap = tile.heap
-    start, end = heap.cursor - heap.base, heap.limit - heap.base
+    start = heap.cursor - heap.base
+    end = start + heap.hole_bytes
     for group, bits in spans(start // GRANULE_BYTES, end // GRANULE_BYTES):
         group.used &= ~bits
-    heap.cursor = heap.limit = heap.base
+    heap.cursor, heap.hole_bytes = heap.base, 0

@@ -17,8 +17,6 @@ from ..objects.containers.list_methods import pop
 from ..objects.dict import Dict
 from ..objects.list import List
 from ..objects.set import Set
-from ..objects.singletons import NONE
-from ..objects.slice import make_slice
 from ..protocols import items, operators
 from ..protocols.calling import call
 from ..protocols.comparing import Relation, holds
@@ -97,7 +95,7 @@ def truth_of(value: Value) -> bool:
 @primitive(is_unique=True)
 def slice_of(sequence: Value, start: Value, stop: Value) -> Value:
     with _closed():
-        found = items.get_item(sequence, make_slice(start, stop, NONE))
+        found = items.get_slice(sequence, start, stop)
     return found
 
 

@@ -8,7 +8,7 @@ from ..image.types import builtin_type
 from ..memory.heap import checked_size, new
 from ..port import copy_bytes
 from ..values import Object
-from .str import hash_bytes
+from .str import hash_padded
 
 
 @builtin_type("bytes", subclassable=True)
@@ -21,7 +21,7 @@ class Bytes(Object):
 
     def hash(self) -> u32:
         if not self.known_hash:
-            self.known_hash = hash_bytes(self.data, self.length)
+            self.known_hash = hash_padded(self.data, self.length)
         return self.known_hash
 
 

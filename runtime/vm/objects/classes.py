@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Ptr, cold, likely
+from ipupyc.lower.subset import Ptr, cold, inline, likely, noinline, stack, unlikely
 
 from ..image.natives import class_method, getter, method, setter, written_in_python
-from ..interpreter.caches import flush_caches
+from ..interpreter.caches import flush_caches, rely_on
 from ..memory.heap import objects_in_arena
 from ..modules.builtins import ORIGINAL_BUILTINS
 from ..protocols.attributes import find_attribute
@@ -15,10 +15,11 @@ from ..protocols.calling import call_library, invoke, invoke_special
 from ..protocols.descriptors import assign_through, bind, is_data_descriptor, is_descriptor
 from ..protocols.specials import call_special, find_special, special_of
 from ..protocols.truth import is_true
-from ..tile import nested
+from ..tile import nested, tile
 from ..values import Value, is_exactly
-from .builtin import Keywords, Rest
+from .builtin import Builtin, Keywords, Rest
 from .dict import new_dict
+from .function import Function
 from .instance import Instance, new_instance
 from .list import List, new_list
 from .mapping_proxy import make_mapping_proxy
@@ -26,6 +27,26 @@ from .singletons import NONE, or_none
 from .str import Str, text
 from .tuple import Tuple
 from .type import Type, is_instance
+
+
+@inline
+def plain_initialiser(type: Type) -> Function | None:
+    """A class's `__init__`, if calling the class only runs that, and it can only return None."""
+    if type.is_builtin or not type.is_plain:
+        return None
+    if unlikely(type.initialiser_found_at != tile.cache_flushes + 1):
+        _find_initialiser(type)
+    return type.initialiser
+
+
+@noinline
+def _find_initialiser(type: Type) -> None:
+    rely_on(type)
+    type.initialiser, type.initialiser_found_at = None, tile.cache_flushes + 1
+    found = special_of(type, "__init__")
+    if special_of(type, "__new__") is special_of(Instance.TYPE, "__new__"):
+        if isinstance(found, Function) and found.code.returns_only_none:
+            type.initialiser = found
 
 
 def instantiate(type: Type, arguments: Ptr[Value], count: int, names: Tuple | None) -> Value:
@@ -42,8 +63,13 @@ def instantiate(type: Type, arguments: Ptr[Value], count: int, names: Tuple | No
     ):
         made = new_instance(type)
     else:
-        make = cast(Value, make) if type.is_builtin else bind(cast(Value, make), None, type)
-        made = invoke(make, type, arguments, count, names)
+        if count == 1 and names is None and type.is_builtin and isinstance(make, Builtin):
+            pair = stack(Value, 2)
+            pair[0], pair[1] = type, arguments[0]
+            made = make.call(pair, 2, None)
+        else:
+            make = cast(Value, make) if type.is_builtin else bind(cast(Value, make), None, type)
+            made = invoke(make, type, arguments, count, names)
         initialise = find_special(made, "__init__")
         if initialise is does_nothing or not is_instance(made, type):
             return made

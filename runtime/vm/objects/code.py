@@ -80,6 +80,7 @@ class Code(Object):
     register_count: i32
     site_count: i32
     flavour: u8  # One of the format's kinds of code.
+    returns_only_none: bool
     has_star_args: bool
     has_star_keywords: bool
     postpones_annotations: bool  # Set only on the top level.

@@ -20,9 +20,12 @@ from ipupyc.lower.subset import (
     address,
     i32,
     inline,
+    likely,
     noinline,
+    offset_of,
     size_of,
     table,
+    u8,
     u16,
     u32,
     u64,
@@ -32,13 +35,14 @@ from ipupyc.lower.subset import (
 from ..image.types import builtin_type
 from ..interpreter.caches import flush_caches, note_new_name
 from ..memory.heap import Values, checked_size, new, new_as
-from ..protocols.comparing import same_or_equal
+from ..protocols.comparing import are_plainly_equal, same_or_equal
 from ..protocols.hashing import hash_of
 from ..values import Object, Value, is_exactly
 from .str import Str
 from .type import Type
 
 BUCKET_MULTIPLIER = 0x9E37_79B1  # 2**32 over the golden ratio, to spread regular hashes.
+_FEW_ENTRIES, _MANY_ENTRIES = 8, 1024
 _NO_BUCKETS: Ptr[u32] = table(u32, [0])
 
 
@@ -52,6 +56,12 @@ class Entry(Struct):
     @inline
     def is_live(self) -> bool:
         return cast("Value | None", self.key) is not None
+
+
+@inline
+def entry_of(place: Ptr[Value | None]) -> Entry:
+    """The entry whose value is kept here."""
+    return cast(Entry, cast(Ptr[u8], place) - offset_of(Entry, "value"))
 
 
 @inline
@@ -71,9 +81,11 @@ class Dict(Object):
     length: i32
     used: i32  # Entries, the deleted ones included.
     capacity: i32
+    bucket_count: i32
     skipped: i32  # No entry before this one is live. It keeps a dict that is used as a queue quick.
     moves: u16  # How often an entry has changed places, which iterators must notice.
     is_watched: bool
+    is_private: bool  # These are a block's globals, which Python has not seen: see blocks.py.
 
     def items(self) -> Iterator[tuple[Value, Value]]:
         """Safe against a loop body that changes the dict."""
@@ -85,9 +97,20 @@ class Dict(Object):
 
     @inline
     def _bucket(self, hashed: u32) -> Ptr[u32]:
-        return self.buckets + int(u64(hashed * BUCKET_MULTIPLIER) * u64(self.capacity) >> 32)
+        return self.buckets + int(u64(hashed * BUCKET_MULTIPLIER) * u64(self.bucket_count) >> 32)
 
     def find(self, key: Value, hashed: u32) -> Entry | None:
+        number = self._bucket(hashed)[0]
+        while number:
+            entry = self.entries[int(number) - 1]
+            if entry.hash == hashed:
+                is_found = entry.key is key or are_plainly_equal(entry.key, key)
+                return entry if likely(is_found) else self._find_by_asking(key, hashed)
+            number = entry.next
+        return None
+
+    @noinline
+    def _find_by_asking(self, key: Value, hashed: u32) -> Entry | None:
         number = self._bucket(hashed)[0]
         while number:
             entries = self.entries
@@ -199,20 +222,30 @@ class Dict(Object):
     def clear(self) -> None:
         self._forget_watchers()
         self.entries, self.buckets = cast(Ptr[Embedded[Entry]], None), _NO_BUCKETS
-        self.length = self.used = self.capacity = self.skipped = 0
+        self.length = self.used = self.capacity = self.bucket_count = self.skipped = 0
 
     @noinline
     def rebuild(self, capacity: int, skipped: int = 0) -> None:
         """Move the live entries to a new block with room for this many, some of it in front."""
-        block = new(Values, checked_size(capacity, size_of(Entry) + size_of(u32)))
+        # Spare buckets make chains shorter. A tiny dict needs none, and a large one has no room.
+        bucket_count = 2 * capacity if _FEW_ENTRIES < capacity <= _MANY_ENTRIES else capacity
+        block = new(Values, checked_size(capacity, size_of(Entry)) + bucket_count * size_of(u32))
         old, old_count = self.entries, self.used
         self.clear()
         self.entries, self.capacity = cast(Ptr[Embedded[Entry]], block.items), capacity
-        self.buckets = cast(Ptr[u32], self.entries + capacity)
+        self.buckets, self.bucket_count = cast(Ptr[u32], self.entries + capacity), bucket_count
         self.used = self.skipped = skipped
-        for index in range(old_count):
-            if old[index].is_live:
-                self.add(old[index].key, old[index].hash, old[index].value)
+        self._take_entries(old, old_count)
+
+    def _take_entries(self, entries: Ptr[Embedded[Entry]], count: int) -> None:
+        """Append the live ones, which are known to be new and to fit."""
+        used = self.used
+        for index in range(count):
+            entry = entries[index]
+            if entry.is_live:
+                self._link(used, entry.key, entry.hash, entry.value)
+                used += 1
+        self.used = used
 
     @inline
     def _forget_watchers(self) -> None:
@@ -220,12 +253,15 @@ class Dict(Object):
             self.is_watched = False
             flush_caches()
 
+    def fill_from(self, source: Dict) -> None:
+        """For a dict that is empty."""
+        if source.length:
+            self.rebuild(source.length)
+            self._take_entries(source.entries, source.used)
+
     def copy(self) -> Dict:
-        made = new_dict(self.length)
-        for index in range(self.used):
-            entry = self.entries[index]
-            if entry.is_live:
-                made.add(entry.key, entry.hash, entry.value)
+        made = new_dict()
+        made.fill_from(self)
         return made
 
 

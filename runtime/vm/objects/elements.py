@@ -26,7 +26,7 @@ from ipupyc.lower.subset import (
 )
 
 from ..image.types import builtin_type
-from ..memory.heap import checked_size, new, new_bytes
+from ..memory.heap import checked_size, new, new_bytes, new_inline
 from ..port import copy_bytes, move_bytes
 from ..values import Object, Value, foreign_float, small_int
 from .bytes import bytes_from
@@ -141,7 +141,7 @@ class TypedArray(Elements):
 
 def borrow_array(data: Ptr[u8], length: int, code: int, is_read_only: bool) -> TypedArray:
     """A typed array over memory that the caller owns, and must release before that goes."""
-    made = new(TypedArray)
+    made = new_inline(TypedArray)
     made.borrow(data, length)
     made.code, made.letter, made.is_read_only, made.is_borrowed = code, code, is_read_only, True
     return made

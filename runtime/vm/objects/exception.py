@@ -6,6 +6,7 @@ from typing import NoReturn, cast
 
 from ipupyc.lower.subset import Pending, Ptr, cold, hook, inline, size_of, u8, u64
 
+from ..blocks import reveal
 from ..image.types import builtin_type, type_of
 from ..interpreter.frames import Frame, python_frames
 from ..memory.heap import new_as, try_allocate
@@ -84,6 +85,7 @@ def being_handled() -> ExceptionObject | None:
 def add_traceback(error: ExceptionObject, frame: Frame) -> None:
     """Note that an exception has reached a frame, if there is the memory to."""
     if (block := try_allocate(Traceback.TYPE, size_of(Traceback))) is not None:
+        reveal(frame.function.linkage.globals)
         entry = cast(Traceback, block)
         entry.next, entry.function, entry.offset = error.traceback, frame.function, frame.offset
         error.traceback = entry

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from ipupyc.lower.subset import Struct, checked_add, checked_multiply, cold, local
+from ipupyc.lower.subset import Const, Struct, checked_add, checked_multiply, cold, inline, local
 
 from ..values import Value
 from .int import is_int
@@ -46,20 +46,27 @@ class FormatSpec(Struct):
 class _Reader(Struct):
     source: Str
     at: int
+    current: int  # The character there, or -1 at the end.
 
-    def peek(self, ahead: int = 0) -> int:
+    def peek(self, ahead: int) -> int:
         return self.source.at(self.at + ahead) if self.at + ahead < self.source.length else -1
 
-    def take(self, choices: bytes) -> int:
-        """The next character if it is one of these, or else 0."""
-        if not _is_among(self.peek(), choices):
-            return 0
-        self.at += 1
-        return self.peek(-1)
+    def advance(self, count: int) -> None:
+        self.at, self.current = self.at + count, self.peek(count)
 
+    @inline
+    def take(self, choices: Const[str]) -> int:
+        """The next character if it is one of these, or else 0."""
+        character = self.current
+        if not _is_among(character, choices):
+            return 0
+        self.advance(1)
+        return character
+
+    @inline
     def number(self, absent: int) -> int:
         start, number = self.at, 0
-        while digit := self.take(b"0123456789"):
+        while digit := self.take("0123456789"):
             number, overflowed = checked_multiply(number, 10)
             number, overflowed_again = checked_add(number, digit - ord("0"))
             if overflowed or overflowed_again:
@@ -67,47 +74,45 @@ class _Reader(Struct):
         return number if self.at > start else absent
 
 
-def _is_among(character: int, choices: bytes) -> bool:
-    index = 0
-    while choices[index] and choices[index] != character:
-        index += 1
-    return choices[index] != 0
+@inline
+def _is_among(character: int, choices: Const[str]) -> bool:
+    return character in [ord(choice) for choice in choices]
 
 
 def parse_spec(spec: Str, into: FormatSpec, subject: Value) -> None:
     """Set every field. The value that is to be formatted decides the default alignment and kind."""
     reader, is_text = local(_Reader), isinstance(subject, Str)
     reader.source = spec
-    has_fill = _is_among(reader.peek(1), b"<>^=")
-    into.fill = reader.peek() if has_fill else ord(" ")
-    reader.at += has_fill
-    into.align = reader.take(b"<>^=")
-    into.sign = reader.take(b"+- ")
-    into.drops_negative_zero = reader.take(b"z") != 0
-    into.is_alternate = reader.take(b"#") != 0
-    if not has_fill and reader.take(b"0"):
+    has_fill = _is_among(reader.peek(1), "<>^=")
+    into.fill = reader.peek(0) if has_fill else ord(" ")
+    reader.advance(has_fill)
+    into.align = reader.take("<>^=")
+    into.sign = reader.take("+- ")
+    into.drops_negative_zero = reader.take("z") != 0
+    into.is_alternate = reader.take("#") != 0
+    if not has_fill and reader.take("0"):
         into.fill = ord("0")
         if not into.align and not is_text:
             into.align = ord("=")
     if not into.align:
         into.align = ord("<") if is_text else ord(">")
     into.width = reader.number(0)
-    into.grouping = reader.take(b",_")
-    if into.grouping and reader.take(b"_" if into.grouping == ord(",") else b","):
+    into.grouping = reader.take(",_")
+    if into.grouping and _is_among(reader.current, ",_") and reader.current != into.grouping:
         raise ValueError("Cannot specify both ',' and '_'.")
     into.precision = NO_PRECISION
-    if reader.take(b"."):
+    if reader.take("."):
         into.precision = reader.number(NO_PRECISION)
         if into.precision == NO_PRECISION:
             raise ValueError("Format specifier missing precision")
     if reader.peek(1) >= 0:
         name = subject.type.name
         raise ValueError(f"Invalid format specifier '{spec}' for object of type '{name}'")
-    into.kind = reader.peek()
+    into.kind = reader.current
     if into.kind < 0:
         into.kind = ord("s") if is_text else ord("d") if is_int(subject) else 0
-    groups_by_four = into.grouping == ord("_") and _is_among(into.kind, b"boxX")
-    if into.grouping and into.kind and not groups_by_four and not _is_among(into.kind, b"deEfFgG%"):
+    groups_by_four = into.grouping == ord("_") and _is_among(into.kind, "boxX")
+    if into.grouping and into.kind and not groups_by_four and not _is_among(into.kind, "deEfFgG%"):
         raise ValueError(f"Cannot specify '{into.grouping:c}' with '{_shown(into.kind)}'.")
 
 

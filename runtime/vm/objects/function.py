@@ -7,6 +7,7 @@ from typing import cast
 from ipupyc.bytecode import format
 from ipupyc.lower.subset import Embedded, Ptr, Tail, i32, i64, inline, size_of
 
+from ..blocks import reveal
 from ..image.natives import constructor, getter, method, setter
 from ..image.types import builtin_type
 from ..interpreter.caches import Site, new_sites
@@ -59,6 +60,11 @@ class Function(Object):
     @inline
     def is_ready(self) -> bool:
         return self.frame_bytes != 0
+
+    @property
+    def globals(self) -> Dict:
+        """For any use but looking up a name with `get_name`."""
+        return reveal(self.linkage.globals)
 
     def get_ready(self) -> None:
         """Find the inline caches, which are made only when a code is first called."""

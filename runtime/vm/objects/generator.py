@@ -11,8 +11,11 @@ from ipupyc.lower.subset import (
     Pending,
     Ptr,
     Tail,
+    cold,
     i32,
     inline,
+    likely,
+    noinline,
     offset_of,
     size_of,
     u8,
@@ -27,6 +30,7 @@ from ..memory.mortality import finalise_on_death
 from ..port import copy_bytes
 from ..protocols.attributes import find_attribute
 from ..protocols.calling import call, call_method
+from ..protocols.iteration import take_stop_value
 from ..protocols.specials import call_special, find_special
 from ..tile import check_native_stack, tile
 from ..values import Object, Value
@@ -76,15 +80,7 @@ class Resumable(Object):
             returned[0] = NONE
             return None
         frame, caller = self.frame, tile.frame
-        if caller.depth >= tile.recursion_limit:
-            raise RecursionError("maximum recursion depth exceeded")
-        frame.caller, frame.top, frame.room, frame.depth = (
-            caller,
-            caller.top,
-            caller.room,
-            caller.depth + 1,
-        )
-        tile.frame, self.state = frame, State.RUNNING
+        self._enter(caller)
         if (delegate := self.delegate) is not None:
             try:
                 if (item := _pass_on(delegate, sent, error, returned)) is not None:
@@ -98,11 +94,33 @@ class Resumable(Object):
             _raise_inside(frame, error)
         elif self.register >= 0:
             frame[self.register] = sent
+        return self._run(error is not None, returned)
+
+    @inline
+    def advance(self, returned: Ptr[Value]) -> Value | None:
+        """`resume` as a loop does it, with nothing to send or throw."""
+        if unlikely(self.state != State.SUSPENDED or self.delegate is not None):
+            return self.resume(NONE, None, returned)
+        self._enter(tile.frame)
+        self.frame[self.register] = NONE
+        return self._run(False, returned)
+
+    @inline
+    def _enter(self, caller: Frame) -> None:
+        if unlikely(caller.depth >= tile.recursion_limit):
+            raise RecursionError("maximum recursion depth exceeded")
+        frame = self.frame
+        frame.caller, frame.top, frame.room = caller, caller.top, caller.room
+        frame.depth = caller.depth + 1
+        tile.frame, self.state = frame, State.RUNNING
+
+    @inline
+    def _run(self, is_throwing: bool, returned: Ptr[Value]) -> Value | None:
         try:
-            result = run_frame(frame, error is not None)
+            result = run_frame(self.frame, is_throwing)
         except Pending:
             self._fail()
-        if self.state == State.SUSPENDED:
+        if likely(self.state == State.SUSPENDED):
             return self._leave(result)
         self._finish()
         returned[0] = result
@@ -132,6 +150,7 @@ class Resumable(Object):
             raise Pending
         return False
 
+    @cold
     def _fail(self) -> NoReturn:
         """End with the exception in flight, which must not look like an ordinary end."""
         self._finish()
@@ -200,14 +219,22 @@ def _raise_inside(frame: Frame, error: ExceptionObject) -> None:
 # Delegation
 
 
+@inline
 def send_to(iterator: Value, sent: Value, returned: Ptr[Value]) -> Value | None:
     """The next item of an iterator that is delegated to; or None, and what it returned."""
+    check_native_stack()
+    if likely(sent is NONE) and (step := iterator.type.next) is not None:
+        tile.stop_value = None
+        if (item := step(iterator)) is None:
+            returned[0] = take_stop_value()
+        return item
+    return _send_otherwise(iterator, sent, returned)
+
+
+@noinline
+def _send_otherwise(iterator: Value, sent: Value, returned: Ptr[Value]) -> Value | None:
     if isinstance(iterator, Generator) or isinstance(iterator, Coroutine):
-        check_native_stack()
         return cast(Resumable, iterator).resume(sent, None, returned)
-    returned[0] = NONE
-    if sent is NONE and (step := iterator.type.next) is not None:
-        return step(iterator)
     try:
         return (
             call_method(iterator, text("__next__"))

@@ -10,6 +10,7 @@ from ..memory.heap import new
 from ..protocols.calling import call, call_spread
 from ..protocols.hashing import identity_of
 from ..protocols.iteration import iterator_itself
+from ..tile import tile
 from ..values import Value
 from .code import Code
 from .exception import ExceptionObject, Traceback, as_exception, is_exception_class, new_exception
@@ -48,7 +49,10 @@ def next_or_stop(self: Value, /) -> Value:
 
 def next_in_loop(self: Generator) -> Value | None:
     """A loop has no use for what a generator returns, so no StopIteration need carry it."""
-    return self.resume(NONE, None, stack(Value, 1))
+    returned = stack(Value, 1)
+    if (item := self.advance(returned)) is None:
+        tile.stop_value = returned[0]
+    return item
 
 
 NEXT_FUNCTIONS[Generator] = next_in_loop

@@ -17,7 +17,7 @@ from ipupyc.lower.subset import Ptr, Tail, address, i64, inline, size_of, u8, un
 from ..image.natives import class_method, constructor, getter, method, setter
 from ..image.types import builtin_type
 from ..interpreter.caches import flush_caches
-from ..memory.heap import allocate, end_of, move_values, new_values
+from ..memory.heap import allocate_inline, end_of, move_values, new_values
 from ..memory.mortality import finalise_on_death
 from ..protocols.attributes import get_ordinary_attribute, no_attribute, set_ordinary_attribute
 from ..protocols.calling import call_library
@@ -96,7 +96,7 @@ def dictionary_shape(type: Type) -> Shape:
 def new_instance(type: Type) -> Object:
     if type.wanted_slots > type.fresh.inline_slots:
         type.fresh = new_shape(type, type.member_count, type.wanted_slots + 1 & -2)
-    made = allocate(type.fresh, size_of(Instance) + type.fresh.inline_slots * size_of(Value))
+    made = allocate_inline(type.fresh, size_of(Instance) + type.fresh.inline_slots * size_of(Value))
     if unlikely(type.has_finaliser):
         finalise_on_death(made)
     return made

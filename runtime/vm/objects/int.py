@@ -7,7 +7,7 @@ from ipupyc.lower.subset import Tail, i32, i64, inline, likely, noinline, size_o
 from ..image.types import builtin_type
 from ..memory.heap import new
 from ..protocols.specials import call_special, find_special
-from ..values import Object, Value, fits_small, small_int
+from ..values import Object, Value, fits_small, is_exactly, small_int
 
 DIGIT_BITS = 64
 
@@ -38,6 +38,11 @@ class Bool(Int):
 @inline
 def is_int(value: Value) -> bool:
     return value.is_small or isinstance(value, Int)
+
+
+@inline
+def is_exact_int(value: Value) -> bool:
+    return value.is_small or is_exactly(value, Int)
 
 
 @inline

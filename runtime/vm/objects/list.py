@@ -50,7 +50,15 @@ class List(Object):
         if unlikely(length > self.capacity):
             self._grow(length)
 
+    @noinline
     def _grow(self, length: int) -> None:
+        if length < _SHORT:
+            capacity = max(length, 2 * self.length, 3) | 1
+            items = new_values(capacity)
+            for index in range(self.length):
+                items[index] = self.items[index]
+            self.items, self.capacity = items, capacity
+            return
         # The old items and the new may both have to fit for a moment, so a long list grows gently.
         spare = self.length if self.length < 64 else self.length // 4
         if not self._try_resize(max(length, self.length + spare, 3)):

@@ -17,21 +17,23 @@ from ipupyc.lower.subset import (
     i32,
     i64,
     inline,
+    likely,
     noinline,
     retyped,
     size_of,
     table,
     u64,
     unlikely,
+    unreachable,
 )
 
 from ..image.types import builtin_type
 from ..memory.heap import new_as, new_bytes, new_values
-from ..protocols.comparing import same_or_equal
+from ..protocols.comparing import are_plainly_equal, same_or_equal
 from ..protocols.hashing import hash_of
 from ..values import Object, Value, is_exactly
 from .dict import Dict
-from .str import Str
+from .str import HASH_POSITION, Str
 from .type import Type
 
 _FEWEST_SLOTS = 8
@@ -54,13 +56,27 @@ def _probes(hashed: i64, mask: int) -> Iterator[int]:
 
 
 @inline
+def _unused_slot(keys: Ptr[Value], mask: int, hashed: i64) -> int:
+    for slot in _probes(hashed, mask):
+        if keys[slot] is _UNUSED:
+            return slot
+    unreachable()
+
+
+@inline
 def _knows_hash(key: Value) -> bool:
     return key.is_small or is_exactly(key, Str)
 
 
 @inline
+def _known_hash(key: Value) -> i64:
+    """Of a key in a set that has no table of hashes."""
+    return hash_of(key) if key.is_small else cast(Str, key).state >> HASH_POSITION
+
+
+@inline
 def _hash_at(keys: Ptr[Value], hashes: Ptr[i64] | None, slot: int) -> i64:
-    return hash_of(keys[slot]) if hashes is None else hashes[slot]
+    return _known_hash(keys[slot]) if hashes is None else hashes[slot]
 
 
 @inline
@@ -91,8 +107,26 @@ class AnySet(Object):
                 return slot
         return -1
 
+    @inline
     def _locate(self, key: Value, hashed: i64) -> tuple[int, bool]:
         """Where a key is or else belongs, and whether it is there."""
+        keys, hashes, vacancy = self.keys, self.hashes, -1
+        for slot in _probes(hashed, self.mask):
+            candidate = keys[slot]
+            if candidate is key:
+                return slot, True
+            if candidate is _UNUSED:
+                return vacancy if vacancy >= 0 else slot, False
+            if unlikely(candidate is _DELETED):
+                vacancy = slot
+            elif (_known_hash(candidate) if hashes is None else hashes[slot]) == hashed:
+                if likely(are_plainly_equal(candidate, key)):
+                    return slot, True
+                break
+        return self._locate_by_asking(key, hashed)
+
+    @noinline
+    def _locate_by_asking(self, key: Value, hashed: i64) -> tuple[int, bool]:
         while True:
             keys, vacancy = self.keys, -1
             for slot in _probes(hashed, self.mask):
@@ -131,6 +165,7 @@ class AnySet(Object):
                 self.length, self.filled = self.length - 1, self.filled - 1
                 raise Pending
 
+    @inline
     def _store(self, slot: int, key: Value, hashed: i64) -> None:
         if unlikely(self.keys == _NO_KEYS):
             self.keys = new_values(_FEWEST_SLOTS)
@@ -147,15 +182,12 @@ class AnySet(Object):
         hashes = _new_hashes(self.mask + 1)
         for slot in range(self.mask + 1):
             if _is_live(self.keys[slot]):
-                hashes[slot] = hash_of(self.keys[slot])
+                hashes[slot] = _known_hash(self.keys[slot])
         self.hashes = hashes
 
     def _store_absent(self, key: Value, hashed: i64) -> None:
         """Add a key that is known to be new, to a table that is known to have room."""
-        for slot in _probes(hashed, self.mask):
-            if self.keys[slot] is _UNUSED:
-                self._store(slot, key, hashed)
-                return
+        self._store(_unused_slot(self.keys, self.mask, hashed), key, hashed)
 
     def discard(self, key: Value, hashed: i64) -> bool:
         """Remove a key, and say whether it was there."""
@@ -204,11 +236,20 @@ class AnySet(Object):
         while count <= too_few_slots:
             count *= 2
         keys, hashes, old_count = self.keys, self.hashes, self.mask + 1
-        self.keys, self.hashes = new_values(count), None if hashes is None else _new_hashes(count)
-        self.mask, self.length, self.filled = count - 1, 0, 0
+        new_keys, new_hashes = new_values(count), None if hashes is None else _new_hashes(count)
+        self.keys, self.hashes, self.mask, self.filled = (
+            new_keys,
+            new_hashes,
+            count - 1,
+            self.length,
+        )
         for slot in range(old_count):
             if _is_live(keys[slot]):
-                self._store_absent(keys[slot], _hash_at(keys, hashes, slot))
+                hashed = _hash_at(keys, hashes, slot)
+                place = _unused_slot(new_keys, count - 1, hashed)
+                new_keys[place] = keys[slot]
+                if new_hashes is not None:
+                    new_hashes[place] = hashed
 
     def update(self, iterable: Value) -> None:
         if isinstance(iterable, AnySet):

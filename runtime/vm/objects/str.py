@@ -1,6 +1,7 @@
 """How strings are stored: at one, two or four bytes a character, whichever is the least that fits.
 
-Indexing is therefore constant time, and equal strings have equal bytes.
+Indexing is therefore constant time, and equal strings have equal bytes. The characters follow the
+header, unless the string is *spooled* (see concatenation.py): then a pointer to them does.
 """
 
 from __future__ import annotations
@@ -8,14 +9,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, Tail, hook, i32, inline, later, noinline, table, u8, u16, u32
+from ipupyc.lower.subset import (
+    Ptr,
+    Tail,
+    hook,
+    i32,
+    inline,
+    later,
+    likely,
+    noinline,
+    table,
+    u8,
+    u16,
+    u32,
+    unlikely,
+)
 
 from ..image.types import builtin_type
-from ..memory.heap import checked_size, new
-from ..port import compare_bytes, copy_bytes
+from ..memory.heap import checked_size, new, new_inline
+from ..port import copy_bytes
 from ..values import Object
+from .words import PADDING_BYTES, are_same, copy_padded, hash_words
 
-HASH_BASIS, HASH_PRIME = 0x811C_9DC5, 0x0100_0193  # FNV-1a
+SPOOLED = 4
+HASH_POSITION, HASH_BITS = 3, 29
 
 
 @hook("str")
@@ -24,8 +41,13 @@ class Str(Object):
     """An immutable sequence of Unicode code points."""
 
     length: i32
-    state: u32  # The hash, or 0 until it is known, above two bits for `shift`.
-    data: Tail[u8]
+    state: u32  # The hash, or 0 until it is known; then SPOOLED; then two bits for `shift`.
+    own: Tail[u8]
+
+    @property
+    @inline
+    def data(self) -> Ptr[u8]:
+        return cast(Ptr[Ptr[u8]], self.own)[0] if unlikely(self.state & SPOOLED != 0) else self.own
 
     @property
     @inline
@@ -43,23 +65,33 @@ class Str(Object):
 
     @inline
     def hash(self) -> u32:
-        return self.state >> 2 if self.state >> 2 else self._work_out_hash()
+        known = self.state >> HASH_POSITION
+        return known if known else self._work_out_hash()
 
     @noinline
     def _work_out_hash(self) -> u32:
-        hashed = hash_bytes(self.data, self.length << self.shift)
-        self.state |= hashed << 2
+        hashed = hash_padded(self.data, self.length << self.shift)
+        self.state |= hashed << HASH_POSITION
         return hashed
 
     def equals(self, other: Str) -> bool:
-        if self is other:
-            return True
+        return self is other or self.has_text_of(other)
+
+    @inline
+    def has_text_of(self, other: Str) -> bool:
         if self.length != other.length or self.shift != other.shift:
             return False
-        return compare_bytes(self.data, other.data, self.length << self.shift) == 0
+        return are_same(self.data, other.data, self.length << self.shift)
 
+    @inline
     def slice(self, start: int, stop: int) -> Str:
         """The characters between two valid indexes, as an exact str."""
+        if likely(self.shift == 0 and 1 < stop - start <= PADDING_BYTES):
+            return short_str(self.data + start, stop - start)
+        return self._any_slice(start, stop)
+
+    @noinline
+    def _any_slice(self, start: int, stop: int) -> Str:
         if stop - start <= 1:
             return str_of_character(self.at(start)) if stop > start else text("")
         widest = 0
@@ -80,12 +112,18 @@ def text(literal: str) -> Str:
     return cast(Str, literal)
 
 
+@inline
+def hash_padded(data: Ptr[u8], count: int) -> u32:
+    """Of bytes in an arena or the image. It is never zero."""
+    return max(u32(hash_words(data, count) >> 64 - HASH_BITS), 1)
+
+
 def hash_bytes(data: Ptr[u8], count: int) -> u32:
-    """Thirty bits, never all zero."""
-    state: u32 = HASH_BASIS
+    """Of bytes anywhere, by FNV-1a."""
+    state: u32 = 0x811C_9DC5
     for index in range(count):
-        state = (state ^ u32(data[index])) * HASH_PRIME
-    return max(state >> 2, 1)
+        state = (state ^ u32(data[index])) * 0x0100_0193
+    return state >> 2
 
 
 @inline
@@ -124,6 +162,14 @@ def new_str(length: int, shift: int) -> Str:
     """A string for the caller to fill, with at least one character that needs its width."""
     made = new(Str, checked_size(length, 1 << shift))
     made.length, made.state = length, u32(shift)
+    return made
+
+
+def short_str(data: Ptr[u8], length: int) -> Str:
+    """From 2 to `PADDING_BYTES` characters of Latin-1, which are in an arena or the image."""
+    made = new_inline(Str, PADDING_BYTES)
+    made.length = length
+    copy_padded(made.own, data)
     return made
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..blocks import reveal
 from ..image.natives import getter, setter
 from ..image.types import builtin_type
 from ..memory.heap import new
@@ -25,6 +26,7 @@ class FrameView(Object):
 
 
 def view_frame(function: Function, offset: int) -> FrameView:
+    reveal(function.linkage.globals)
     made = new(FrameView)
     made.function, made.offset = function, offset
     return made
@@ -37,13 +39,13 @@ def f_code(self: FrameView, /) -> Code:
 
 @getter(FrameView)
 def f_globals(self: FrameView, /) -> Dict:
-    return self.function.linkage.globals
+    return self.function.globals
 
 
 @getter(FrameView)
 def f_locals(self: FrameView, /) -> Value:
     if self.function.code.index == 0:
-        return self.function.linkage.globals
+        return self.function.globals
     return call_library(text("_ipupyc.introspection"), text("UnavailableLocals"))
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, Tail, i32, inline, size_of
+from ipupyc.lower.subset import Ptr, Tail, i32, inline, noinline, size_of
 
 from ..image.objects import image_object
 from ..image.types import builtin_type
-from ..memory.heap import checked_size, new
+from ..memory.heap import checked_size, move_values, new, new_inline
 from ..values import Object, Value, is_exactly
 from .list import List, list_of
+
+_SHORT = 8
 
 
 @builtin_type("tuple", subclassable=True)
@@ -40,15 +42,22 @@ def new_tuple(length: int) -> Tuple:
 
 
 def tuple_from(items: Ptr[Value], length: int) -> Tuple:
-    made = new_tuple(length)
+    if not 0 < length <= _SHORT:
+        made = new_tuple(length)
+        move_values(made.items, items, length)
+        return made
+    made = new_inline(Tuple, length * size_of(Value))
+    made.length = length
     for index in range(length):
         made.items[index] = items[index]
     return made
 
 
+@noinline
 def make_tuple(first: Value, second: Value | None = None, third: Value | None = None) -> Tuple:
-    made = new_tuple(1 + (second is not None) + (third is not None))
-    made.items[0] = first
+    length = 1 + (second is not None) + (third is not None)
+    made = new_inline(Tuple, length * size_of(Value))
+    made.length, made.items[0] = length, first
     if second is not None:
         made.items[1] = second
     if third is not None:

@@ -11,6 +11,7 @@ from ..image.types import builtin_type
 from ..interpreter.caches import lookup_cached
 from ..values import Value
 from .dict import Dict
+from .function import Function
 from .instance import Instance
 from .shape import Shape
 from .str import Str
@@ -34,6 +35,8 @@ class Type(Shape):
     )  # A built-in `__next__`, which skips StopIteration.
     fresh: Shape  # What a new instance starts with.
     dictionary_shape: Shape | None
+    initialiser: Function | None  # What `plain_initialiser` found,
+    initialiser_found_at: int  # and one more than the flushes of the caches before it did.
     serial: i32  # Counts a tile's classes from 1, in the order in which they were finished.
     attributes_offset: u8  # Where a built-in type's objects keep their `attributes` dict, or 0.
     member_count: u8  # The slots that `__slots__` takes, in this class and its bases.

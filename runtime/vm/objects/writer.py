@@ -12,9 +12,12 @@ from ipupyc.lower.subset import (
     hook,
     i64,
     inline,
+    leading_zeros,
+    likely,
     local,
     noinline,
     stack,
+    table,
     u8,
     u64,
     unlikely,
@@ -30,13 +33,16 @@ from .str import (
     load_character,
     new_str,
     shift_for,
+    short_str,
     store_character,
     str_of_character,
     text,
 )
 from .utf8 import decode_character
+from .words import PADDING_BYTES, copy_padded
 
 _INLINE_BYTES = 96
+_POWERS_OF_TEN: Ptr[u64] = table(u64, [10**power for power in range(20)])
 
 
 class Writer(Struct):
@@ -57,7 +63,7 @@ class Writer(Struct):
     @noinline
     def _grow(self, count: int, shift: int) -> None:
         needed = self.length + checked_size(count, 1)
-        if self.capacity == 0 and needed <= _INLINE_BYTES >> shift:
+        if self.length == 0 and needed <= _INLINE_BYTES >> shift:
             self.data, self.capacity = self.first_bytes, _INLINE_BYTES >> shift
         else:
             self.capacity = needed + self.length // 2 + 16
@@ -67,22 +73,42 @@ class Writer(Struct):
         self.shift = shift
 
     def add_character(self, character: int) -> None:
-        self.reserve(1, shift_for(character))
-        store_character(self.data, self.shift, self.length, character)
-        self.length += 1
+        if likely(character < 0x100 and self.shift == 0 and self.length < self.capacity):
+            self.data[self.length] = character
+            self.length += 1
+        else:
+            self._add_many(character, 1)
 
+    @inline
     def add_repeated(self, character: int, count: int) -> None:
         if count > 0:
-            self.reserve(count, shift_for(character))
-            for _ in range(count):
-                self.add_character(character)
+            self._add_many(character, count)
+
+    @noinline
+    def _add_many(self, character: int, count: int) -> None:
+        self.reserve(count, shift_for(character))
+        for index in range(self.length, self.length + count):
+            store_character(self.data, self.shift, index, character)
+        self.length += count
 
     def add(self, string: Str) -> None:
-        self._add_characters(string.data, string.shift, string.length)
+        self._add_padded(string.data, string.shift, string.length)
+
+    @inline
+    def _add_padded(self, data: Ptr[u8], shift: int, count: int) -> None:
+        if self.capacity == 0:
+            self.data, self.capacity = self.first_bytes, _INLINE_BYTES
+        if likely(
+            shift | self.shift == 0 and count <= PADDING_BYTES <= self.capacity - self.length
+        ):
+            copy_padded(self.data + self.length, data)
+            self.length += count
+        else:
+            self._add_characters(data, shift, count)
 
     def add_slice(self, string: Str, start: int, stop: int) -> None:
         if string.shift == 0:
-            self.add_latin_1(string.data + start, stop - start)
+            self._add_padded(string.data + start, 0, max(stop - start, 0))
             return
         for index in range(start, stop):
             self.add_character(string.at(index))
@@ -90,6 +116,7 @@ class Writer(Struct):
     def add_latin_1(self, data: Ptr[u8], count: int) -> None:
         self._add_characters(data, 0, count)
 
+    @noinline
     def _add_characters(self, data: Ptr[u8], shift: int, count: int) -> None:
         if count > 0:
             self.reserve(count, shift)
@@ -105,6 +132,16 @@ class Writer(Struct):
             data += size
 
     def add_unsigned(self, number: u64, base: int = 10, least_digits: int = 1) -> None:
+        if base == 10 and self.shift == 0:
+            count = max(decimal_length(number), least_digits)
+            self.reserve(count, 0)
+            _write_decimal(self.data + self.length, number, count)
+            self.length += count
+        else:
+            self._add_in_base(number, base, least_digits)
+
+    @noinline
+    def _add_in_base(self, number: u64, base: int, least_digits: int) -> None:
         digits, start = stack(u8, 64), 64
         while number or 64 - start < least_digits:
             start -= 1
@@ -125,9 +162,33 @@ class Writer(Struct):
                 if self.length
                 else text("")
             )
+        if self.shift == 0 and self.length <= PADDING_BYTES:
+            return short_str(self.data, self.length)
         made = new_str(self.length, self.shift)
         copy_characters(made.data, self.shift, self.data, self.shift, self.length)
         return made
+
+
+@inline
+def decimal_length(number: u64) -> int:
+    guess = int(64 - leading_zeros(number | 1)) * 1233 >> 12  # 1233 / 4096 is just below log10(2).
+    return guess + ((number | 1) >= _POWERS_OF_TEN[guess])
+
+
+@inline
+def _write_decimal(place: Ptr[u8], number: u64, count: int) -> None:
+    for index in range(count - 1, -1, -1):
+        place[index], number = ord("0") + int(number % 10), number // 10
+
+
+def decimal_str(number: i64) -> Str:
+    if 0 <= number < 10:
+        return str_of_character(ord("0") + int(number))
+    is_negative, count = int(number < 0), decimal_length(u64(abs(number)))
+    made = new_str(is_negative + count, 0)
+    made.own[0] = ord("-")
+    _write_decimal(made.own + is_negative, u64(abs(number)), count)
+    return made
 
 
 def str_from_utf8(data: Ptr[u8], count: int) -> Str:

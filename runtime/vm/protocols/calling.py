@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, inline, stack
+from ipupyc.lower.subset import Ptr, inline, likely, noinline, stack
 
 from ..importing import import_module
 from ..interpreter.arguments import push_call
@@ -17,7 +17,7 @@ from ..objects.function import Function, Method
 from ..objects.str import Str
 from ..objects.tuple import Tuple, new_tuple
 from ..objects.type import Type
-from ..tile import nested
+from ..tile import nested, tile
 from ..values import Value, is_exactly
 from .attributes import get_attribute
 from .descriptors import bind
@@ -66,15 +66,23 @@ def invoke_special(
     return invoke(bind(special, receiver, receiver.type), None, arguments, count, names)
 
 
+@noinline
 def call(
     callee: Value,
     first: Value | None = None,
     second: Value | None = None,
     third: Value | None = None,
 ) -> Value:
+    count, caller = (first is not None) + (second is not None) + (third is not None), tile.frame
+    if is_exactly(callee, Function) and likely(caller.can_call(cast(Function, callee), count)):
+        frame = caller.begin(cast(Function, callee), caller.top, caller.room)
+        frame[0], frame[1], frame[2] = first, second, third
+        frame.clear_registers(3)
+        return run_frame(frame)
     arguments = cast(Ptr[Value | None], stack(Value, 3))
     arguments[0], arguments[1], arguments[2] = first, second, third
-    count = (first is not None) + (second is not None) + (third is not None)
+    if is_exactly(callee, Builtin):
+        return cast(Builtin, callee).call(cast(Ptr[Value], arguments), count, None)
     return invoke(callee, None, cast(Ptr[Value], arguments), count, None)
 
 

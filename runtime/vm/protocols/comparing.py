@@ -6,17 +6,18 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, TypeVar, cast
 
-from ipupyc.lower.subset import Ptr, inline, likely, table
+from ipupyc.lower.subset import Ptr, inline, likely, noinline, table
 
 from ..image.natives import method
 from ..objects.containers.tuple_methods import tuples_relate
+from ..objects.int import is_exact_int
+from ..objects.numbers.arithmetic import int_compare
 from ..objects.singletons import NOT_IMPLEMENTED, make_bool
 from ..objects.str import Str
-from ..objects.text.sequence import compare_strings
-from ..objects.text.strings import string_of
+from ..objects.text.sequence import compare_narrow, compare_str
 from ..objects.tuple import Tuple
 from ..tile import nested
-from ..values import Value, is_exactly
+from ..values import Object, Value, is_exactly
 from .specials import call_special, numbered_special, special_number
 from .truth import is_true
 
@@ -83,6 +84,8 @@ def _ask(left: Value, right: Value, relation: Relation) -> Value:
 
 def compare(left: Value, right: Value, relation: Relation) -> Value:
     """What the operator gives, which need not be a bool."""
+    if is_exactly(left, Str) and is_exactly(right, Str):
+        return compare_str(left, right, relation)
     right_is_first = left.type is not right.type and right.type.is_subtype(left.type)
     with nested(b"in comparison"):
         if (
@@ -115,17 +118,45 @@ def holds(left: Value, right: Value, relation: Relation) -> bool:
     return _holds_otherwise(left, right, relation)
 
 
+@noinline
 def _holds_otherwise(left: Value, right: Value, relation: Relation) -> bool:
     if not left.is_object and not right.is_object:
         first = float(left.small) if left.is_small else left.double
         return relates(first, float(right.small) if right.is_small else right.double, relation)
     if is_exactly(left, Str) and is_exactly(right, Str):
+        one, other = cast(Str, left), cast(Str, right)
         if is_equality(relation):
-            return cast(Str, left).equals(cast(Str, right)) == (relation == Relation.EQUAL)
-        return relates(compare_strings(string_of(left), string_of(right)), 0, relation)
+            return one.has_text_of(other) == (relation == Relation.EQUAL)
+        if one.shift | other.shift == 0:
+            return relates(compare_narrow(one, other), 0, relation)
     if is_exactly(left, Tuple) and is_exactly(right, Tuple):
         return tuples_relate(cast(Tuple, left), cast(Tuple, right), relation)
+    return _holds_by_methods(left, right, relation)
+
+
+@noinline
+def _holds_by_methods(left: Value, right: Value, relation: Relation) -> bool:
+    if is_exact_int(left) and is_exact_int(right):
+        return relates(int_compare(left, right), 0, relation)
     return is_true(compare(left, right, relation))
+
+
+@inline
+def are_plainly_equal(left: Value, right: Value) -> bool:
+    """True for equal strings, and for tuples of the very same items. False proves nothing."""
+    if not left.is_object or not right.is_object:
+        return False
+    shape = cast(Object, left).shape
+    if shape is not cast(Object, right).shape:
+        return False
+    if shape is Str.TYPE:
+        return cast(Str, left).has_text_of(cast(Str, right))
+    if shape is not Tuple.TYPE or cast(Tuple, left).length != cast(Tuple, right).length:
+        return False
+    for index in range(cast(Tuple, left).length):
+        if cast(Tuple, left).items[index] is not cast(Tuple, right).items[index]:
+            return False
+    return True
 
 
 def same_or_equal(left: Value, right: Value) -> bool:

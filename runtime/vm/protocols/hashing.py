@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, i64, inline, u8
+from ipupyc.lower.subset import Ptr, i64, inline, noinline, u8
 
 from ..memory.bitmaps import GRANULE_BYTES
 from ..memory.heap import LARGEST_ARENA_BYTES, is_in_arena
 from ..objects.containers.tuple_methods import hash_tuple
+from ..objects.instance import Instance, object_hash
 from ..objects.int import Int, is_int
 from ..objects.singletons import NONE
 from ..objects.str import Str
@@ -22,13 +23,16 @@ from .specials import call_special, find_special, special_of
 def hash_of(value: Value) -> i64:
     if value.is_small:
         return -2 if value.small == -1 else value.small
-    return cast(Str, value).hash() if is_exactly(value, Str) else _hash_by_method(value)
+    if is_exactly(value, Str):
+        return cast(Str, value).hash()
+    return hash_tuple(cast(Tuple, value)) if is_exactly(value, Tuple) else _hash_by_method(value)
 
 
+@noinline
 def _hash_by_method(value: Value) -> i64:
-    if is_exactly(value, Tuple):
-        return hash_tuple(cast(Tuple, value))
     special = find_special(value, "__hash__")
+    if special is special_of(Instance.TYPE, "__hash__"):
+        return object_hash(value)
     if special is None or special is NONE:
         raise TypeError(f"unhashable type: '{value.type.name}'")
     result = call_special(special, value)

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Const, Struct, noinline, static, u8
+from collections.abc import Callable
+from typing import cast
 
-from ..objects.singletons import NOT_IMPLEMENTED
+from ipupyc.lower.subset import Const, Struct, later, noinline, static, u8
+
+from ..objects.concatenation import concatenated
+from ..objects.int import is_exact_int
+from ..objects.numbers.int_methods import INT_OPERATIONS
+from ..objects.singletons import FALSE, NOT_IMPLEMENTED, TRUE
 from ..objects.str import Str
-from ..values import Value
+from ..values import Value, is_exactly, small_int
 from .specials import call_special, find_special, numbered_special, special_number
 
 
@@ -14,12 +20,18 @@ class Operator(Struct):
     symbol: Str
     augmented_symbol: Str
     special: u8  # The number of `__add__`; those of `__radd__` and `__iadd__` follow it.
+    on_ints: Callable[[Value, Value], Value] | None  # What int's own method does with two ints.
 
 
 def _operator(name: str, symbol: str, shown: str = "") -> Operator:
     special = special_number(f"__{name}__")
     return static(
-        Operator, name, symbol=shown or symbol, augmented_symbol=symbol + "=", special=special
+        Operator,
+        name,
+        symbol=shown or symbol,
+        augmented_symbol=symbol + "=",
+        special=special,
+        on_ints=later(lambda _: INT_OPERATIONS.get(name)),
     )
 
 
@@ -40,7 +52,9 @@ DIVMOD = _operator("divmod", "divmod()")
 
 
 def _negotiate(operator: Operator, left: Value, right: Value) -> Value:
-    forward = numbered_special(left.type, operator.special)
+    # An int would only decline a float, and leave it to the float's own method.
+    is_mixed = left.is_small and right.is_double
+    forward = None if is_mixed else numbered_special(left.type, operator.special)
     reflected: Value | None = None
     if right.type is not left.type:
         reflected = numbered_special(right.type, operator.special + 1)
@@ -71,6 +85,18 @@ def _negotiate(operator: Operator, left: Value, right: Value) -> Value:
 
 @noinline
 def operate(operator: Operator, left: Value, right: Value, in_place: bool = False) -> Value:
+    if (on_ints := operator.on_ints) is not None and is_exact_int(left):
+        if is_exact_int(right):
+            return on_ints(left, right)
+        if right is TRUE or right is FALSE:
+            return on_ints(left, small_int(right is TRUE))
+    if operator is ADD and is_exactly(left, Str) and is_exactly(right, Str):
+        return concatenated(cast(Str, left), cast(Str, right))
+    return _operate_by_methods(operator, left, right, in_place)
+
+
+@noinline
+def _operate_by_methods(operator: Operator, left: Value, right: Value, in_place: bool) -> Value:
     """A built-in sequence's `__add__` and `__mul__` leave their TypeErrors to this function."""
     if in_place and (special := numbered_special(left.type, operator.special + 2)) is not None:
         if (result := call_special(special, left, right)) is not NOT_IMPLEMENTED:

@@ -9,8 +9,10 @@ from typing import cast
 from ipupyc.lower.subset import local
 
 from ..objects.list import new_list
+from ..objects.numbers.formatting import format_int
 from ..objects.str import Str
-from ..objects.writer import Writer
+from ..objects.text.str_methods import str_format
+from ..objects.writer import Writer, decimal_str
 from ..tile import nested, tile
 from ..values import Value, is_exactly
 from .specials import call_special, find_special
@@ -24,9 +26,7 @@ def _checked(result: Value, name: bytes) -> Str:
 
 def repr_of(value: Value) -> Str:
     if value.is_small:
-        writer = local(Writer)
-        writer.add_integer(value.small)
-        return writer.finish()
+        return decimal_str(value.small)
     with nested(b"while getting the repr of an object"):
         result = call_special(cast(Value, find_special(value, "__repr__")), value)
     return _checked(result, b"__repr__")
@@ -45,6 +45,10 @@ def str_of(value: Value) -> Str:
 def format_of(value: Value, spec: Str) -> Str:
     if spec.length == 0 and (not value.is_object or is_exactly(value, Str)):
         return str_of(value)
+    if value.is_small:
+        return format_int(value, spec)
+    if is_exactly(value, Str):
+        return str_format(cast(Str, value), spec)
     result = call_special(cast(Value, find_special(value, "__format__")), value, spec)
     if not isinstance(result, Str):
         raise TypeError(f"__format__ must return a str, not {result.type.name}")

@@ -12,7 +12,7 @@ from ..objects.str import Str
 from ..objects.type import Type
 from ..tile import check_native_stack
 from ..values import Value, is_exactly
-from .calling import invoke
+from .calling import call, invoke
 from .descriptors import bind
 
 BINARY_NAMES = "add sub mul truediv floordiv mod and or xor lshift rshift pow matmul divmod".split()
@@ -64,5 +64,5 @@ def call_special(
         check_native_stack()  # A class can make builtins call each other: `__eq__ = object.__ne__`.
         return cast(Builtin, special).call(arguments, count, None)
     if is_exactly(special, Function):
-        return invoke(special, None, arguments, count, None)
+        return call(special, receiver, first, second)
     return invoke(bind(special, receiver, receiver.type), None, arguments + 1, count - 1, None)

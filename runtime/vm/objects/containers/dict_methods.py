@@ -61,8 +61,9 @@ def update_dict(self: Dict, source: Value) -> None:
 
 
 def _add_entries(self: Dict, source: Dict) -> None:
-    if self.length == 0 and source.length > self.capacity:
-        self.rebuild(source.length)
+    if self.length == 0:
+        self.fill_from(source)
+        return
     used = source.used
     for index in range(used):
         entry = source.entries[index]

@@ -5,7 +5,7 @@ A StopIteration from a function that one of these calls ends the iteration, as i
 
 from __future__ import annotations
 
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from ipupyc.lower.subset import cold, likely
 
@@ -16,12 +16,13 @@ from ...modules.builtins import builtins
 from ...protocols.calling import call, call_spread, is_callable
 from ...protocols.comparing import same_or_equal
 from ...protocols.items import get_item
-from ...protocols.iteration import iterate, iterator_itself, next_item
+from ...protocols.iteration import iterate, iterator_itself, next_item, note_stop, take_stop_value
 from ...protocols.specials import call_special, find_special
 from ...protocols.truth import is_true, length_of
 from ...values import Object, Value, small_int
 from ..builtin import Rest
 from ..classes import subscriptable
+from ..exception import ExceptionObject
 from ..int import make_int
 from ..numbers.arithmetic import int_add
 from ..singletons import NONE
@@ -159,6 +160,7 @@ def _check_all_ended(iterators: Tuple, first_ended: int) -> None:
     for index in range(1, iterators.length):
         if next_item(iterators.items[index]) is not None:
             _uneven(index, b"longer")
+    take_stop_value()
 
 
 def _uneven(index: int, how: bytes) -> NoReturn:
@@ -212,7 +214,8 @@ def map_next(self: Map, /) -> Value | None:
             return None if item is None else call(self.function, item)
         items = _next_of_each(self.iterators, False)
         return None if items is None else call_spread(self.function, items, None)
-    except StopIteration:
+    except StopIteration as stop:
+        note_stop(cast(ExceptionObject, stop))
         return None
 
 
@@ -237,8 +240,8 @@ def filter_next(self: Filter, /) -> Value | None:
         while (item := next_item(self.iterator)) is not None:
             if is_true(item if self.function is NONE else call(self.function, item)):
                 return item
-    except StopIteration:
-        pass
+    except StopIteration as stop:
+        note_stop(cast(ExceptionObject, stop))
     return None
 
 

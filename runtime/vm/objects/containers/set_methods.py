@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
-from ipupyc.lower.subset import i32, i64, u64
+from ipupyc.lower.subset import i32, i64, inline, u64, unlikely
 
 from ...image.natives import F, constructor, method
 from ...image.types import builtin_type, class_attribute
@@ -79,10 +79,11 @@ def frozenset_hash(self: FrozenSet, /) -> i64:
     return hashed
 
 
+@inline
 def _hash_for_search(key: Value) -> i64:
     """A set may be looked for as if it were frozen."""
-    if isinstance(key, Set) and find_special(key, "__hash__") is NONE:
-        return _hash_members(key)
+    if unlikely(isinstance(key, Set)) and find_special(key, "__hash__") is NONE:
+        return _hash_members(cast(Set, key))
     return hash_of(key)
 
 

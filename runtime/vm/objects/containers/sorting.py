@@ -35,9 +35,12 @@ from ...values import Value, is_exactly
 from ..list import List, list_of
 from ..singletons import NONE
 from ..str import Str
+from ..text.sequence import compare_narrow
+from ..tuple import Tuple
 from .sequences import reverse_values
+from .tuple_methods import tuples_relate
 
-_LONGEST_INSERTION = 64
+_LONGEST_INSERTION, _LONGEST_BLIND_INSERTION = 64, 16
 _WINS_BEFORE_GALLOP = 7
 _MOST_RUNS = 34  # Waiting runs have distinct depths, and a length has 31 bits.
 _WHILE_SORTING: Ptr[Value] = table(Value, [None])
@@ -78,6 +81,7 @@ class Keys(IntEnum):
     SMALL_INTS = 1
     FLOATS = 2
     NARROW_STRS = 3  # One byte a character.
+    TUPLES = 4
 
 
 @inline
@@ -89,22 +93,18 @@ def _precedes(kind: Const[Keys], first: Value, second: Value, step: int = 1) -> 
     if kind == Keys.FLOATS:
         return left.double < right.double
     if kind == Keys.NARROW_STRS:
-        return _is_str_less(cast(Str, left), cast(Str, right))
+        return compare_narrow(cast(Str, left), cast(Str, right)) < 0
+    if kind == Keys.TUPLES:
+        return tuples_relate(cast(Tuple, left), cast(Tuple, right), Relation.LESS)
     return holds(left, right, Relation.LESS)
-
-
-@inline
-def _is_str_less(left: Str, right: Str) -> bool:
-    for index in range(min(left.length, right.length)):
-        if left.data[index] != right.data[index]:
-            return left.data[index] < right.data[index]
-    return left.length < right.length
 
 
 @inline
 def _kind_of(key: Value) -> Keys:
     if not key.is_object:
         return Keys.SMALL_INTS if key.is_small else Keys.FLOATS
+    if is_exactly(key, Tuple):
+        return Keys.TUPLES
     return Keys.NARROW_STRS if is_exactly(key, Str) and cast(Str, key).shift == 0 else Keys.ANY
 
 
@@ -120,10 +120,12 @@ def _choose_value(mask: int, if_set: Value, if_clear: Value) -> Value:
 
 
 @inline
-def _sink(values: Ptr[Value], source: int, target: int) -> None:
-    value = values[source]
-    move_values(values + target + 1, values + target, source - target)
-    values[target] = value
+def _sink(rows: Rows, source: int, target: int) -> None:
+    keys, items = rows.keys, rows.keys if rows.items is None else cast(Ptr[Value], rows.items)
+    key, item = keys[source], items[source]
+    for index in range(source, target, -1):
+        keys[index], items[index] = keys[index - 1], items[index - 1]
+    keys[target], items[target] = key, item
 
 
 def _make_run(kind: Const[Keys], rows: Rows, start: int, least_end: int, limit: int) -> int:
@@ -143,9 +145,7 @@ def _make_run(kind: Const[Keys], rows: Rows, start: int, least_end: int, limit: 
             middle = (low + high) // 2
             before = -int(_precedes(kind, keys[end], keys[middle]))
             low, high = _choose(before, low, middle + 1), _choose(before, middle, high)
-        _sink(keys, end, low)
-        if rows.items is not None:
-            _sink(rows.items, end, low)
+        _sink(rows, end, low)
         end += 1
     return end
 
@@ -181,7 +181,9 @@ class Sorter(Struct):
                 self.kind = Keys.ANY
                 break
         shortest, is_inexact = length, 0
-        while shortest >= _LONGEST_INSERTION:
+        # The order of comparisons is CPython's wherever a program, or a NaN, could tell.
+        is_blind = self.kind in (Keys.SMALL_INTS, Keys.NARROW_STRS)
+        while shortest >= (_LONGEST_BLIND_INSERTION if is_blind else _LONGEST_INSERTION):
             shortest, is_inexact = shortest // 2, is_inexact | shortest & 1
         shortest += is_inexact  # So that the count of runs is a power of two, or just under.
         start, end = 0, self._make_run(rows, 0, min(shortest, length), length)
@@ -201,7 +203,7 @@ class Sorter(Struct):
                 start, end = end, following_end
 
     def _make_run(self, rows: Rows, start: int, least_end: int, limit: int) -> int:
-        for kind in Keys.SMALL_INTS, Keys.FLOATS, Keys.NARROW_STRS:
+        for kind in Keys.SMALL_INTS, Keys.FLOATS, Keys.NARROW_STRS, Keys.TUPLES:
             if self.kind == kind:
                 return _make_run(kind, rows, start, least_end, limit)
         return _make_run(Keys.ANY, rows, start, least_end, limit)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import i64, size_of, u64
+from ipupyc.lower.subset import i64, inline, likely, noinline, size_of, u64
 
 from ...image.natives import constructor, method
 from ...image.types import builtin_type
@@ -64,15 +64,21 @@ def tuple_repr(self: Tuple, /) -> Str:
 
 
 @method(Tuple, "__hash__")
+@noinline
 def hash_tuple(self: Tuple, /) -> i64:
-    check_native_stack()
-    poll()  # Tuples that share their items can take exponential time.
     state: u64 = _PRIME_5
     for item in self:
-        state += u64(hash_of(item)) * _PRIME_2
+        state += u64(hash_of(item) if likely(item.is_small) else _hash_item(item)) * _PRIME_2
         state = (state << 31 | state >> 33) * _PRIME_1
     hashed = i64(state + (u64(self.length) ^ (_PRIME_5 ^ 3527539)))
     return 1546275796 if hashed == -1 else hashed
+
+
+@noinline
+def _hash_item(item: Value) -> i64:
+    check_native_stack()
+    poll()  # Tuples that share their items can take exponential time.
+    return hash_of(item)
 
 
 @comparisons(Tuple)
@@ -82,8 +88,20 @@ def compare_tuples(self: Value, other: Value, relation: Relation) -> Value:
     return compare_sequences(self, other, relation)
 
 
+@inline
 def tuples_relate(left: Tuple, right: Tuple, relation: Relation) -> bool:
     """The truth of a comparison, for the tuples that are keys of sorts, heaps and dicts."""
+    for index in range(min(left.length, right.length)):
+        first, second = left.items[index], right.items[index]
+        if first is not second:
+            if likely(first.is_small and second.is_small):
+                return relates(first.small, second.small, relation)
+            return _any_tuples_relate(left, right, relation)
+    return relates(left.length, right.length, relation)
+
+
+@noinline
+def _any_tuples_relate(left: Tuple, right: Tuple, relation: Relation) -> bool:
     poll()
     with nested(b"in comparison"):
         index = first_difference(left, right)

@@ -4,11 +4,31 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import checked_multiply, inline, local, stack, u64
+from ipupyc.lower.subset import (
+    checked_add,
+    checked_multiply,
+    inline,
+    local,
+    multiply_high,
+    noinline,
+    stack,
+    u64,
+)
 
 from ...values import Value, small_int
 from ..int import Int, make_int
-from .big import Room, digits_of, exact_int, int_from_digits, machine_of, new_big, settle, spread
+from .big import (
+    Room,
+    digits_of,
+    exact_int,
+    int_from_digits,
+    int_from_pair,
+    machine_of,
+    new_big,
+    settle,
+    single_digit,
+    spread,
+)
 from .digits import (
     Digits,
     add_digits,
@@ -52,6 +72,10 @@ def int_absolute(number: Value) -> Value:
 def int_add(left: Value, right: Value) -> Value:
     if left.is_small and right.is_small:
         return make_int(left.small + right.small)
+    (first, is_single), (second, is_also_single) = single_digit(left), single_digit(right)
+    if is_single and is_also_single:
+        total, carry = checked_add(first, second)
+        return int_from_pair(u64(carry), total)
     return _sum(left, right, subtracts=False)
 
 
@@ -61,6 +85,7 @@ def int_subtract(left: Value, right: Value) -> Value:
     return _sum(left, right, subtracts=True)
 
 
+@noinline
 def _sum(left: Value, right: Value, subtracts: bool) -> Value:
     first, second = spread(left, local(Room)), spread(right, local(Room))
     larger, smaller = digits_of(first), digits_of(second)
@@ -79,6 +104,14 @@ def _sum(left: Value, right: Value, subtracts: bool) -> Value:
 
 
 def int_multiply(left: Value, right: Value) -> Value:
+    (first, is_single), (second, is_also_single) = single_digit(left), single_digit(right)
+    if is_single and is_also_single:
+        return int_from_pair(multiply_high(first, second), first * second)
+    return _product(left, right)
+
+
+@noinline
+def _product(left: Value, right: Value) -> Value:
     if left.is_small and right.is_small:
         product, overflowed = checked_multiply(left.small, right.small)
         if not overflowed:
@@ -98,6 +131,9 @@ def int_floor_divide(left: Value, right: Value) -> Value:
 def int_modulo(left: Value, right: Value) -> Value:
     if int_sign(right) == 0:
         raise ZeroDivisionError("integer modulo by zero")
+    (dividend, is_single), (divisor, is_also_single) = single_digit(left), single_digit(right)
+    if is_single and is_also_single:
+        return int_from_pair(0, dividend % divisor)
     return int_divmod(left, right)[1]
 
 

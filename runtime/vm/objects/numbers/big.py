@@ -6,7 +6,7 @@ from typing import Annotated, cast
 
 from ipupyc.lower.subset import Inline, Ptr, Struct, i64, inline, local, size_of, u64
 
-from ...memory.heap import checked_size, new
+from ...memory.heap import checked_size, new, new_inline
 from ...values import SMALL_LIMIT, Value, is_exactly, small_int
 from ..int import Int, make_unsigned
 from .digits import Digits, copy_digits
@@ -85,6 +85,24 @@ def low_bits(number: Value) -> u64:
     big = cast(Int, number)
     magnitude = digits_of(big).at(0)
     return -magnitude if big.is_negative else magnitude
+
+
+@inline
+def single_digit(number: Value) -> tuple[u64, bool]:
+    """An int's last digit, and whether that is all of it: it is neither longer nor negative."""
+    if number.is_small:
+        return u64(number.small), number.small >= 0
+    big = cast(Int, number)
+    return digits_of(big).at(0), big.length <= 1 and not big.is_negative
+
+
+@inline
+def int_from_pair(high: u64, low: u64) -> Value:
+    if high == 0 and low < SMALL_LIMIT:
+        return small_int(i64(low))
+    made = new_inline(Int, 2 * size_of(u64))
+    made.length, made.digits[0], made.digits[1] = 1 + (high != 0), low, high
+    return made
 
 
 def bit_length_of(number: Value) -> i64:

@@ -5,13 +5,24 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import cast
 
-from ipupyc.lower.subset import checked_add, i64, inline, local, u64
+from ipupyc.lower.subset import checked_add, i64, inline, local, noinline, u64
 
 from ...values import Value, small_int
 from ..int import DIGIT_BITS, Int, make_int
 from .arithmetic import int_sign, int_subtract
-from .big import Room, digits_of, low_bits, machine_of, new_big, settle, spread
+from .big import (
+    Room,
+    digits_of,
+    int_from_pair,
+    low_bits,
+    machine_of,
+    new_big,
+    settle,
+    single_digit,
+    spread,
+)
 from .digits import shift_digits_down, shift_digits_up
+from .wide import raised
 
 
 class _Gate(IntEnum):
@@ -25,8 +36,8 @@ def int_invert(number: Value) -> Value:
 
 
 def int_and(left: Value, right: Value) -> Value:
-    if (right.is_small and right.small >= 0) or (left.is_small and left.small >= 0):
-        return small_int(i64(low_bits(left) & low_bits(right)))
+    if single_digit(left)[1] or single_digit(right)[1]:
+        return int_from_pair(0, low_bits(left) & low_bits(right))
     return _combine(_Gate.AND, left, right)
 
 
@@ -49,7 +60,16 @@ def complement(digit: u64, is_negative: bool, carry: bool) -> tuple[u64, bool]:
     return checked_add(~digit, u64(carry)) if is_negative else (digit, carry)
 
 
+@inline
 def _combine(gate: _Gate, left: Value, right: Value) -> Value:
+    (one, is_single), (two, is_also_single) = single_digit(left), single_digit(right)
+    if is_single and is_also_single:
+        return int_from_pair(0, _apply(gate, one, two))
+    return _combine_digits(gate, left, right)
+
+
+@noinline
+def _combine_digits(gate: _Gate, left: Value, right: Value) -> Value:
     left_bits, left_fits = machine_of(left)
     right_bits, right_fits = machine_of(right)
     if left_fits and right_fits:
@@ -90,6 +110,9 @@ def int_shift_right(number: Value, count: Value) -> Value:
 
 
 def shifted_left(number: Value, distance: i64) -> Value:
+    digit, is_single = single_digit(number)
+    if is_single and distance < DIGIT_BITS:
+        return int_from_pair(raised(0, digit, int(distance)), digit << distance)
     if number.is_small and distance < 64 and number.small << distance >> distance == number.small:
         return make_int(number.small << distance)
     source = spread(number, local(Room))
@@ -102,6 +125,9 @@ def shifted_left(number: Value, distance: i64) -> Value:
 
 
 def shifted_right(number: Value, distance: i64) -> Value:
+    digit, is_single = single_digit(number)
+    if is_single and distance < DIGIT_BITS:
+        return int_from_pair(0, digit >> distance)
     bits, fits = machine_of(number)
     if fits:
         return make_int(bits >> min(distance, 63))

@@ -6,6 +6,7 @@ same memory as its first operand, and operands may have leading zeros.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import cast
 
 from ipupyc.lower.subset import (
@@ -101,22 +102,38 @@ def compare_digits(left: Digits, right: Digits) -> int:
     return 0
 
 
+def _unrolled(count: int) -> Iterator[int]:
+    """As `range`. Within a turn of four, a carry can stay in the processor's flag."""
+    index = 0
+    while index + 4 <= count:
+        for offset in (0, 1, 2, 3):
+            yield index + offset
+        index += 4
+    while index < count:
+        yield index
+        index += 1
+
+
 def add_digits(target: Ptr[u64], longer: Digits, shorter: Digits) -> bool:
     """Write as many digits as the longer has, and give the carry."""
-    carry = False
-    for index in range(longer.length):
-        total, overflowed = checked_add(longer.items[index], shorter.at(index))
+    carry, common = False, min(shorter.length, longer.length)
+    for index in _unrolled(common):
+        total, overflowed = checked_add(longer.items[index], shorter.items[index])
         target[index], carry = checked_add(total, u64(carry))
         carry |= overflowed
+    for index in range(common, longer.length):
+        target[index], carry = checked_add(longer.items[index], u64(carry))
     return carry
 
 
 def subtract_digits(target: Ptr[u64], larger: Digits, smaller: Digits) -> None:
-    borrow = False
-    for index in range(larger.length):
-        difference, overflowed = checked_subtract(larger.items[index], smaller.at(index))
+    borrow, common = False, min(smaller.length, larger.length)
+    for index in _unrolled(common):
+        difference, overflowed = checked_subtract(larger.items[index], smaller.items[index])
         target[index], borrow = checked_subtract(difference, u64(borrow))
         borrow |= overflowed
+    for index in range(common, larger.length):
+        target[index], borrow = checked_subtract(larger.items[index], u64(borrow))
 
 
 def shift_digits_up(target: Ptr[u64], source: Digits, bits: int) -> u64:
@@ -135,7 +152,7 @@ def shift_digits_down(target: Ptr[u64], source: Digits, bits: int) -> None:
 
 def multiply_by_digit(target: Ptr[u64], source: Digits, factor: u64, carry: u64 = 0) -> u64:
     """Add in the given carry, and give the one that comes out."""
-    for index in range(source.length):
+    for index in _unrolled(source.length):
         carry, target[index] = multiply_add(source.items[index], factor, carry)
     return carry
 
@@ -160,7 +177,9 @@ def divide_by_digit(target: Ptr[u64], source: Digits, digit: u64) -> u64:
 def multiply_digits(target: Ptr[u64], left: Digits, right: Digits) -> None:
     """Write as many digits as both have together, to memory that neither uses."""
     longer, shorter = (left, right) if left.length >= right.length else (right, left)
-    if shorter.length < _KARATSUBA_DIGITS:
+    if left.items == right.items and 4 < left.length == right.length < 2 * _KARATSUBA_DIGITS:
+        _square_long(target, left)
+    elif shorter.length < _KARATSUBA_DIGITS:
         _multiply_long(target, longer, shorter)
     else:
         needed = 4 * min(longer.length, 2 * shorter.length) + _KARATSUBA_SLACK_DIGITS
@@ -170,12 +189,34 @@ def multiply_digits(target: Ptr[u64], left: Digits, right: Digits) -> None:
 def _multiply_long(target: Ptr[u64], longer: Digits, shorter: Digits) -> None:
     target[longer.length] = multiply_by_digit(target, longer, shorter.items[0])
     for row in range(1, shorter.length):
-        factor, line, carry = shorter.items[row], target + row, u64(0)
-        for index in range(longer.length):
-            high, low = multiply_add(longer.items[index], factor, line[index])
-            line[index], overflowed = checked_add(low, carry)
-            carry = high + overflowed
-        line[longer.length] = carry
+        target[row + longer.length] = _add_multiple(target + row, longer, shorter.items[row])
+
+
+def _square_long(target: Ptr[u64], number: Digits) -> None:
+    """Each product of two different digits comes twice, and is worked out once."""
+    length = number.length
+    target[0] = target[2 * length - 1] = 0
+    target[length] = multiply_by_digit(target + 1, number.above(1), number.items[0])
+    for row in range(1, length - 1):
+        line = target + (2 * row + 1)
+        target[row + length] = _add_multiple(line, number.above(row + 1), number.items[row])
+    shift_digits_up(target, Digits(target, 2 * length), 1)
+    carry = u64(0)
+    for index in range(length):
+        high, low = multiply_add(number.items[index], number.items[index], carry)
+        target[2 * index], overflowed = checked_add(target[2 * index], low)
+        target[2 * index + 1], overflowed = checked_add(target[2 * index + 1], high + overflowed)
+        carry = u64(overflowed)
+
+
+def _add_multiple(target: Ptr[u64], source: Digits, factor: u64) -> u64:
+    """Give the carry."""
+    carry = u64(0)
+    for index in _unrolled(source.length):
+        high, low = multiply_add(source.items[index], factor, target[index])
+        target[index], overflowed = checked_add(low, carry)
+        carry = high + overflowed
+    return carry
 
 
 def _multiply_split(target: Ptr[u64], longer: Digits, shorter: Digits, scratch: Ptr[u64]) -> None:
@@ -239,7 +280,7 @@ def divide_digits(quotient: Ptr[u64], rest: Ptr[u64], dividend: Digits, divisor:
 def _subtract_multiple(target: Ptr[u64], source: Digits, factor: u64) -> u64:
     """Give the borrow."""
     borrow = u64(0)
-    for index in range(source.length):
+    for index in _unrolled(source.length):
         high, low = multiply_add(source.items[index], factor, 0)
         # Only the second subtraction waits for the digit before, which keeps the chain short.
         difference, overflowed = checked_subtract(target[index], low)

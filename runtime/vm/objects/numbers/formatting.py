@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from ipupyc.lower.subset import Ptr, cold, local, table, u8, u64
+from ipupyc.lower.subset import Ptr, cold, local, noinline, table, u8, u64
 
 from ...tile import poll
 from ...values import Value
 from ..format_spec import NO_PRECISION, FormatSpec, parse_spec, unknown_kind
 from ..str import Str, text
-from ..writer import Writer
+from ..writer import Writer, decimal_length
 from .arithmetic import int_sign
 from .big import Room, digits_of, machine_of, spread
 from .decimal_conversion import Decimal
@@ -76,6 +76,17 @@ def _add_number(
 
 def add_formatted_int(writer: Writer, number: Value, spec: FormatSpec) -> None:
     """For the kinds b, o, x and X; any other is decimal."""
+    is_plain = spec.sign | spec.grouping == 0 and spec.precision == NO_PRECISION
+    if is_plain and spec.kind == ord("d") and number.is_small and number.small >= 0:
+        after = spec.pad_before(writer, decimal_length(u64(number.small)))
+        writer.add_unsigned(u64(number.small))
+        writer.add_repeated(spec.fill, after)
+    else:
+        _add_any_int(writer, number, spec)
+
+
+@noinline
+def _add_any_int(writer: Writer, number: Value, spec: FormatSpec) -> None:
     kind, body = spec.kind, local(Writer)
     bits = 4 if kind in (ord("x"), ord("X")) else 3 if kind == ord("o") else int(kind == ord("b"))
     digits = digits_of(spread(number, local(Room)))
@@ -107,10 +118,8 @@ def _add_decimal_digits(writer: Writer, digits: Digits, least: int) -> None:
             chunks[count] = divide_by_digit(rest.items, rest, _CHUNK)
             rest, count = rest.trimmed(), count + 1
         digits = rest
-    head, length = digits.at(0), count * _CHUNK_DIGITS + 1
-    smaller = head
-    while smaller := smaller // 10:
-        length += 1
+    head = digits.at(0)
+    length = count * _CHUNK_DIGITS + decimal_length(head)
     if exceeds_digit_limit(length):
         _too_many_digits()
     writer.add_repeated(ord("0"), least - length)

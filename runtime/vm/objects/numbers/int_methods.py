@@ -60,13 +60,15 @@ def int_of(value: Value) -> Value:
         return value
     if value.is_double:
         return int_from_float(value.double)
+    if is_exactly(value, Str):
+        return parse_int(value, 10)
     if (special := find_special(value, "__int__")) is not None:
         if not is_int(result := call_special(special, value)):
             raise TypeError(f"__int__ returned non-int (type {result.type.name})")
         return exact_int(result)
     if has_index(value):
         return exact_int(integer_of(value))
-    if not is_exactly(value, Str) and (special := find_special(value, "__trunc__")) is not None:
+    if (special := find_special(value, "__trunc__")) is not None:
         if not has_index(result := call_special(special, value)):
             raise TypeError(f"__trunc__ returned non-Integral (type {result.type.name})")
         return exact_int(integer_of(result))
@@ -120,13 +122,20 @@ def _quotient_and_remainder(left: Value, right: Value) -> Value:
     return make_tuple(*int_divmod(left, right))
 
 
-_OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
+def _plain_power(base: Value, exponent: Value) -> Value:
+    if int_sign(exponent) < 0:
+        return float_power(float_from_int(base), float_from_int(exponent))
+    return int_power(base, exponent)
+
+
+INT_OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
     "add": int_add,
     "sub": int_subtract,
     "mul": int_multiply,
     "truediv": _true_quotient,
     "floordiv": int_floor_divide,
     "mod": int_modulo,
+    "pow": _plain_power,
     "divmod": _quotient_and_remainder,
     "and": int_and,
     "or": int_or,
@@ -134,8 +143,9 @@ _OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
     "lshift": int_shift_left,
     "rshift": int_shift_right,
 }
-for _name, _operation in _OPERATIONS.items():
-    binary_operator(Int, _name, _on_ints, _operation)
+for _name, _operation in INT_OPERATIONS.items():
+    if _name != "pow":
+        binary_operator(Int, _name, _on_ints, _operation)
 
 
 @power_operator(Int)
@@ -144,9 +154,7 @@ def _power(base: Value, exponent: Value, modulus: Value) -> Value:
         return NOT_IMPLEMENTED
     if modulus is not NONE:
         return modular_power(base, exponent, modulus) if is_int(modulus) else NOT_IMPLEMENTED
-    if int_sign(exponent) < 0:
-        return float_power(float_from_int(base), float_from_int(exponent))
-    return int_power(base, exponent)
+    return _plain_power(base, exponent)
 
 
 @comparisons(Int)
@@ -271,4 +279,4 @@ def _on_bools(operation: Operation, left: Value, right: Value) -> Value:
 
 
 for _name in "and", "or", "xor":
-    binary_operator(Bool, _name, _on_bools, _OPERATIONS[_name])
+    binary_operator(Bool, _name, _on_bools, INT_OPERATIONS[_name])

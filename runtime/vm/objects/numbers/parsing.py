@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Ptr, i64, leading_zeros, local, multiply_high, u8, u64
+from ipupyc.lower.subset import Ptr, i64, leading_zeros, local, multiply_high, noinline, u8, u64
 
 from ...protocols.showing import repr_of
 from ...tile import poll
-from ...values import Value
+from ...values import Value, small_int
 from ..buffers import view_of
 from ..int import DIGIT_BITS, make_int
 from ..str import Str
@@ -80,8 +80,21 @@ def _base_of_prefix(at: Ptr[u8]) -> int:
     return 16 if at[1] == ord("x") else 8 if at[1] == ord("o") else 2 if at[1] == ord("b") else 0
 
 
-def parse_int(source: Value, given_base: int) -> Value:
+def parse_int(source: Value, base: int) -> Value:
     """A base of 0 means whichever a literal in a program would have."""
+    if base == 10 and isinstance(source, Str) and 0 < source.length <= _MACHINE_DIGITS:
+        number: i64 = 0
+        for character in source.characters():
+            if not ord("0") <= character <= ord("9"):
+                break
+            number = number * 10 + (character - ord("0"))
+        else:
+            return small_int(number)
+    return _parse_any_int(source, base)
+
+
+@noinline
+def _parse_any_int(source: Value, given_base: int) -> Value:
     start = _plain(source, local(Writer))
     is_negative, at = start[0] == ord("-"), _after_sign(start)
     base, must_be_zero = given_base if given_base else 10, given_base == 0 and at[0] == ord("0")

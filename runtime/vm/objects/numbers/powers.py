@@ -44,6 +44,8 @@ def binary_logarithm(number: Value) -> float:
 def int_power(base: Value, exponent: Value) -> Value:
     """For an exponent that is not negative."""
     times = machine_of(exponent)[0]
+    if times == 2:
+        return int_multiply(base, base)
     if times > 64 and int_sign(base):
         refuse_if_beyond_memory(binary_logarithm(base) * times)
     if base is small_int(2):

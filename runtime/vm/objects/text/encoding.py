@@ -27,7 +27,8 @@ from ..writer import Writer
 from .strings import AnyString, String, bytes_method, string_of
 
 # Defaults for parameters. The last is for one that refuses Python's None, but may be left out.
-UTF_8, STRICT, LEFT_OUT = cast(Str, "utf-8"), cast(Str, "strict"), cast(Str, None)
+UTF_8, STRICT = cast(Str, "utf-8"), cast(Str, "strict")
+LEFT_OUT: Str = cast(Str, None)
 
 
 class _Encoding(IntEnum):

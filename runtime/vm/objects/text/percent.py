@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Struct, local
+from ipupyc.lower.subset import Struct, checked_add, checked_multiply, inline, local
 
 from ...protocols.items import get_item
 from ...protocols.showing import ascii_of, repr_of, str_of
@@ -45,11 +45,13 @@ class _Progress(Struct):
         self.used += 1
         return cast(Tuple, self.arguments).items[self.used - 1] if self.is_tuple else self.arguments
 
+    @inline
     def peek(self, template: String) -> int:
         if self.at == template.length:
             raise ValueError("incomplete format")
         return template.at(self.at)
 
+    @inline
     def take(self, template: String, character: int) -> bool:
         is_there = self.peek(template) == character
         self.at += is_there
@@ -76,6 +78,7 @@ def _read_key(template: String, progress: _Progress) -> Value:
     return bytes_from(template.data + start, progress.at - 1 - start)
 
 
+@inline
 def _read_number(template: String, progress: _Progress, subject: bytes) -> int:
     if progress.take(template, ord("*")):
         argument = progress.next_argument()
@@ -84,9 +87,10 @@ def _read_number(template: String, progress: _Progress, subject: bytes) -> int:
         return index_of(argument)
     number = 0
     while ord("0") <= (digit := progress.peek(template)) <= ord("9"):
-        if number * 10 // 10 != number or number * 10 + (digit - ord("0")) < 0:
+        number, overflowed = checked_multiply(number, 10)
+        number, overflowed_again = checked_add(number, digit - ord("0"))
+        if overflowed or overflowed_again:
             raise ValueError(f"{subject!s} too big")
-        number = number * 10 + (digit - ord("0"))
         progress.at += 1
     return number
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import u32
+from ipupyc.lower.subset import Ptr, count_ones, inline, noinline, u8, u32, u64
 
 from ...memory.heap import checked_size
 from ...port import find_byte
@@ -12,14 +12,30 @@ from ..int import clamped_index_of, has_index
 from ..slice import FARTHEST, Start, Stop, clamp_bound
 from ..str import LATIN_1, Str
 from ..tuple import Tuple
+from ..words import ONES, TOP_BITS, index_of_byte, word_at
 from .strings import AnyString, String, string_method, string_of
 
 _ROLL = 0x0100_0193
 _FREE_COMPARISONS = 1024
+_LOW_BITS = 0x7F7F_7F7F_7F7F_7F7F
 
 
+@inline
 def find_forward(string: String, wanted: String, start: int, stop: int) -> int:
     """The first place between two indexes where the wanted string stands, or -1."""
+    if wanted.length == 1 and string.is_unicode and string.shift | wanted.shift == 0:
+        return find_character(string.data, wanted.data[0], start, stop)
+    return _find_forward(string, wanted, start, stop)
+
+
+def find_character(data: Ptr[u8], character: int, start: int, stop: int) -> int:
+    """In a str of one byte a character."""
+    index = start + index_of_byte(data + start, character, stop - start)
+    return index if index < stop else -1
+
+
+@noinline
+def _find_forward(string: String, wanted: String, start: int, stop: int) -> int:
     last = stop - wanted.length
     if start > last or wanted.shift > string.shift:
         return -1
@@ -68,9 +84,22 @@ def _find_by_hash(string: String, wanted: String, at: int, places: int, step: in
 
 def count_between(string: String, wanted: String, start: int, stop: int, most: int) -> int:
     count = 0
+    if wanted.length == 1 and string.shift | wanted.shift == 0:
+        return min(_count_of_byte(string.data, wanted.data[0], start, stop), most)
     while count < most and (start := find_forward(string, wanted, start, stop)) >= 0:
         count += 1
         start += max(wanted.length, 1)
+    return count
+
+
+def _count_of_byte(data: Ptr[u8], byte: int, start: int, stop: int) -> int:
+    count = 0
+    while start + 8 <= stop:
+        word = word_at(data + start) ^ u64(byte) * ONES
+        count += int(count_ones(~((word & _LOW_BITS) + _LOW_BITS | word) & TOP_BITS))
+        start += 8
+    for index in range(start, stop):
+        count += data[index] == byte
     return count
 
 
@@ -134,7 +163,7 @@ def count(self: AnyString, sub: Value, start: Start = 0, end: Stop = FARTHEST, /
 def string_contains(self: AnyString, sub: Value, /) -> bool:
     if self.is_unicode and not isinstance(sub, Str):
         raise TypeError(f"'in <string>' requires string as left operand, not {sub.type.name}")
-    wanted = _sought(self, sub) if has_index(sub) else self.argument(sub)
+    wanted = _sought(self, sub) if not self.is_unicode and has_index(sub) else self.argument(sub)
     return find_forward(self, wanted, 0, self.length) >= 0
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, local, table, u8
+from ipupyc.lower.subset import Ptr, inline, local, table, u8
 
 from ...image.natives import method
 from ...image.types import builtin_type
@@ -23,6 +23,7 @@ from ..memoryview import MemoryView
 from ..singletons import NOT_IMPLEMENTED, make_bool
 from ..slice import Selection, Slice, checked_index, repeat_count, subscript_of
 from ..str import Str, store_character, str_of_character
+from ..words import first_difference
 from ..writer import Writer
 from .strings import AnyString, String, string_method, string_of
 from .unicode import PRINTABLE
@@ -157,6 +158,14 @@ def repeat(self: AnyString, times: Value, /) -> Value:
     while written < made.length:
         written = made.put(written, made, 0, min(written, made.length - written))
     return made.source
+
+
+@inline
+def compare_narrow(left: Str, right: Str) -> int:
+    """As `compare_strings`, for two of one byte a character."""
+    common = min(left.length, right.length)
+    index = first_difference(left.data, right.data, common)
+    return left.data[index] - right.data[index] if index < common else left.length - right.length
 
 
 def compare_strings(left: String, right: String) -> int:

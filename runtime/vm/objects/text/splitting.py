@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from typing import cast
 
+from ipupyc.lower.subset import Ptr, i64, inline, trailing_zeros, u8
+
 from ...memory.heap import checked_size
+from ...port import copy_bytes
 from ...protocols.iteration import is_iterable
 from ...values import Value, is_exactly
 from ..buffers import is_buffer
 from ..list import List, list_of, new_list
 from ..singletons import NONE
-from ..str import Str
+from ..str import Str, new_str
 from ..tuple import Tuple, make_tuple
+from ..words import ONES, PADDING_BYTES, TOP_BITS, copy_padded, word_at
 from .searching import find_backward, find_forward
 from .strings import AnyString, String, string_method, string_of
 from .unicode import LINE_BREAK, SPACE
+
+_USUAL_PARTS = 15
 
 
 def _separator(string: String, value: Value) -> String:
@@ -30,6 +36,7 @@ def _split_separator(string: String, value: Value) -> String:
     return _separator(string, value)
 
 
+@inline
 def _skip_forward(string: String, at: int, is_space: bool) -> int:
     while at < string.length and string.has_class(at, SPACE) == is_space:
         at += 1
@@ -42,13 +49,26 @@ def _skip_backward(string: String, at: int, is_space: bool) -> int:
     return at
 
 
+@inline
+def _end_of_word(string: String, at: int) -> int:
+    """A narrow str is searched eight characters at a time, for any that might be a space."""
+    while string.is_unicode and string.shift == 0 and at < string.length:
+        word = word_at(string.data + at)
+        if suspects := (word - (ord(" ") + 1) * ONES | word) & TOP_BITS:
+            at += int(trailing_zeros(suspects) >> 3)
+            break
+        at += 8
+    return _skip_forward(string, min(at, string.length), is_space=False)
+
+
 @string_method()
 def split(self: AnyString, /, sep: Value = NONE, maxsplit: int = -1) -> List:
     parts, start = new_list(), 0
+    parts.reserve(min(2 + self.length // 4, _USUAL_PARTS))
     if sep is NONE:
         while (start := _skip_forward(self, start, is_space=True)) < self.length:
             is_last = parts.length == maxsplit
-            stop = self.length if is_last else _skip_forward(self, start, is_space=False)
+            stop = self.length if is_last else _end_of_word(self, start)
             parts.append(self.part(start, stop))
             start = stop
         return parts
@@ -119,12 +139,16 @@ def rpartition(self: AnyString, sep: Value, /) -> Tuple:
     return _thirds(self, start, start + separator.length)
 
 
+@inline
 def _is_unwanted(string: String, index: int, characters: Value) -> bool:
     if characters is NONE:
         return string.has_class(index, SPACE)
-    unwanted = string_of(characters)
-    for place in range(unwanted.length):
-        if unwanted.at(place) == string.at(index):
+    return _has_character(string_of(characters), string.at(index))
+
+
+def _has_character(string: String, character: int) -> bool:
+    for index in range(string.length):
+        if string.at(index) == character:
             return True
     return False
 
@@ -160,9 +184,11 @@ def rstrip(self: AnyString, chars: Value = NONE, /) -> Value:
 
 @string_method()
 def join(self: AnyString, iterable: Value, /) -> Value:
-    if not is_iterable(iterable):
+    if not is_exactly(iterable, List) and not is_iterable(iterable):
         raise TypeError("can only join an iterable")
     items = cast(List, iterable) if is_exactly(iterable, List) else list_of(iterable)
+    if self.is_unicode and self.shift == 0 and (joined := _join_narrow(self, items)) is not None:
+        return joined
     length, shift = 0, self.shift if items.length > 1 else 0
     for index in range(items.length):
         item = items.items[index]
@@ -179,3 +205,33 @@ def join(self: AnyString, iterable: Value, /) -> Value:
             written = made.put(written, self, 0, self.length)
         written = made.put(written, piece, 0, piece.length)
     return made.source
+
+
+def _join_narrow(separator: String, items: List) -> Str | None:
+    """None unless there are items, and each is a str of one byte a character."""
+    length = i64(-separator.length)
+    for item in items:
+        if not is_exactly(item, Str) or cast(Str, item).shift:
+            return None
+        length += separator.length + cast(Str, item).length
+    if items.length <= 1:
+        return cast(Str, items.items[0]) if items.length else None
+    made = new_str(checked_size(length, 1), 0)
+    place, end = made.own, made.own + made.length
+    for index in range(items.length):
+        if index and separator.length:
+            place = _put(place, end, separator.data, separator.length)
+        piece = cast(Str, items.items[index])
+        place = _put(place, end, piece.data, piece.length)
+    return made
+
+
+@inline
+def _put(place: Ptr[u8], end: Ptr[u8], data: Ptr[u8], count: int) -> Ptr[u8]:
+    if count == 1:
+        place[0] = data[0]
+    elif count <= PADDING_BYTES <= end - place:
+        copy_padded(place, data)
+    else:
+        copy_bytes(place, data, count)
+    return place + count

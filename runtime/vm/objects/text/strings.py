@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, NoReturn, TypeVar, cast
 
-from ipupyc.lower.subset import Ptr, Record, inline, u8
+from ipupyc.lower.subset import Ptr, Record, cold, inline, likely, noinline, u8, u64
 
 from ...image.natives import Converter, method
 from ...port import compare_bytes, fill_bytes
@@ -15,6 +15,7 @@ from ..bytes import Bytes, bytes_from, new_blank_bytes
 from ..elements import ByteArray, bytearray_from, new_bytearray
 from ..singletons import NONE
 from ..str import Str, copy_characters, load_character, new_str, shift_for, store_character, text
+from ..words import PADDING_BYTES, TOP_BITS, are_same, copy_padded, word_at
 from ..writer import Writer
 from .unicode import is_in_class
 
@@ -45,6 +46,8 @@ class String(Record):
     def has_at(self, index: int, other: String) -> bool:
         """Whether the other string, for which there is room, stands at this place."""
         if self.shift == other.shift:
+            if self.is_unicode and other.is_unicode:
+                return are_same(self.address_of(index), other.data, other.length << self.shift)
             return (
                 compare_bytes(self.address_of(index), other.data, other.length << self.shift) == 0
             )
@@ -54,22 +57,30 @@ class String(Record):
         return True
 
     def is_ascii(self) -> bool:
-        bits = 0
-        for index in range(self.length):
-            bits |= self.data[index]
-        return self.shift == 0 and bits < 0x80
+        bits, whole = u64(0), self.length & -8
+        for index in range(0, whole, 8):
+            bits |= word_at(self.data + index)
+        for index in range(whole, self.length):
+            bits |= u64(self.data[index])
+        return self.shift == 0 and bits & TOP_BITS == 0
 
+    @inline
     def argument(self, value: Value, subject: bytes = b"") -> String:
         """What a method works with: a str for a str, and any buffer for the others."""
         if not self.is_unicode:
             return bytes_string_of(value)
         if not isinstance(value, Str):
-            found = described(value) if subject[0] else value.type.name
-            raise TypeError(f"{subject!s}must be str, not {found}")
+            _not_str(value, subject)
         return string_of(value)
 
     def part(self, start: int, stop: int) -> Value:
         """The characters between two valid indexes, as an object of the source's built-in type."""
+        if likely(self.is_unicode and stop - start < self.length):
+            return cast(Str, self.source).slice(start, stop)
+        return self._any_part(start, stop)
+
+    @noinline
+    def _any_part(self, start: int, stop: int) -> Value:
         source, is_whole = self.source, stop - start == self.length
         if is_whole and (is_exactly(source, Str) or is_exactly(source, Bytes)):
             return source
@@ -93,8 +104,12 @@ class String(Record):
 
     def put(self, index: int, other: String, start: int, stop: int) -> int:
         """Copy in a part of another string, and give the index after it."""
-        source = other.address_of(start)
-        copy_characters(self.address_of(index), self.shift, source, other.shift, stop - start)
+        source, is_narrow = other.address_of(start), self.shift | other.shift == 0
+        # A result is filled from left to right, so whatever is written too far is written again.
+        if other.is_unicode and is_narrow and stop - start <= PADDING_BYTES <= self.length - index:
+            copy_padded(self.data + index, source)
+        else:
+            copy_characters(self.address_of(index), self.shift, source, other.shift, stop - start)
         return index + stop - start
 
     def fill(self, start: int, stop: int, character: int) -> None:
@@ -121,10 +136,17 @@ class String(Record):
         return bytes_from(writer.data, writer.length)
 
     def add_to(self, writer: Writer, start: int, stop: int) -> None:
-        if self.shift == 0:
-            writer.add_latin_1(self.data + start, stop - start)
-        else:
+        if self.is_unicode:
             writer.add_slice(cast(Str, self.source), start, stop)
+        else:
+            writer.add_latin_1(self.data + start, stop - start)
+
+
+@cold
+def _not_str(value: Value, subject: bytes) -> NoReturn:
+    raise TypeError(
+        f"{subject!s}must be str, not {described(value) if subject[0] else value.type.name}"
+    )
 
 
 def string_of(value: Value) -> String:
