@@ -92,6 +92,17 @@ struct Roots : Vertex {
   }
 };
 
+struct Requantise : Vertex {
+  Vector<Input<Vector<quarter>>> in;
+  Output<Vector<quarter>> out;
+
+  void compute() {
+    const auto from = unpackMetadata(in.getMetadata()), to = unpackMetadata(out.getMetadata());
+    for (unsigned row = 0; row < in.size(); ++row)
+      out[row] = toQuarter(toHalf(in[row][0], from), to);
+  }
+};
+
 struct Chatter : MultiVertex {
   Input<int> name;
 

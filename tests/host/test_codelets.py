@@ -77,6 +77,13 @@ def test_lists_scalar_edges_and_state_vectors(each_compiler):
     assert run("RowSums", tensors, {"weights": [2, -1]})["sums"].tolist() == [6.5, -11.5]
 
 
+def test_quarters_come_with_their_metadata(each_compiler):
+    # From f143 with a scale of 2 to f152 with one of -1: the numbers are 4 and -6.
+    given = {"in": [[0x40], [0xC4]], "in_metadata": 0x82, "out": [0, 0], "out_metadata": 0x3F}
+    tensors = {field: np.array(values, "uint8") for field, values in given.items()}
+    assert run("Requantise", tensors)["out"].tolist() == [0x4C, 0xCE]
+
+
 def test_python_rounds_to_half_as_numpy_does():
     given = np.arange(2**16, dtype="uint16").view("float16")
     with np.errstate(all="ignore"):

@@ -148,7 +148,7 @@ def test_an_entry_runs_on_bytes_that_the_host_wrote(write, each_compiler):
         ("Input<int> many[2]; void compute() {}", "many", "cannot be a member"),
         ("Input<Vector<int *>> odd; void compute() {}", "odd", "cannot be a member"),
         ("int table[2] = {1, 2}; void compute() {}", "table", "would be lost"),
-        ("V(); int n = 4; void compute() {}", "n", "would be lost"),
+        ("V(); int n = 2 + 2; void compute() {}", "n", "would be lost"),
         ("int &elsewhere; void compute() {}", "V", "cannot name"),
     ],
 )
@@ -167,6 +167,13 @@ def test_the_limit_on_nesting(write):
     assert len(load_codelets(nested(MAX_DEPTH)).vertices) == 1
     with pytest.raises(CompileError, match=r"v\.cpp:3:.* at most 200 deep"):
         load_codelets(nested(MAX_DEPTH + 1))
+
+
+def test_plain_numbers_are_defaults_though_the_constructor_is_undefined(write, each_compiler):
+    members = "V(); int a = -4, b{0x10}; float c = 1e-3; double d = .1f; bool e = true; int f{};"
+    source = write("v.cpp", f"{HEAD}class V : Vertex {{ {members} void compute() {{}} }};")
+    defaults = [field.default for field in load_codelets(source).vertices["V"].fields]
+    assert defaults == [-4, 16, 1e-3, 0.10000000149011612, 1, None]
 
 
 def test_vertices_that_cannot_be_constants(write, each_compiler):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from ctypes import c_float
 from dataclasses import dataclass, replace
 
 from lark import Token, Tree
@@ -40,16 +41,27 @@ _RESERVED = frozenset(
     struct this true try typename union unsigned void volatile wchar_t xor _Bool _Complex _Float16
     """.split()
 )
+_PLAIN_NUMBER = re.compile(
+    r"""[={]+ \s* (?: (?P<truth>true|false)
+                    | (?P<integer>-?(?:0[xX][0-9a-fA-F]+|[1-9]\d*|0)) [uUlL]*
+                    | (?P<real>-?(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?) (?P<single>[fF])?
+                  ) \s* \}? (?:,|$)""",
+    re.VERBOSE,
+)
 _NOT_DATA = frozenset({"using", "typedef", "static", "friend", "template", "operator"})
 
 
 @dataclass(frozen=True)
 class Member:
-    """A name in a class. It `starts_at_zero` if it has no initialiser, or one such as `{}`."""
+    """A name in a class. It `starts_at_zero` if it has no initialiser, or one such as `{}`.
+
+    `literal` is the value of an initialiser that is a plain number.
+    """
 
     word: Token
     has_initialiser: bool
     starts_at_zero: bool
+    literal: int | float | None = None
 
 
 @dataclass(frozen=True)
@@ -220,4 +232,16 @@ def _declared_members(items: list[Item]) -> Iterator[Member]:
         elif text_at(items, after) == "=" or kind_at(items, after) in _BRACES:
             value = text_at(items, after + (text_at(items, after) == "="))
             is_zero = re.fullmatch(r"\{\s*0?\s*\}|nullptr", value)
-            yield Member(item, has_initialiser=True, starts_at_zero=bool(is_zero))
+            yield Member(item, True, bool(is_zero), _literal(spell(items[after:])))
+
+
+def _literal(initialiser: str) -> int | float | None:
+    found = _PLAIN_NUMBER.match(initialiser)
+    if found is None:
+        return None
+    if found["truth"]:
+        return int(found["truth"] == "true")
+    if found["integer"]:
+        return int(found["integer"], 0)
+    value = float(found["real"])
+    return c_float(value).value if found["single"] else value

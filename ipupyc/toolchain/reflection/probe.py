@@ -20,7 +20,7 @@ PROBE_PATH = "<vertex entries>"
 
 _CLASS_MARKER = b"\x7fipupyc:class:1\0"
 _CLASS = struct.Struct("=5Q")
-_MEMBER = struct.Struct("=9Qqd")
+_MEMBER = struct.Struct("=10Qqd")
 _NAMED = re.compile(r"void ipupyc::probe::leave_name<(\d+)u, (.*?) ?>\(\)")
 _DIRECTIONS: tuple[Direction, ...] = ("input", "output", "inout", "state")
 _FORMS: tuple[Form, ...] = ("scalar", "vector", "rows")
@@ -63,6 +63,7 @@ class _MemberReport(NamedTuple):
     element: int
     is_text: int
     alignment: int
+    has_metadata: int
     has_value: int
     integer_value: int
     real_value: float
@@ -108,7 +109,7 @@ def read_vertices(
         pairs = zip(candidate.members, map(_MemberReport._make, rows), strict=True)
         members = [(member, report) for member, report in pairs if report.kind]
         members.sort(key=lambda pair: pair[1].offset)
-        fields = tuple(filter(None, (_field(member, report) for member, report in members)))
+        fields = tuple(field for member, report in members for field in _fields(member, report))
         _check_coverage(candidate, [report for _, report in members], size, alignment)
         entry = f"{entry_prefix}{number}"
         name = full_names.get(str(number), candidate.name)
@@ -126,8 +127,8 @@ def _check_class(candidate: Candidate, kind: int, workers: int) -> None:
     raise TokenError(f"vertex '{candidate.name}' {cause}", candidate.word)
 
 
-def _field(member: Member, report: _MemberReport) -> Field | None:
-    """The field, or None for plain data that only the vertex itself uses."""
+def _fields(member: Member, report: _MemberReport) -> Iterator[Field]:
+    """The member's field, and its metadata's. Plain data that only the vertex uses has none."""
     name = str(member.word)
     if report.kind == _MemberKind.UNSUPPORTED:
         raise TokenError(
@@ -136,24 +137,32 @@ def _field(member: Member, report: _MemberReport) -> Field | None:
             member.word,
         )
     dtype = _DTYPES.get(chr(report.element))
-    if not member.starts_at_zero and not report.has_value:
+    default = None if dtype is None else _default(member, report, dtype)
+    if default is None and not member.starts_at_zero:
         raise TokenError(
             f"the initialiser of '{name}' would be lost, since a vertex's constructor never runs: "
             "make the member static constexpr, or set it in compute() or from the host",
             member.word,
         )
     if dtype is None:
-        return None
-    default = _value(report, dtype) if member.has_initialiser and report.has_value else None
-    direction, form = _DIRECTIONS[report.direction], _FORMS[report.shape]
+        return
     alignment = max(report.alignment, 1)
     if alignment.bit_count() != 1:
         raise TokenError(f"the alignment of '{name}' must be a power of two", member.word)
+    direction, form = _DIRECTIONS[report.direction], _FORMS[report.shape]
     is_text = bool(report.is_text)
-    return Field(name, direction, form, dtype, report.offset, default, is_text, alignment)
+    yield Field(name, direction, form, dtype, report.offset, default, is_text, alignment)
+    if report.has_metadata:
+        offset = report.offset + report.size - struct.calcsize("P")
+        yield Field(f"{name}_metadata", "input", "scalar", "uint8", offset)
 
 
-def _value(report: _MemberReport, dtype: str) -> int | float:
+def _default(member: Member, report: _MemberReport, dtype: str) -> int | float | None:
+    """The compiler knows it only if the class can be constructed while compiling."""
+    if not member.has_initialiser:
+        return None
+    if not report.has_value:
+        return member.literal if _DIRECTIONS[report.direction] == "state" else None
     if dtype.startswith("float"):
         return report.real_value
     return report.integer_value % 2**64 if dtype == "uint64" else report.integer_value

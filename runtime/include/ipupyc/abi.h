@@ -25,6 +25,8 @@ extern "C" {
  *   Vector<Input<T>>, ...                        the same
  *   Vector<Input<Vector<T>>>, ...                ipupyc_span over rows, each an ipupyc_span
  *   Input<VectorList<T>>, ...                    the same
+ *
+ * An edge of quarters is followed by a pointer to their byte of metadata.
  */
 typedef struct ipupyc_span {
   void *data;

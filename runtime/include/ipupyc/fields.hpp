@@ -6,7 +6,7 @@
 #define IPUPYC_FIELDS_HPP
 
 #include <ipupyc/checking.hpp>
-#include <ipupyc/half.hpp>
+#include <poplar/QuarterFloat.hpp>
 
 namespace poplar::detail {
 
@@ -65,6 +65,20 @@ public:
 private:
   Type *element_ = nullptr;
 };
+
+// An edge of quarters ends with a pointer to their metadata, which the host connects as well.
+template <class Holder> class WithMetadata : public Holder {
+public:
+  using Holder::operator=;
+
+  const MetadataType *getMetadata() const { return metadata_; }
+
+private:
+  const MetadataType *metadata_ = nullptr;
+};
+
+template <class Element, class Holder>
+using HolderOf = std::conditional_t<std::is_same_v<Element, quarter>, WithMetadata<Holder>, Holder>;
 
 // A Vector of scalar edges. The host brings the elements together, so each edge is made on demand.
 template <class Edge, class Type> class Scalars : public Span<Type> {

@@ -37,7 +37,7 @@ enum class MemberKind : uint64_t { absent, field, plain_data, unsupported };
 
 struct MemberReport {
   MemberKind kind;
-  uint64_t offset, size, direction, shape, element, is_text, alignment, has_value;
+  uint64_t offset, size, direction, shape, element, is_text, alignment, has_metadata, has_value;
   int64_t integer_value;
   double real_value;
 };
@@ -59,6 +59,10 @@ template <class Class, class = void> inline constexpr bool has_compute = false;
 template <class Class>
 inline constexpr bool
     has_compute<Class, std::void_t<decltype(entry::compute(std::declval<Class &>(), 0))>> = true;
+
+template <class Type, class = void> inline constexpr bool has_metadata = false;
+template <class Type>
+inline constexpr bool has_metadata<Type, std::void_t<decltype(&Type::getMetadata)>> = true;
 
 template <class Class> constexpr ClassKind class_kind() {
   if constexpr (!std::is_base_of_v<AnyVertex, Class>)
@@ -84,6 +88,7 @@ constexpr MemberReport report_member([[maybe_unused]] Type Owner::*pointer,
       member.element = uint64_t(element_code<typename Kind::Element>());
       member.is_text = std::is_same_v<const typename Kind::Element, const char>;
       member.alignment = Kind::alignment;
+      member.has_metadata = has_metadata<Type>;
     } else if constexpr (element_code<Type>() != 0) {
       member.direction = uint64_t(Direction::state);
       member.shape = uint64_t(Shape::scalar);

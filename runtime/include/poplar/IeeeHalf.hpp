@@ -2,6 +2,10 @@
 #ifndef IPUPYC_POPLAR_IEEE_HALF_HPP
 #define IPUPYC_POPLAR_IEEE_HALF_HPP
 
+// Codelets count on these, which Poplar's header brings with it.
+#include <cstdint>
+#include <cstring>
+
 #include <ipupyc/half.hpp>
 
 namespace poplar {

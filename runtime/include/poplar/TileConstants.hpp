@@ -4,6 +4,7 @@
 #define IPUPYC_POPLAR_TILE_CONSTANTS_HPP
 
 #define CTXT_WORKERS 6
+#define NUM_STRIDE_BITS 10
 
 // The one register that __builtin_ipu_get can read, which holds the worker's number.
 #define CSR_W_WSR__INDEX 1

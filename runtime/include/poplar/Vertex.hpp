@@ -5,14 +5,13 @@
 // Codelets count on these, which Poplar's header brings with it.
 #include <cassert>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <utility>
 
 #include <ipupyc/fields.hpp>
 #include <poplar/Alignment.hpp>
 #include <poplar/IeeeHalf.hpp>
 #include <poplar/QuarterFloat.hpp>
+#include <poplar/StackSizeDefs.hpp>
 #include <poplar/TileConstants.hpp>
 #include <poplar/VectorTypes.hpp>
 
@@ -56,7 +55,7 @@ template <class What, template <class> class Access> struct Edge {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::scalar;
   static constexpr unsigned alignment = 1;
   using Element = What;
-  using Holder = Scalar<Access<What>>;
+  using Holder = HolderOf<What, Scalar<Access<What>>>;
 };
 
 template <class Type, VectorLayout Layout, unsigned MinAlign, bool Interleaved,
@@ -70,7 +69,7 @@ struct Edge<Vector<Type, Layout, MinAlign, Interleaved>, Access> {
                                                                              : 1;
   static constexpr unsigned alignment = MinAlign > implied ? MinAlign : implied;
   using Element = Type;
-  using Holder = Span<Access<Type>>;
+  using Holder = HolderOf<Type, Span<Access<Type>>>;
 };
 
 template <class Type, VectorListLayout Layout, unsigned MinAlign, bool Interleaved,
@@ -79,7 +78,7 @@ struct Edge<VectorList<Type, Layout, MinAlign, Interleaved>, Access> {
   static constexpr ipupyc::Shape shape = ipupyc::Shape::rows;
   static constexpr unsigned alignment = MinAlign;
   using Element = Type;
-  using Holder = Span<Span<Access<Type>>>;
+  using Holder = HolderOf<Type, Span<Span<Access<Type>>>>;
 };
 
 template <class Type> using Writable = Type;
@@ -141,7 +140,11 @@ struct VectorKind<Edge, MinAlign,
                                    FieldTraits<Edge>::shape == Shape::vector>>
     : FieldKind<FieldTraits<Edge>::direction, Shape::rows, typename FieldTraits<Edge>::Element,
                 FieldTraits<Edge>::alignment> {
-  using Holder = poplar::detail::Span<Edge>;
+  // Rows of quarters share one metadata, so each is no more than a span.
+  using Element = typename FieldTraits<Edge>::Element;
+  using Row = std::conditional_t<std::is_same_v<Element, quarter>,
+                                 std::decay_t<decltype(*std::declval<Edge>())>, Edge>;
+  using Holder = poplar::detail::HolderOf<Element, poplar::detail::Span<Row>>;
 };
 
 template <class Edge, unsigned MinAlign>
