@@ -57,6 +57,12 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
     help="Write an output to a .npy, .csv, .tsv, .txt or .bin file instead of printing it.",
 )
 @click.option(
+    "--repeat",
+    type=click.IntRange(1, 2**62),
+    metavar="N",
+    help="Execute the vertex N times, as one that uses longyield may need.",
+)
+@click.option(
     "--profile",
     metavar="DIR",
     help="Write a report of time and memory, and a trace for Perfetto, in this folder.",
@@ -71,6 +77,7 @@ def command(
     broadcast: dict[str, str],
     sizes: dict[str, tuple[int, ...]],
     saves: dict[str, str],
+    repeat: int | None,
     profile: str | None,
     options: BuildOptions,
 ) -> None:
@@ -84,7 +91,7 @@ def command(
     claim_standard_input()
     settings = settings._replace(profile=profile)
     if PurePath(file).suffix.lower() not in _VERTEX_SUFFIXES:
-        if vertex or split or broadcast or sizes or saves:
+        if vertex or split or broadcast or sizes or saves or repeat:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")
         from ipupyc.host.whole_program import run_program
 
@@ -104,6 +111,5 @@ def command(
     from ipupyc.host.single_vertex import VertexRequest, run_vertex
 
     fixed = any(click.get_current_context().params[name] for name in ("ipus", "tiles"))
-    run_vertex(
-        file, options, VertexRequest(vertex, split, broadcast, sizes, saves, fixed), settings
-    )
+    request = VertexRequest(vertex, split, broadcast, sizes, saves, fixed, repeat or 1)
+    run_vertex(file, options, request, settings)

@@ -35,6 +35,7 @@ class VertexRequest(NamedTuple):
     sizes: Mapping[str, tuple[int, ...]]
     saves: Mapping[str, str]
     tiles_are_fixed: bool
+    executions: int
 
 
 def run_vertex(
@@ -69,7 +70,7 @@ def run_vertex(
     output = settings.output
     with Engine(
         graph,
-        step,
+        step if request.executions == 1 else program.Repeat(request.executions, step),
         threads=settings.threads,
         output=output,
         gc_stress=settings.gc_stress,

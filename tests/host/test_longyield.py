@@ -1,5 +1,6 @@
 """`longyield` suspends one worker of one vertex until that vertex's next execution."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -101,6 +102,14 @@ def test_a_suspended_stack_must_fit_the_tile():
     bench.vertex("Bulky")
     with bench.engine() as engine, pytest.raises(ipupyc.TileError, match="MemoryError"):
         engine.run(0)
+
+
+def test_the_manuals_example(ipupyc_command):
+    manual = (SOURCE.parents[2] / "docs" / "blocks.md").read_text().partition("## longyield")[2]
+    source, session = re.findall(r"(?s)```\w+\n(.*?)```", manual)[:2]
+    command, _, expected = session.partition("\n")
+    ipupyc_command.write("primes.cpp", source)
+    assert ipupyc_command(*command.split()[2:])[0] == expected
 
 
 def test_in_a_whole_program_it_is_a_barrier(ipupyc_command):
