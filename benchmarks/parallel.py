@@ -34,7 +34,7 @@ RING = """
 import sys, tile, time
 size = int(sys.argv[1])
 before, after = (tile.id - 1) % size, (tile.id + 1) % size
-for laps in (1, 200_000 // size):
+for laps in (2, 400_000 // size):
     start = time.perf_counter()
     if tile.id == 0:
         for lap in range(laps):
@@ -44,7 +44,7 @@ for laps in (1, 200_000 // size):
     elif tile.id < size:
         for _ in range(laps):
             tile.send(tile.recv(before), after)
-    tile.sync()
+tile.sync()
 if tile.id == 0:
     print(seconds / (laps * size))
 """
@@ -168,7 +168,10 @@ def hopping() -> None:
     theirs = in_processes(pass_on, [multiprocessing.Pipe(duplex=False) for _ in range(PROCESSES)])
     peer = f"{theirs * 1e9:,.0f} ns through a `Pipe`"
     row("A hop in a ring of 16", f"{few * 1e9:.0f} ns", peer, f"{theirs / few:.0f} times as fast")
-    for what, size in (f"among {MANY_TILES:,} tiles", 16), (f"through all {MANY_TILES:,}", MANY_TILES):
+    for what, size in (
+        (f"among {MANY_TILES:,} tiles", 16),
+        (f"through all {MANY_TILES:,}", MANY_TILES),
+    ):
         hop = reported(RING, "--ipus", 32, "--", size)
         row(f"The same, {what}", f"{hop * 1e9:.0f} ns", "", f"{hop / few:.1f} times the first")
 
@@ -182,9 +185,9 @@ def sharing_work() -> None:
 
 
 def lasting() -> None:
-    short, long = (on_tiles(ALLTOALL, "--tiles", 100, "--", turns) for turns in (1000, 100_000))
+    short, long = (on_tiles(ALLTOALL, "--tiles", 100, "--", turns) for turns in (10_000, 100_000))
     growth = (long.resident_bytes - short.resident_bytes) / 1024
-    ours = f"{long.seconds:.1f} s, and {growth:+.0f} KiB against 1,000 calls"
+    ours = f"{long.seconds:.1f} s, and {growth:+.0f} KiB against 10,000 calls"
     row("100,000 `alltoall` calls on 100 tiles", ours)
 
 

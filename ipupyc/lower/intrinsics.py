@@ -282,6 +282,14 @@ def _tail_call(body: Calls, node: ast.expr) -> Term:
     return Operand(NEVER, "")
 
 
+@_lowers(subset.prefetch)
+def _prefetch(body: Calls, place: Term) -> Term:
+    u32 = body.resolve(Constant(subset.u32))
+    for_reading, for_long, as_data = (Operand(u32, number) for number in "031")
+    pointer = body.coerce(place, pointer_to(U8))
+    return body.intrinsic("prefetch.p0", VOID, pointer, for_reading, for_long, as_data)
+
+
 @_lowers(subset.stack_pointer)
 def _stack_pointer(body: Calls) -> Term:
     return body.intrinsic("stacksave.p0", pointer_to(U8))

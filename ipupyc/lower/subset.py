@@ -332,6 +332,10 @@ def volatile_store(target: Ptr[T], value: T) -> None:
     """Write memory, even if nothing seems to read it."""
 
 
+def prefetch(place: Ptr[u8]) -> None:
+    """Start bringing an address into the cache. Any address is harmless."""
+
+
 def stack_pointer() -> Ptr[u8]:
     """The lowest address of the native stack that is in use."""
 

@@ -38,7 +38,7 @@ from .identity import public, running_slot
 from .messages import read_value, wait, write_value
 from .rounds import Round
 from .state import Slot
-from .unpacking import unpack
+from .unpacking import packed_number, unpack
 
 _SUM = cast(Value, "sum")
 _OPS = (("sum", Op.SUM), ("prod", Op.PROD), ("min", Op.MIN), ("max", Op.MAX))
@@ -73,7 +73,7 @@ def scatter(values: Value = NONE, root: int = 0) -> Value:
         _contribute(slot, None)
     wait(slot, Wait.SCATTER, root)
     with _reading(slot) as round:
-        return _own_item_from(slot, round, rank)
+        return _item_from(slot, round, rank, slot.rank)
 
 
 @function(public)
@@ -123,7 +123,9 @@ def allreduce(value: Value, op: Value = _SUM) -> Value:
 @inline
 def _reduce(slot: Slot, value: Value, op: Value, kind: int, root: int) -> Value:
     number = _number_of(op)
-    _contribute(slot, value)
+    if value.is_object:
+        _contribute(slot, value)
+    slot.post.number = packed_number(slot.post.contribution.data) if value.is_object else value
     wait(slot, kind, root, number)
     if slot.crew.round is not None:
         return _reduce_in_python(slot, op, kind, root)
@@ -157,7 +159,7 @@ def _fold(slot: Slot, op: Value) -> Value:
     number = _number_of(op)
     with _reading(slot) as round:
         total = _value_from(slot, round, 0)
-        for rank in range(1, slot.crew.member_count):
+        for rank in range(1, round.count):
             poll()
             value = _value_from(slot, round, rank)
             if number == Op.FUNCTION:
@@ -246,17 +248,20 @@ def _value_from(slot: Slot, round: Round, rank: int) -> Value:
     return read_value(slot, round.starts[rank], round.starts[rank + 1] - round.starts[rank])
 
 
-def _own_item_from(slot: Slot, round: Round, rank: int) -> Value:
-    entry = round.starts[rank] + 2 * slot.rank * size_of(i32)
+def _item_from(slot: Slot, round: Round, rank: int, own_rank: int) -> Value:
+    entry = round.starts[rank] + 2 * own_rank * size_of(i32)
     start, end = load_unaligned(i32, entry), load_unaligned(i32, entry + size_of(i32))
     return read_value(slot, round.starts[rank] + start, end - start)
 
 
 def _from_each(slot: Slot, is_own_item: bool) -> List:
+    own_rank = slot.rank
     with _reading(slot) as round:
-        values = new_list(slot.crew.member_count)
+        values = new_list(round.count)
         for rank in range(values.length):
             values.items[rank] = (
-                _own_item_from(slot, round, rank) if is_own_item else _value_from(slot, round, rank)
+                _item_from(slot, round, rank, own_rank)
+                if is_own_item
+                else _value_from(slot, round, rank)
             )
         return values

@@ -14,6 +14,7 @@ from ..vm.port import copy_bytes
 from . import port
 from .state import Lane, Slot
 from .waiting import Lock
+from .warming import note_working_set
 from .yielding import hand_over
 
 STACK_BYTES = 8 * 2**20
@@ -63,6 +64,7 @@ def run_on_lane(slot: Slot, work: port.Routine) -> None:
     if slot.is_suspended:
         move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
         if not slot.has_failed:  # Such a tile never resumes, and may have left from a signal stack.
+            note_working_set(slot)
             slot.saved_stack.length = 0
             slot.saved_stack.append(slot.stack_pointer, lane.top - slot.stack_pointer)
 

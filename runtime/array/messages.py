@@ -39,6 +39,7 @@ from .post import Verdict, has_room
 from .state import Slot
 from .travelling import private
 from .unpacking import unpack
+from .warming import warm_slot
 
 
 @function(public)
@@ -46,6 +47,7 @@ def send(value: Value, dest: int) -> None:
     """Copy a value to a tile. This waits only while too much that was sent is still unreceived."""
     slot = running_slot()
     _check_peer(slot, dest)
+    warm_slot(slot.array.slots[dest])
     while not has_room(slot):
         wait(slot, Wait.ROOM, dest)
     letter = _write_letter(slot, value)

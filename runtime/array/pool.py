@@ -2,6 +2,10 @@
 
 One thread posts a batch and works on it too. The batch ends when its jobs are done, not when every
 thread has arrived, so a thread that is slow to wake holds nobody up.
+
+A short batch is done soonest by one thread, whose cache has its data. So helpers are woken only
+once a batch proves long, or if a recent one was. They also look in by themselves now and then,
+since the poster may be held up in its first job.
 """
 
 from __future__ import annotations
@@ -23,13 +27,19 @@ from ipupyc.lower.subset import (
     size_of,
     stack,
     u8,
+    u32,
     uint,
 )
 
+from ..vm.port import Clock, clock_nanoseconds
 from . import port
 from .waiting import Signal
 
 Job = Foreign[Callable[[Ptr[u8], int], None]]
+
+_LONG_NANOSECONDS = 40_000
+_BATCHES_REMEMBERED = 8
+_NAP_MILLISECONDS = 1
 
 
 class Pool(Struct):
@@ -39,6 +49,9 @@ class Pool(Struct):
     is_taken: int
     posted: Embedded[Signal]
     finished: Embedded[Signal]
+    batch_count: int
+    eager_until: int  # The batch up to which helpers are woken at once.
+    dormant_count: int  # Helpers that have stopped looking in, as no batches were coming.
 
     # A thread reads these three only after claiming a job, when the batch cannot end without it.
     job: Job
@@ -80,23 +93,41 @@ class Pool(Struct):
     def _share(self, left: int) -> None:
         self.unfinished = left
         atomic_store(address(self.unclaimed), left)
-        self.posted.send()
-        self.work()
+        batch = atomic_add(address(self.batch_count), 1)
+        is_shared = batch < self.eager_until or atomic_load(address(self.dormant_count)) != 0
+        if is_shared:
+            self.posted.send()
+        long_from = clock_nanoseconds(Clock.STEADY) + _LONG_NANOSECONDS
+        while self.do_job():
+            if not is_shared and clock_nanoseconds(Clock.STEADY) > long_from:
+                is_shared = True
+                self.posted.send()
         while True:
             ticket = self.finished.ticket
             if atomic_load(address(self.unfinished)) == 0:
-                return
+                break
             self.finished.wait(ticket)
+        if is_shared and clock_nanoseconds(Clock.STEADY) > long_from:
+            self.eager_until = batch + _BATCHES_REMEMBERED
 
-    def work(self) -> None:
-        while True:
-            left = atomic_load(address(self.unclaimed))
-            if left == 0:
-                return
+    def do_job(self) -> bool:
+        """Claim a job and do it. False if none is left."""
+        while left := atomic_load(address(self.unclaimed)):
             if atomic_replace(address(self.unclaimed), left, left - 1):
                 self.job(self.context, self.job_count - left)
                 if atomic_add(address(self.unfinished), -1) == 1:
                     self.finished.send()
+                return True
+        return False
+
+    def rest(self, ticket: u32) -> None:
+        batch_count = atomic_load(address(self.batch_count))
+        self.posted.wait(ticket, _NAP_MILLISECONDS)
+        if atomic_load(address(self.batch_count)) == batch_count:
+            atomic_add(address(self.dormant_count), 1)
+            if atomic_load(address(self.unclaimed)) == 0:
+                self.posted.wait(ticket)
+            atomic_add(address(self.dormant_count), -1)
 
 
 @callback
@@ -107,5 +138,5 @@ def _help(argument: Ptr[u8]) -> Ptr[u8]:
         ticket = pool.posted.ticket
         if atomic_load(address(pool.is_closing)):
             return argument
-        pool.work()
-        pool.posted.wait(ticket)
+        if not pool.do_job():
+            pool.rest(ticket)

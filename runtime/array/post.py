@@ -22,11 +22,13 @@ from ipupyc.lower.subset import (
 )
 from ipupyc.protocol import ANY_TILE, RecordKind, Wait
 
+from ..vm.values import Value
 from . import port
 from .buffers import Buffer
 from .letters import Inbox, Letter, Queue
 from .rounds import complete_round
 from .state import Array, Crew, Slot
+from .warming import warm_tile
 
 # A tile may have its share of the total, within these bounds, waiting to be received.
 _TOTAL_BYTES = 64 * 2**20
@@ -51,6 +53,7 @@ class Post(Struct):
     wait: i32  # These three go to the host as they are, in a report of deadlock.
     peer: i32  # Or a collective's root.
     op: i32
+    number: Value | None  # What it gives to a reduction, if that is a small int or a float.
     outgoing: Embedded[Queue]
     received: Embedded[Queue]  # Their senders have yet to get the room back.
     inbox: Embedded[Inbox]
@@ -153,9 +156,11 @@ def _wake_all(crew: Crew) -> None:
 def _deliver(crew: Crew, letter: Letter) -> None:
     target = crew.array.slots[letter.target]
     post = target.post
-    post.inbox.add(letter)
     if post.wait == Wait.RECEIVE and (post.peer == ANY_TILE or post.peer == letter.source):
+        if crew.woken.count == 0:
+            warm_tile(target)
         _wake(crew, target)
+    post.inbox.add(letter)
 
 
 def _give_room_back(crew: Crew, letter: Letter) -> None:

@@ -20,8 +20,8 @@ from ..vm.objects.singletons import NONE
 from ..vm.port import copy_bytes
 from ..vm.values import Value, fits_small, make_float, small_int
 from . import port
+from .packing import pack_number
 from .state import Crew
-from .unpacking import packed_number
 
 _KEPT_BYTES = 1024  # A tile keeps the memory of a contribution up to this size, for its next.
 
@@ -30,6 +30,7 @@ class Round(Struct):
     """Every member's contribution, once for all the tiles that read them."""
 
     readers: int  # With the crew, until its next round.
+    count: int
     starts: Tail[Ptr[u8]]  # By rank, and then the end. The bytes follow.
 
     def hold(self) -> None:
@@ -46,9 +47,12 @@ def complete_round(crew: Crew) -> None:
     first = crew.first_arrival.post
     if first.wait == Wait.SYNC:
         crew.result = NONE
-    elif Op.SUM <= first.op <= Op.MAX and (number := _fold_numbers(crew, first.op)) is not None:
+    elif first.op == Op.NONE or first.op == Op.FOLDED:
+        crew.round = _gather(crew)
+    elif first.op != Op.FUNCTION and (number := _fold_numbers(crew, first.op)) is not None:
         crew.result = number
     else:
+        _pack_numbers(crew)
         crew.round = _gather(crew)
 
 
@@ -63,7 +67,8 @@ def _gather(crew: Crew) -> Round:
     for rank in range(crew.member_count):
         size_bytes += crew.members[rank].post.contribution.length
     made = cast(Round, port.resize(None, size_bytes))
-    made.readers, made.starts[0] = 1, cast(Ptr[u8], made) + head_bytes
+    made.readers, made.count = 1, crew.member_count
+    made.starts[0] = cast(Ptr[u8], made) + head_bytes
     for rank in range(crew.member_count):
         contribution = crew.members[rank].post.contribution
         copy_bytes(made.starts[rank], contribution.data, contribution.length)
@@ -73,11 +78,19 @@ def _gather(crew: Crew) -> Round:
     return made
 
 
+def _pack_numbers(crew: Crew) -> None:
+    for rank in range(crew.member_count):
+        post = crew.members[rank].post
+        if post.number is not None:
+            post.contribution.length = 0
+            pack_number(post.number, post.contribution)
+
+
 def _fold_numbers(crew: Crew, op: int) -> Value | None:
     """What Python would give, unless that needs more than small ints and floats."""
     total: Value | None = None
     for rank in range(crew.member_count):
-        number = packed_number(crew.members[rank].post.contribution.data)
+        number = crew.members[rank].post.number
         if number is None:
             return None
         total = number if total is None else _combine(op, total, number)

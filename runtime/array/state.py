@@ -35,6 +35,7 @@ from .rounds import Round
 from .stripes import Stripes
 from .tile_sets import TileSet
 from .waiting import Lock, Signal
+from .warming import WorkingSet
 from .workers import CxxWorker
 from .yielding import Parked
 
@@ -42,6 +43,7 @@ from .yielding import Parked
 class Slot(Struct):
     """All that the array keeps for one tile."""
 
+    # What every superstep uses comes first, to share few cache lines.
     array: Array
     id: int
     lane: Lane
@@ -49,12 +51,26 @@ class Slot(Struct):
     next_in_lane: Slot | None
     crew: Crew
     rank: int  # Its position among the crew's members.
-    post: Embedded[Post]
     is_host: bool  # It makes the host's calls, when the host is a peer.
+    is_suspended: bool
+    has_failed: bool
+    interpreter: Tile | None  # Made when the tile first runs Python.
+    post: Embedded[Post]
+
+    stack_pointer: Ptr[u8]
+    saved_stack: Embedded[Buffer]
+    saved_exceptions: Embedded[CxxExceptions]
+    working_set: Embedded[WorkingSet]
+    handover: Parked | None  # A worker whose stack is about to leave the lane, or come back.
+
+    # What it has to tell the host at the end of this superstep. The account is made of records.
+    stdout: Embedded[Buffer]
+    stderr: Embedded[Buffer]
+    account: Embedded[Buffer]
+
     memory: Ptr[u8]
     memory_bytes: int
     reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
-    interpreter: Tile | None  # Made when the tile first runs Python.
     capture: Capture | None  # The running block's `stdout=` buffer.
     session: Embedded[Session]  # For libIPUpy's functions.
 
@@ -64,24 +80,12 @@ class Slot(Struct):
     worker: int  # Of the first of them.
     cxx_worker: Embedded[CxxWorker]
     block: Block | None  # The innermost one that this worker is in.
-    handover: Parked | None  # A worker whose stack is about to leave the lane, or come back.
-
-    is_suspended: bool
-    has_failed: bool
-    stack_pointer: Ptr[u8]
-    saved_stack: Embedded[Buffer]
-    saved_exceptions: Embedded[CxxExceptions]
 
     request: Embedded[Request]  # For standard input.
 
     # In a live array: how an interruption stands.
     was_interrupted: bool
     grace_end: i64
-
-    # What it has to tell the host at the end of this superstep. The account is made of records.
-    stdout: Embedded[Buffer]
-    stderr: Embedded[Buffer]
-    account: Embedded[Buffer]
 
 
 class Lane(Struct):

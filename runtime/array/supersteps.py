@@ -20,6 +20,7 @@ from .profiling import bytes_to_deliver, now
 from .reading import serve_input
 from .rounds import forget_round
 from .state import Array, Crew, Slot
+from .warming import warm_slot, warm_tile
 from .work import do_work
 
 
@@ -97,6 +98,10 @@ def _run_lane(context: Ptr[u8], index: int) -> None:
 
 def _run_queue(array: Array, slot: Slot | None) -> None:
     while slot is not None and not array.is_stopping:
+        if (following := slot.next_in_lane) is not None:
+            warm_tile(following)
+            if following.next_in_lane is not None:
+                warm_slot(following.next_in_lane)
         if slot.is_host:
             run_on_lane(slot, attend_host)
         elif (profile := array.profile) is None:

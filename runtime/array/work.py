@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, callback, stack, u8, u32
+from ipupyc.lower.subset import Ptr, callback, noinline, stack, u8, u32
 from ipupyc.protocol import RecordKind
 
 from ..vm.embedding import run_program
@@ -40,6 +40,7 @@ def do_work(argument: Ptr[u8]) -> Ptr[u8]:
     return argument
 
 
+@noinline  # A program's stack is copied whenever it suspends, and should not hold this message.
 def _run_vertices(slot: Slot) -> None:
     message = stack(u8, _MESSAGE_BYTES)
     while slot.calls_left and not slot.has_failed and not slot.array.is_stopping:

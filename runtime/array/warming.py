@@ -1,0 +1,52 @@
+"""Brings into the cache what a tile will need when it resumes.
+
+Thousands of tiles do not fit in the cache, and a tile that resumes would miss on one thing after
+another. Asked for together and early, they all take about as long as one.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from ipupyc.lower.subset import Const, Ptr, Struct, inline, offset_of, prefetch, u8
+
+from .state import Slot
+
+_LINE_BYTES = 64
+
+
+class WorkingSet(Struct):
+    """Where the tile was working when it suspended. These are hints, and may be stale."""
+
+    frame: Ptr[u8]
+    sites: Ptr[u8]
+    globals: Ptr[u8]
+
+
+@inline
+def note_working_set(slot: Slot) -> None:
+    if (interpreter := slot.interpreter) is not None and interpreter.frame.code is not None:
+        frame, places = interpreter.frame, slot.working_set
+        places.frame, places.sites = cast(Ptr[u8], frame), cast(Ptr[u8], frame.sites)
+        places.globals = cast(Ptr[u8], frame.globals.entries)
+
+
+@inline
+def warm_slot(slot: Slot) -> None:
+    _warm(cast(Ptr[u8], slot), offset_of(Slot, "memory"))
+
+
+@inline
+def warm_tile(slot: Slot) -> None:
+    if slot.is_suspended:
+        _warm(slot.saved_stack.data, 640)
+        _warm(slot.working_set.frame, 192)
+        _warm(slot.working_set.sites, 384)
+        _warm(slot.working_set.globals, 384)
+        _warm(cast(Ptr[u8], slot.interpreter), 256)
+
+
+@inline
+def _warm(start: Ptr[u8], size_bytes: Const[int]) -> None:
+    for offset in range(0, size_bytes, _LINE_BYTES):
+        prefetch(start + offset)
