@@ -51,6 +51,11 @@ class Members(NamedTuple):
     ended: frozenset[int] = frozenset()
     host: int = ANY_TILE
 
+    def joined(self, host: int, words: Sequence[int]) -> Members:
+        """With those of a MEMBERS record. Each branch of a Parallel may send one."""
+        running = self.running.union(word for word in words if word >= 0)
+        return Members(running, self.ended.union(~word for word in words if word < 0), host)
+
     def name(self, tiles: Sequence[int]) -> str:
         others = [tile for tile in tiles if tile != self.host]
         names = [name_tiles(others)] if others else []

@@ -116,7 +116,7 @@ class Monitor:
             elif record.kind == RecordKind.RESULT:
                 self.results.setdefault(record.tile, []).append(record.text)
             elif record.kind == RecordKind.MEMBERS:
-                self._members = _read_members(record)
+                self._members = self._members.joined(record.tile, memoryview(record.text).cast("q"))
             elif record.kind == RecordKind.STUCK:
                 self.stuck.append(self._read_stuck(record))
             elif record.kind == RecordKind.RAISED:
@@ -174,12 +174,6 @@ class Monitor:
 
 def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
     return sorted(accounts, key=lambda failure: failure.tile)
-
-
-def _read_members(record: Record) -> Members:
-    words = memoryview(record.text).cast("q")
-    running, ended = (word for word in words if word >= 0), (~word for word in words if word < 0)
-    return Members(frozenset(running), frozenset(ended), host=record.tile)
 
 
 def _detail(record: Record) -> _Detail:

@@ -28,6 +28,7 @@ from ipupyc.lower.subset import (
 
 from . import port
 from .control import run_step
+from .post import settle_branches
 from .protocol import Step
 from .state import Array, Crew
 from .waiting import Lock, Signal
@@ -92,6 +93,8 @@ def run_branches(crew: Crew, steps: Ptr[Embedded[Step]], count: int) -> None:
         runners.news.wait(ticket)
     crew.fork, crew.branch = fork.outer, fork.outer_branch
     port.free(cast(Ptr[u8], fork.has_ended))
+    if crew.fork is None:
+        settle_branches(crew)
 
 
 def await_turn(crew: Crew) -> None:

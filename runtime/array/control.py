@@ -19,6 +19,7 @@ from . import port
 from .branches import await_turn, run_branches
 from .catalogue import unit_for
 from .exchange import exchange, unsigned_at
+from .post import finish_run
 from .profiling import Timer, run_timed
 from .protocol import Call, Choice, Loop, Move, Notice, RemoteCopy, Step, StreamCopy
 from .state import Array, Crew
@@ -39,6 +40,7 @@ def control(argument: Ptr[u8]) -> Ptr[u8]:
             array.orders.wait(ticket)
         else:
             run_step(array.crew, step)
+            finish_run(array)
             array.mailbox.finish()
 
 

@@ -8,7 +8,7 @@ no thread-local address across `suspend`.
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, Struct, address, atomic_load, atomic_store, u8, u32, variable
+from ipupyc.lower.subset import Ptr, Struct, address, atomic_load, u8, u32, variable, volatile_store
 
 from ..vm.port import copy_bytes
 from . import port
@@ -52,7 +52,7 @@ def run_on_lane(slot: Slot, work: port.Routine) -> None:
     """Start work(slot), or resume it, and return when it has ended or suspended."""
     lane = slot.lane
     port.set_thread_value(_CURRENT.key, cast(Ptr[u8], slot))
-    atomic_store(address(lane.running), slot)
+    volatile_store(address(lane.running), slot)  # The host looks again if it misses this.
     if slot.is_suspended:
         _resume(slot, lane)
     else:
@@ -60,9 +60,10 @@ def run_on_lane(slot: Slot, work: port.Routine) -> None:
         port.call_on_stack(address(lane.scheduler_stack), lane.top, work, cast(Ptr[u8], slot))
     while slot.handover is not None:
         hand_over(slot, work)
-    atomic_store(address(lane.running), None)
+    volatile_store(address(lane.running), None)
     if slot.is_suspended:
-        move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
+        if slot.calls_left:
+            move_exceptions(port.cxx_exceptions(), slot.saved_exceptions)
         if not slot.has_failed:  # Such a tile never resumes, and may have left from a signal stack.
             note_working_set(slot)
             slot.saved_stack.length = 0
@@ -80,7 +81,8 @@ def _resume(slot: Slot, lane: Lane) -> None:
     if atomic_load(address(slot.array.urgency)) and slot.interpreter is not None:
         slot.interpreter.interrupted = True
     copy_bytes(slot.stack_pointer, slot.saved_stack.data, slot.saved_stack.length)
-    move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
+    if slot.calls_left:
+        move_exceptions(slot.saved_exceptions, port.cxx_exceptions())
     port.switch_stack(address(lane.scheduler_stack), slot.stack_pointer)
 
 

@@ -20,7 +20,7 @@ class Letter(Struct):
     next_from_source: Letter  # A ring, in an inbox.
     source: i32
     target: i32
-    run: int  # The array's `run_count` when it was sent.
+    run: int  # The office's `run_count` when it was sent.
     size_bytes: int  # With these fields.
     data: Tail[u8]
 

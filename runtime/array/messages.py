@@ -47,11 +47,13 @@ def send(value: Value, dest: int) -> None:
     """Copy a value to a tile. This waits only while too much that was sent is still unreceived."""
     slot = running_slot()
     _check_peer(slot, dest)
+    if slot.crew.fork is not None and not slot.crew.includes(slot.array.slots[dest]):
+        raise ValueError(f"in a Parallel, cannot send to tile {dest}, outside the compute set")
     warm_slot(slot.array.slots[dest])
     while not has_room(slot):
         wait(slot, Wait.ROOM, dest)
     letter = _write_letter(slot, value)
-    letter.source, letter.target, letter.run = slot.id, dest, slot.array.run_count
+    letter.source, letter.target, letter.run = slot.id, dest, slot.array.office.run_count
     slot.post.outgoing.add(letter)
     slot.post.charge(letter)
 

@@ -14,6 +14,7 @@ from ipupyc.lower.subset import (
     Ptr,
     Struct,
     address,
+    atomic_add,
     atomic_load,
     atomic_store,
     i32,
@@ -28,6 +29,7 @@ from .buffers import Buffer
 from .letters import Inbox, Letter, Queue
 from .rounds import complete_round
 from .state import Array, Crew, Slot
+from .waiting import Lock
 from .warming import warm_tile
 
 # A tile may have its share of the total, within these bounds, waiting to be received.
@@ -74,6 +76,16 @@ class Post(Struct):
         self.outstanding_bytes = self.spare_bytes = 0
 
 
+class Office(Struct):
+    """The whole array's part."""
+
+    run_count: int
+    spare_bytes: int  # The room that senders have been granted beyond their allowance.
+    # Letters received in a branch of a Parallel, whose senders may be busy in another.
+    lock: Embedded[Lock]
+    received: Embedded[Queue]
+
+
 def abandon(slot: Slot) -> None:
     """For a live tile with an uncaught exception: after this superstep, no tile waits any more."""
     atomic_store(address(slot.crew.is_abandoned), 1)
@@ -91,7 +103,11 @@ def take_note(crew: Crew, slot: Slot) -> None:
     """Deliver what a tile has sent in this superstep, and see what it does next."""
     post = slot.post
     for letter in post.received.drain():
-        _give_room_back(crew, letter)
+        if crew.fork is None or crew.includes(crew.array.slots[letter.source]):
+            _give_room_back(crew, letter)
+        else:
+            with crew.array.office.lock.held():
+                crew.array.office.received.add(letter)
     for letter in post.outgoing.drain():
         _deliver(crew, letter)
     if not slot.is_suspended or slot.has_failed:
@@ -127,15 +143,27 @@ def choose_next(crew: Crew) -> None:
         crew.active_count += 1
 
 
-def drop_letters_of_run(array: Array) -> None:
-    """After a run that was cut short, keep only what earlier runs sent."""
+def settle_branches(crew: Crew) -> None:
+    """When no branch is running any more."""
+    for letter in crew.array.office.received.drain():
+        _give_room_back(crew, letter)
+
+
+def finish_run(array: Array) -> None:
+    if array.crew.was_cut_short:
+        _drop_letters_of_run(array)
+    array.office.run_count += 1
+
+
+def _drop_letters_of_run(array: Array) -> None:
+    """Keep only what earlier runs sent."""
     kept = local(Queue)
     for tile in range(array.tile_count + 1):
         post = array.slots[tile].post
         for letter in post.inbox.arrivals.drain():
-            (post.received if letter.run == array.run_count else kept).add(letter)
+            (post.received if letter.run == array.office.run_count else kept).add(letter)
         post.release()
-    array.spare_bytes = 0
+    array.office.spare_bytes = 0
     for letter in kept.drain():
         array.slots[letter.target].post.inbox.add(letter)
         array.slots[letter.source].post.charge(letter)
@@ -170,7 +198,7 @@ def _give_room_back(crew: Crew, letter: Letter) -> None:
     channel.unreceived -= 1
     post.outstanding_bytes -= letter.size_bytes
     if post.spare_bytes and post.outstanding_bytes < _allowance(array):
-        array.spare_bytes -= post.spare_bytes
+        atomic_add(address(array.office.spare_bytes), -post.spare_bytes)
         post.spare_bytes = 0
     if post.wait == Wait.ROOM and has_room(sender):
         _wake(crew, sender)
@@ -194,11 +222,11 @@ def _grant_room(crew: Crew) -> None:
     most = min(max(array.tile_count * array.tile_bytes, _LEAST_SPARE_BYTES), _MOST_SPARE_BYTES)
     for tile in crew.short_of_room.drain():
         slot = array.slots[tile]
-        if slot.post.wait == Wait.ROOM:
+        if crew.includes(slot) and slot.post.wait == Wait.ROOM:
             wanted = 2 * slot.post.outstanding_bytes - _allowance(array) - slot.post.spare_bytes
-            granted = min(wanted, most - array.spare_bytes)
+            granted = min(wanted, max(most - atomic_load(address(array.office.spare_bytes)), 0))
             slot.post.spare_bytes += granted
-            array.spare_bytes += granted
+            atomic_add(address(array.office.spare_bytes), granted)
             if has_room(slot):
                 _wake(crew, slot)
             else:

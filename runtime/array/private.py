@@ -30,6 +30,7 @@ from .interpreters import Task, run_python
 from .lanes import current_slot, suspend
 from .lifetime import create_private, destroy
 from .linked_modules import has_library
+from .post import finish_run
 from .protocol import Call
 from .state import Array, Slot
 from .supersteps import activate, run_active_tiles
@@ -100,6 +101,7 @@ def _run_privately(task: Task, argument: Ptr[u8]) -> bool:
     array.failure_count = 0
     activate(array.crew, slot)
     run_active_tiles(array.crew)
+    finish_run(array)
     if slot.has_failed:
         write_traceback(array.traceback, slot.account)
         slot.account.release()

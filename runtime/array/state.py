@@ -26,7 +26,7 @@ from .libipupy import Session
 from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
-from .post import Post
+from .post import Office, Post, Verdict
 from .printing import Capture
 from .profiling import Profile
 from .protocol import Call, Parcel, Step
@@ -147,8 +147,15 @@ class Crew(Struct):
         self.woken.close()
         self.short_of_room.close()
 
+    @property
+    def was_cut_short(self) -> bool:
+        if self.array.has_failed or self.array.is_stopping:
+            return True
+        return self.is_abandoned != 0 or self.verdict != Verdict.NONE
+
     def includes(self, slot: Slot) -> bool:
-        return slot.rank < self.member_count and self.members[slot.rank] is slot
+        rank = atomic_load(address(slot.rank))  # Another crew may be changing it.
+        return rank < self.member_count and self.members[rank] is slot
 
 
 class Array(Struct):
@@ -169,8 +176,7 @@ class Array(Struct):
     stacks: Ptr[u8]
 
     crew: Embedded[Crew]
-    run_count: int
-    spare_bytes: int  # The room that senders have been granted beyond their allowance.
+    office: Embedded[Office]
     host: Embedded[HostLine]
 
     pool: Embedded[Pool]

@@ -15,7 +15,7 @@ from .buffers import Buffer
 from .host_peer import attend_host
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
-from .post import Verdict, choose_next, drop_letters_of_run, take_note
+from .post import Verdict, choose_next, take_note
 from .profiling import bytes_to_deliver, now
 from .reading import serve_input
 from .rounds import forget_round
@@ -49,10 +49,9 @@ def run_active_tiles(crew: Crew) -> None:
             profile.supersteps.add(tile_count, synced, start, size_bytes)
         array.disk.make_move()
         serve_input(array, crew.active, crew.active_count)
-    if array.has_failed or array.is_stopping or crew.is_abandoned or crew.verdict != Verdict.NONE:
+    if crew.was_cut_short:
         for rank in range(crew.member_count):
             _discard(crew.members[rank])
-        drop_letters_of_run(array)
     forget_round(crew)
     crew.active_count = 0
 
@@ -66,7 +65,6 @@ def _begin(crew: Crew) -> None:
     crew.member_count = crew.active_count
     crew.ended_count = crew.arrived_count = crew.is_abandoned = 0
     crew.verdict, crew.is_mismatched = Verdict.NONE, False
-    array.run_count += 1
 
 
 def _fill_lanes(crew: Crew) -> int:

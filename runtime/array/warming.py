@@ -10,6 +10,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Const, Ptr, Struct, inline, offset_of, prefetch, u8
 
+from ..vm.tile import Tile
 from .state import Slot
 
 _LINE_BYTES = 64
@@ -27,8 +28,10 @@ class WorkingSet(Struct):
 def note_working_set(slot: Slot) -> None:
     if (interpreter := slot.interpreter) is not None and interpreter.frame.code is not None:
         frame, places = interpreter.frame, slot.working_set
-        places.frame, places.sites = cast(Ptr[u8], frame), cast(Ptr[u8], frame.sites)
-        places.globals = cast(Ptr[u8], frame.globals.entries)
+        places.frame = cast(Ptr[u8], frame)
+        if places.sites != cast(Ptr[u8], frame.sites):
+            places.sites = cast(Ptr[u8], frame.sites)
+            places.globals = cast(Ptr[u8], frame.globals.entries)
 
 
 @inline
@@ -43,7 +46,8 @@ def warm_tile(slot: Slot) -> None:
         _warm(slot.working_set.frame, 192)
         _warm(slot.working_set.sites, 384)
         _warm(slot.working_set.globals, 384)
-        _warm(cast(Ptr[u8], slot.interpreter), 256)
+        for field in ("frame", "embedder", "interrupted"):
+            prefetch(cast(Ptr[u8], slot.interpreter) + offset_of(Tile, field))
 
 
 @inline
