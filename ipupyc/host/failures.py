@@ -25,7 +25,7 @@ HOST_CALL_PATH = "<host>"
 HIDDEN_PATHS = (
     HOST_CALL_PATH,
     *(str(paths.LIBRARY / "_ipupyc" / name) for name in ("standard_input.py", "offloading.py")),
-    f"{paths.LIBRARY}/_ipupyc/files/",
+    *(f"{paths.LIBRARY}/_ipupyc/{package}/" for package in ("files", "shell")),
 )
 
 LineReader = Callable[[str, int], str]

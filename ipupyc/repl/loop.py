@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ipupyc.diagnostics import CompileError
@@ -17,11 +17,14 @@ class Entry(NamedTuple):
     first_line: int = 1
 
 
-def run_entries(session: Session, entries: Iterable[Entry]) -> int:
+def run_entries(session: Session, entries: Iterable[Entry], tiles: Sequence[int] = ()) -> int:
     """Go on to the end, or until every tile calls `sys.exit`, and return the exit status."""
+    tiles = tiles or session.tiles
     for entry in entries:
         try:
-            outcome = session.run(entry.text, path=entry.path, first_line=entry.first_line)
+            outcome = session.run(
+                entry.text, path=entry.path, first_line=entry.first_line, tiles=tiles
+            )
         except CompileError as error:
             _complain(error)
             continue
@@ -33,8 +36,8 @@ def run_entries(session: Session, entries: Iterable[Entry]) -> int:
         if outcome.error is not None:
             _complain(outcome.error)
         statuses = outcome.statuses
-        if len(statuses) == len(session.tiles):
-            return next((statuses[tile] for tile in session.tiles if statuses[tile]), 0)
+        if len(statuses) == len(tiles):
+            return next((statuses[tile] for tile in tiles if statuses[tile]), 0)
         if statuses:
             _complain(f"note: sys.exit ended only the entry, on {name_tiles(sorted(statuses))}")
     return 0

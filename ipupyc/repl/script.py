@@ -32,7 +32,7 @@ class Script:
         self._lines_taken = 0
 
     def __iter__(self) -> Iterator[Entry]:
-        while line := self._take():
+        while line := self.take_line():
             if _is_code(line):
                 first_line = self._lines_taken
                 yield Entry(self._read_entry(line), _PATH, first_line)
@@ -47,16 +47,16 @@ class Script:
         lines, is_block = [first], opens_block(first)
         while True:
             if is_block and (count := self._lines_to_continuation()):
-                lines += [self._take() for _ in range(count)]
+                lines += [self.take_line() for _ in range(count)]
                 continue
             is_item = len(lines) > _SHORT_ENTRY_LINES and lines[-1].rstrip().endswith(",")
             if not is_item and not is_unfinished("".join(lines) + "\n" * is_block):
                 break
-            if not (line := self._take()):
+            if not (line := self.take_line()):
                 break
             lines.append(line)
         if is_block and self._ahead and not self._ahead[0].strip():
-            self._take()  # The empty line that ends a block is not input.
+            self.take_line()  # The empty line that ends a block is not input.
         return "".join(lines)
 
     def _lines_to_continuation(self) -> int:
@@ -70,7 +70,7 @@ class Script:
                 seconds = _SECONDS_AFTER_EMPTY_LINE
         return 0
 
-    def _take(self) -> str:
+    def take_line(self) -> str:
         line = self._peek(0, math.inf)
         if line:
             self._ahead.popleft()

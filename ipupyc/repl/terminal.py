@@ -17,7 +17,7 @@ from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
-from prompt_toolkit.output import create_output
+from prompt_toolkit.output import Output, create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
@@ -43,15 +43,19 @@ _STYLE = Style.from_dict(
 )
 
 
+def terminal_output() -> Output:
+    output = create_output(always_prefer_tty=True)
+    if isinstance(output, Vt100_Output):
+        output.enable_cpr = False  # A terminal that does not reply would delay every entry.
+    return output
+
+
 class Prompt:
     """Indents each new line, until the person begins one with a space, as pasted text does."""
 
     def __init__(self, session: Session) -> None:
         self._printer = session.printer
         self._indents = True
-        output = create_output(always_prefer_tty=True)
-        if isinstance(output, Vt100_Output):
-            output.enable_cpr = False  # A terminal that does not reply would delay every entry.
         self._prompt: PromptSession[str] = PromptSession(
             ">>> ",
             multiline=True,
@@ -65,7 +69,7 @@ class Prompt:
             history=_history(),
             key_bindings=self._keys(),
             enable_suspend=True,
-            output=output,
+            output=terminal_output(),
         )
 
     def __iter__(self) -> Iterator[Entry]:

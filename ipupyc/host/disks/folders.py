@@ -38,7 +38,7 @@ def pack(
         )
         if sum(item.size_bytes for item in items) > size_bytes:
             raise too_small
-        image = Image(images.blank(size_bytes, block_bytes), disk)
+        image = Image(images.blank(size_bytes, block_bytes), disk, may_change=True)
         for item in items:
             source = Path(folder, os.fsdecode(item.path))
             try:

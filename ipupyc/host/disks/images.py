@@ -37,26 +37,36 @@ class Item(NamedTuple):
 
 
 class _Blocks(UserContext):
-    """The library's own formats a log message at each access, and erases with a list."""
+    """Unless it may change the image, it keeps aside the blocks that are written."""
+
+    def __init__(self, content: bytearray, may_change: bool) -> None:
+        super().__init__(buffer=content)
+        self._may_change = may_change
+        self._aside: dict[int, bytearray] = {}
 
     def read(self, cfg: Any, block: int, off: int, size: int) -> bytearray:
+        if block in self._aside:
+            return self._aside[block][off : off + size]
         start = block * cfg.block_size + off
         return self.buffer[start : start + size].ljust(size, b"\xff")
 
     def prog(self, cfg: Any, block: int, off: int, data: bytes) -> int:
-        start = block * cfg.block_size + off
-        self.buffer[start : start + len(data)] = data
+        target, start = self.buffer, block * cfg.block_size + off
+        if not self._may_change:
+            target = self._aside[block] = self.read(cfg, block, 0, cfg.block_size)
+            start = off
+        target[start : start + len(data)] = data
         return 0
 
     def erase(self, cfg: Any, block: int) -> int:
         return self.prog(cfg, block, 0, b"\xff" * cfg.block_size)
 
 
-def _driver(content: bytearray, block_bytes: int, block_count: int) -> LittleFS:
+def _driver(blocks: _Blocks, block_bytes: int, block_count: int) -> LittleFS:
     """Never mounted by the constructor, which would format whatever it could not mount."""
     unit = min(block_bytes & -block_bytes, 16)
     return LittleFS(
-        _Blocks(buffer=content),
+        blocks,
         mount=False,
         filename_encoding=NAME_ENCODING,
         block_size=block_bytes,
@@ -77,22 +87,22 @@ def blank(size_bytes: int, block_bytes: int) -> bytearray:
             f"not {count:,} blocks of {format_size(block_bytes)}"
         )
     content = bytearray(b"\xff") * (count * block_bytes)
-    _driver(content, block_bytes, count).format()
+    _driver(_Blocks(content, may_change=True), block_bytes, count).format()
     return content
 
 
 class Image:
     """A disk whose superblock has been found. `name` is for messages."""
 
-    def __init__(self, content: bytearray, name: str) -> None:
+    def __init__(self, content: bytearray, name: str, may_change: bool = False) -> None:
         self.content, self.name = content, name
-        self.block_bytes = self._mount()
+        self.block_bytes = self._mount(_Blocks(content, may_change))
         self.block_count: int = self.driver.block_count
         self.size_bytes = self.block_bytes * self.block_count
         if self.size_bytes > len(content):
             raise self.damage(f"it has {len(content):,} of its {self.size_bytes:,} bytes")
 
-    def _mount(self) -> int:
+    def _mount(self, blocks: _Blocks) -> int:
         """The superblock is in block 0 or, after a cut, only in block 1, wherever that begins."""
         content, sizes = self.content, []
         at = content.find(_MAGIC, 0, LARGEST_BLOCK_BYTES + _FIELDS_OFFSET)
@@ -108,7 +118,7 @@ class Image:
             raise DiskError(f"{self.name}: is not a littlefs 2 image")
         for size in sizes:
             if SMALLEST_BLOCK_BYTES <= size <= min(LARGEST_BLOCK_BYTES, len(content) // 2):
-                self.driver = _driver(content, size, 0)
+                self.driver = _driver(blocks, size, 0)
                 try:
                     self.driver.mount()
                     return int(size)
@@ -129,6 +139,9 @@ class Image:
     @cached_property
     def items(self) -> list[Item]:
         """Every directory and file in order of path, or DiskError if any is unsound."""
+        # Until it has finished a move that was cut off, the library leaves a name out of lists.
+        with self._reading("what was being changed last"):
+            self.driver.fs_mkconsistent()
         found: list[Item] = []
         waiting, directory_count = [b""], 0
         while waiting:

@@ -78,6 +78,10 @@ class Disk:
             tiles.give_disk(*geometry, *layout)
             self._held, self._is_saved = held.pop_all(), True
 
+    def __str__(self) -> str:
+        name = self._file.name if self._file else "temporary"
+        return f"{name}, {format_size(self._image.size_bytes)}"
+
     def _stripes(self) -> Iterator[tuple[memoryview, memoryview]]:
         """Each stripe of the host's copy, and of the tiles'."""
         content = memoryview(self._image.content)[: self._image.size_bytes]

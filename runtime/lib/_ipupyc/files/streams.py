@@ -59,7 +59,8 @@ open.__module__ = "io"
 
 def _check_mode(mode: str, encoding: object, errors: object, newline: object) -> None:
     if not isinstance(mode, str):
-        raise TypeError(f"open() argument 'mode' must be str, not {type(mode).__name__}")
+        found = "None" if mode is None else type(mode).__name__
+        raise TypeError(f"open() argument 'mode' must be str, not {found}")
     if mode.strip("rwxabt+") or len(set(mode)) < len(mode):
         raise ValueError(f"invalid mode: {mode!r}")
     if "t" in mode and "b" in mode:

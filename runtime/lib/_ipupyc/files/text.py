@@ -205,7 +205,7 @@ class TextIOWrapper(TextIOBase):
 
     def _note_line_ends(self, text: str, found: str = "") -> None:
         """A return at the chunk's end is noted when `_take` has seen what follows it."""
-        others = text.replace("\r\n", "").removesuffix("\r") if self._has_returns else text
+        others = text.removesuffix("\r").replace("\r\n", "") if self._has_returns else text
         self._seen = tuple(
             [
                 end

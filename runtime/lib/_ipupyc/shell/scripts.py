@@ -1,0 +1,45 @@
+"""Runs a Python file as if in a process of its own: afterwards, the tile forgets it."""
+
+from __future__ import annotations
+
+import sys
+
+import _disk
+import _host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The library's private modules stay loaded, and remember these.
+_KEPT = "atexit", "codecs", "encodings", "io"
+
+
+def run(code: Any, arguments: list[str]) -> None:
+    before, known = (sys.argv, sys.path, sys.stdout, sys.stderr), dict(sys.modules)
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    main.__file__ = code.co_filename
+    sys.argv, sys.path = arguments, [code.co_filename.rpartition("/")[0] or "/"]
+    try:
+        exec(code, vars(main))
+    except SystemExit as request:
+        if not isinstance(request.code, (int, type(None))):
+            print(request.code, file=sys.stderr)
+    finally:
+        if "atexit" in sys.modules:
+            sys.modules["atexit"]._run_exitfuncs()
+        sys.argv, sys.path, sys.stdout, sys.stderr = before
+        for name, module in list(sys.modules.items()):
+            package = name.partition(".")[0]
+            is_from_disk = "__builtins__" in getattr(module, "__dict__", ())
+            if package not in known and (
+                is_from_disk or package[0] != "_" and package not in _KEPT
+            ):
+                del sys.modules[name]
+        sys.modules.update(known)
+
+
+def run_parcels(namespace: object) -> None:
+    """On every tile. The parcels are the file, as the host's compiler takes it, and `sys.argv`."""
+    arguments = bytes(_host.parcel(1)).decode("utf-8", "surrogateescape").split("\0")
+    run(_disk.compile_on_host(_host.parcel(0)), arguments)
