@@ -58,5 +58,5 @@ def ls(disk: str) -> None:
     from ipupyc.host.disks.images import shown
     from ipupyc.host.disks.storage import read_image
 
-    for path, is_directory, size_bytes in read_image(disk).items:
+    for path, is_directory, size_bytes in read_image(disk).items():
         click.echo(f"{'' if is_directory else size_bytes:>10}  {shown(path)}{'/' * is_directory}")

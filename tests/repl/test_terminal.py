@@ -14,17 +14,17 @@ UP, TAB, BACKSPACE, CTRL_C, CTRL_D = "\x1b[A", "\t", "\x7f", "\x03", "\x04"
 
 
 class Terminal:
-    def __init__(self, folder, *options):
+    def __init__(self, folder, *options, command="repl", prompt=">>>"):
         environment = {"TERM": "xterm", "XDG_STATE_HOME": str(folder), "NO_COLOR": ""}
         environment = {**os.environ, **environment, "PYTHONPATH": str(paths.PACKAGE.parent)}
         self.screen = pyte.Screen(100, 60)
         self._stream = pyte.ByteStream(self.screen)
-        arguments = ["-m", "ipupyc", "repl", *options]
+        arguments = ["-m", "ipupyc", command, *options]
         self.process = pexpect.spawn(
             sys.executable, arguments, cwd=folder, env=environment, dimensions=(60, 100)
         )
         self.process.delaybeforesend = None
-        self.type("", until="Ctrl-D leaves.\n>>>")
+        self.type("", until=f"Ctrl-D leaves.\n{prompt}")
 
     @property
     def text(self):

@@ -24,7 +24,7 @@ def pack(
             raise DiskError(f"{disk}: cannot be written, or its folder does not exist")
         if old := file.read():
             try:
-                Image(old, disk).items  # noqa: B018
+                images.checked(old, disk)
             except DiskError as error:
                 raise DiskError(f"{error}; remove it, or choose another name") from None
         items = list(_items_in(folder, os.path.realpath(disk), warn))
@@ -90,7 +90,7 @@ def _add(image: Image, item: Item, source: Path) -> None:
 def unpack(disk: str, folder: str) -> None:
     """Files of the same names are replaced. Any other obstacle is found before one is written."""
     image = read_image(disk)
-    targets = {item: Path(folder, os.fsdecode(item.path)) for item in image.items}
+    targets = {item: Path(folder, os.fsdecode(item.path)) for item in image.items()}
     for item, target in targets.items():
         name = shown(os.fsencode(target))
         if target.is_symlink():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import resource
+import signal
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from littlefs import LFSStat, LittleFS, LittleFSError, UserContext, lfs
@@ -24,6 +26,8 @@ NAME_ENCODING = "latin-1"
 
 _MAGIC, _MAGIC_OFFSET, _FIELDS_OFFSET = b"littlefs", 8, 20
 _LONGEST_PATH = 4000
+_SECONDS_TO_CHECK = 120
+_REFUSED, _CRASHED = 1, 2
 
 
 class DiskError(Error):
@@ -136,7 +140,6 @@ class Image:
         except LittleFSError:
             raise self.damage(f"{what} cannot be read") from None
 
-    @cached_property
     def items(self) -> list[Item]:
         """Every directory and file in order of path, or DiskError if any is unsound."""
         # Until it has finished a move that was cut off, the library leaves a name out of lists.
@@ -201,6 +204,29 @@ class Image:
         except LittleFSError:
             return None
         return int.from_bytes(time, "little", signed=True) if len(time) == 8 else None
+
+
+def checked(content: bytearray, name: str) -> Image:
+    """A sound image. Some damage crashes the library, so a child process meets it first."""
+    if (child := os.fork()) == 0:
+        status = _CRASHED
+        try:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_TO_CHECK)
+            Image(content, name).items()
+            status = 0
+        except DiskError:
+            status = _REFUSED
+        finally:
+            os._exit(status)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status not in (0, _REFUSED):
+        raise DiskError(f"{name}: the image is damaged: littlefs cannot get through it")
+    image = Image(content, name)
+    if status == _REFUSED:
+        image.items()  # To say why.
+    return image
 
 
 def shown(path: bytes) -> str:

@@ -55,8 +55,7 @@ class Disk:
             is_new = content is None
             if content is None:
                 content = images.blank(images.DEFAULT_BYTES, images.DEFAULT_BLOCK_BYTES)
-            self._image = image = Image(content, path or "the disk")
-            image.items  # noqa: B018  It refuses a damaged image.
+            self._image = image = images.checked(content, path or "the disk")
             self.placement = placement = _placed(image, target)
             if self._file and is_new:
                 self._file.save(content)

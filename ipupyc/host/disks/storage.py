@@ -7,13 +7,15 @@ whoever has got a lock checks that its file still has the name.
 from __future__ import annotations
 
 import fcntl
+import glob
 import os
 import stat
 import tempfile
+import zlib
 from contextlib import suppress
 from typing import BinaryIO, Self
 
-from ipupyc.host.disks.images import MOST_BYTES, DiskError, Image
+from ipupyc.host.disks.images import MOST_BYTES, DiskError, Image, checked
 from ipupyc.targets import format_size
 
 
@@ -36,7 +38,7 @@ def _content(file: BinaryIO, name: str) -> bytearray:
 def read_image(path: str) -> Image:
     """A reader needs no lock."""
     with _open(path) as file:
-        return Image(_content(file, path), path)
+        return checked(_content(file, path), path)
 
 
 def _identity(status: os.stat_result) -> tuple[int, ...]:
@@ -81,7 +83,10 @@ class ImageFile:
             raise DiskError(f"{self.name}: cannot be saved: {error.strerror}{outcome}") from None
 
     def _replace(self, content: bytearray) -> None:
-        prefix = f".{os.path.basename(self._path)[:40]}."
+        prefix = f".{zlib.crc32(os.fsencode(os.path.basename(self._path))):08x}."
+        if self._file is not None:  # With the lock, these can only be what killed saves left.
+            for name in glob.glob(f"{prefix}*.saving", root_dir=self._folder):
+                os.unlink(os.path.join(self._folder, name))
         number, partial = tempfile.mkstemp(".saving", prefix, self._folder)
         file = open(number, "wb", buffering=0)
         try:

@@ -250,7 +250,9 @@ class ScriptError(Exception):
     """Carries a script's own exception, as its cause, past the shell's handlers."""
 
 
-@_command("run [--all] FILE [ARG...]", "Run a script, as ./FILE does; --all on every tile", fewest=1)
+@_command(
+    "run [--all] FILE [ARG...]", "Run a script, as ./FILE does; --all on every tile", fewest=1
+)
 def _run(options: str, words: list[str]) -> None:
     if words == ["--all"]:
         raise ShellError("which file?")

@@ -1,0 +1,199 @@
+"""The shell, with piped input and through a pseudo-terminal."""
+
+import os
+import signal
+
+import pytest
+from disks import files_in_image, ipupyc, make_image
+from repl.test_terminal import CTRL_C, TAB, UP, Terminal
+
+from ipupyc import toolchain
+
+
+def converse(transcript, *options, status=0):
+    """Lines that begin with `$ ` are typed, those with `! ` are errors, and the rest is output."""
+    lines = [line[4:] for line in transcript.splitlines()[1:-1]]
+    typed = "".join(line[2:] + "\n" for line in lines if line.startswith("$ "))
+    result = ipupyc("shell", *(options or ["--tiles", 4]), input=typed, status=status)
+    assert result.stderr.splitlines() == [line[2:] for line in lines if line.startswith("! ")]
+    assert result.stdout.splitlines() == [line for line in lines if line[:2] not in ("$ ", "! ")]
+
+
+def test_files_and_directories(tmp_path):
+    image = make_image(tmp_path / "disk.img", {"bytes": bytes(range(256)), ".hidden": b""})
+    transcript = r"""
+    $ mkdir -p a/b "two words"
+    $ cd a
+    $ echo one  'two  >' t\ hree > f.txt  # A comment.
+    $ echo -n four>>f.txt
+    $ echo >> f.txt
+    $ cat nothing f.txt
+    ! cat: nothing: No such file or directory
+    one two  > t hree
+    four
+    $ cp f.txt b
+    $ cp b c
+    ! cp: b: is a directory; use -r
+    $ cp -r b b/inside
+    ! cp: b: cannot be copied into itself
+    $ cp -r b c
+    $ mv *.t?t c/g.txt
+    $ ls */*
+    b/f.txt
+    c/f.txt
+    c/g.txt
+    $ rm c
+    ! rm: c: Is a directory
+    $ rmdir c
+    ! rmdir: c: Directory not empty
+    $ rm c -r
+    $ cd ../two\ words
+    $ pwd
+    /two words
+    $ cat /bytes /bytes > twice
+    $ cd
+    $ ls -l
+                a/
+           256  bytes
+                two words/
+    $ rm -f bytes nothing
+    $ ls -a
+    .hidden
+    a
+    two words
+    $ df
+        Size    Used    Free  Use%  Block  Mounted on
+        128K    4.5K  123.5K    4%    512  /
+    $ lshw > /dev/null
+    ! lshw: /dev/null: No such file or directory
+    $ exit 3
+    $ rm -r a
+    """
+    converse(transcript, image, status=3)
+    assert files_in_image(image) == {
+        ".hidden": b"",
+        "a": None,
+        "a/b": None,
+        "a/b/f.txt": b"one two  > t hree\nfour\n",
+        "two words": None,
+        "two words/twice": bytes(range(256)) * 2,
+    }
+
+
+def test_mistakes_lose_nothing_and_reach_no_other_shell(tmp_path):
+    converse(f"""
+    $ echo kept > f
+    $ mkfifo {tmp_path}/made > f
+    ! mkfifo: command not found; try help
+    $ !mkdir {tmp_path}/made
+    ! !mkdir: command not found; try help
+    $ echo $(pwd) `pwd`
+    $(pwd) `pwd`
+    $ cat f | wc
+    ! shell: there is no '|' in this shell; quote it to mean itself
+    $ cat f > f
+    ! cat: f: is both input and output
+    $ ls -z > f
+    ! ls: no option -z; usage: ls [-a] [-l] [PATH...]
+    $ mv f
+    ! mv: usage: mv PATH... TARGET
+    $ echo "open > f
+    ! shell: the quote " is not closed
+    $ echo >
+    ! shell: > and >> need the name of a file
+    $ rm -r /
+    ! rm: /: will not be removed
+    $ cat {__file__} f
+    ! cat: {__file__}: No such file or directory
+    kept
+    """)
+    assert os.listdir(tmp_path) == []
+
+
+def test_python():
+    converse(r"""
+    $ mkdir bin
+    $ echo -e 'import sys, helper\nprint(sys.argv, helper.X, input())\n1 / 0' > bin/s.py
+    $ echo X = 1 > bin/helper.py
+    $ bin/s.py -a b
+    $ typed
+    ['bin/s.py', '-a', 'b'] 1 typed
+    ! /bin/s.py:3: error: the command failed on tile 0
+    ! Traceback (most recent call last):
+    !   File "/bin/s.py", line 3, in <module>
+    !     1 / 0
+    ! ZeroDivisionError: division by zero
+    $ echo 'X = 2; print("anew"); exit()' > bin/helper.py
+    $ python bin/s.py > out
+    $ cat out
+    anew
+    $ echo 'x = (' > bad.py
+    $ run --all bad.py
+    ! /bad.py:1:5: error: '(' was never closed
+    $ echo 'import sys; print(sum(alltoall(__tileid)), sys.argv[1])' > all.py
+    $ run --all all.py word
+    ---------- [4x] -------------
+    6 word
+    $ python
+    $ import os
+    $ for x in 1, 2:
+    $     x
+    1
+    2
+    $ os.chdir("bin")
+    $ exit()
+    $ pwd
+    /bin
+    $ python --all
+    $ __numtiles
+    ---------- [4x] -------------
+    4
+    """)
+
+
+def test_a_script_as_windows_saves_it():
+    typed = "\ufeffecho a > f\r\n\r\n\tcat f\r\nlshw\r\nhelp\r\nhistory"
+    lines = ipupyc("shell", input=typed).stdout.splitlines()
+    assert lines[0] == "a" and lines[-2:] == ["    4  help", "    5  history"]
+    assert lines[3] == "disk    temporary, 4 MiB, striped over 1,024 tiles (1-1024), 4 KiB each"
+    listed = {line.split(" ")[0] for line in lines}
+    assert listed >= set("ls cd pwd cat echo mkdir rmdir rm mv cp df lshw help python run".split())
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    toolchain.runtime_library()
+    make_image(tmp_path / "disk.img", {"a folder": None, "spin.py": b"print('on')\nwhile 1: pass"})
+    terminal = Terminal(tmp_path, "disk.img", "--tiles", "4", command="shell", prompt="tile0:/$")
+    yield terminal
+    terminal.process.close(force=True)
+
+
+def test_at_a_terminal(terminal, tmp_path):
+    terminal.type("ls\r", until="a folder  spin.py\ntile0:/$")
+    terminal.type("./sp" + TAB, until="./spin.py")
+    terminal.type("\r", until="on")
+    terminal.type(CTRL_C, until="tile0:/$")
+    assert "KeyboardInterrupt" in terminal.text
+    terminal.type("cd a" + TAB, until="cd a\\ folder/")
+    terminal.type("\r", until=(prompt := "\ntile0:/a folder$"))
+    terminal.type("echo -n x >> f\r", until=">> f" + prompt)
+    terminal.type(UP, until=">> f" + prompt + " echo -n x >> f")
+    terminal.type("\r", until=">> f" + prompt)
+    terminal.type("cat f\r", until="cat f\nxx" + prompt)
+    terminal.type("python\r", until=">>>")
+    terminal.type("open('f').read() * 2\r", until="'xxxx'\n>>>")
+    terminal.type("\x04", until=prompt)
+    assert terminal.leave() == 0
+    assert files_in_image(tmp_path / "disk.img")["a folder/f"] == b"xx"
+
+
+def test_sync_and_a_hang_up_both_save(terminal, tmp_path):
+    terminal.type("touch one\r", until="one\ntile0:/$")
+    terminal.type("sync\r", until="sync\ntile0:/$")
+    assert "one" in files_in_image(tmp_path / "disk.img")
+    assert "in use" in ipupyc("shell", tmp_path / "disk.img", status=1).stderr
+    terminal.type("touch two\r", until="two\ntile0:/$")
+    terminal.process.kill(signal.SIGHUP)
+    assert terminal.process.wait() == 129
+    assert "two" in files_in_image(tmp_path / "disk.img")
