@@ -15,11 +15,25 @@ def ipupyc(*arguments, status=0, **options):
     return result
 
 
+class Bytes(UserContext):
+    """Several times faster than its base."""
+
+    def read(self, cfg, block, off, size):
+        return self.buffer[(start := block * cfg.block_size + off) : start + size]
+
+    def prog(self, cfg, block, off, data):
+        self.buffer[(start := block * cfg.block_size + off) : start + len(data)] = data
+        return 0
+
+    def erase(self, cfg, block):
+        return self.prog(cfg, block, 0, b"\xff" * cfg.block_size)
+
+
 def reference(content, block_size, **options):
     """Names are in Latin-1, so that any bytes pass."""
     count = len(content) // block_size
     options = {"block_size": block_size, "block_count": count, "mount": False, **options}
-    return LittleFS(UserContext(buffer=content), filename_encoding="latin-1", **options)
+    return LittleFS(Bytes(buffer=content), filename_encoding="latin-1", **options)
 
 
 def make_image(path, files, block_size=512, block_count=256):

@@ -101,7 +101,8 @@ def ipupyc_array_interrupt(array: Array, urgency: int) -> None:
 @export
 def ipupyc_array_start(array: Array, step: Step, is_output_plain: int) -> None:
     """Begin a run. The host then calls `wait` until it has finished."""
-    array.prints_directly = is_output_plain != 0 and array.tile_count == 1
+    running_count = array.chosen_count if array.is_live else array.tile_count
+    array.prints_directly = is_output_plain != 0 and running_count == 1
     array.stop_requests = 0
     array.failure_count = 0
     array.urgency = Urgency.NONE

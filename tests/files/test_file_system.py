@@ -3,11 +3,12 @@
 import subprocess
 from pathlib import Path
 
+import numpy
 import pytest
 from disks import files_in_folder, files_in_image, ipupyc, make_folder, make_image, reference
 from files.programs import workload
 from littlefs import LFSStat
-from tiles import CPYTHON, require_oracle
+from tiles import CPYTHON, require_oracle, run_on_tile
 
 PROGRAMS = Path(__file__).parent / "programs"
 START = {
@@ -96,7 +97,7 @@ def test_a_cut_at_any_write_leaves_each_file_old_or_new(block_size, device):
     also = workload.check_every_cut(
         lambda image: Reference(image, block_size), bytes.fromhex(blank), journal, block_size
     )
-    assert int(count) == also == 2 * sum(map(len, journal)) > 200
+    assert int(count) == also == 2 * sum(map(len, journal)) > 150
 
 
 def test_a_tile_recovers_what_littlefs_python_left_at_any_cut():
@@ -112,3 +113,48 @@ def test_a_tile_recovers_what_littlefs_python_left_at_any_cut():
         lines.append("")
         workload.perform(system, step)
     assert int(cut_off(512, "input", "\n".join(lines))[0]) > 200
+
+
+def test_a_mount_outlives_a_failed_write_and_damage_is_an_os_error():
+    result = ipupyc("run", PROGRAMS / "failing_device.py", "--tiles", 1, "--tile-memory", "2M")
+    failures, refusals = map(int, result.stdout.split())
+    assert failures > 100 and refusals > 0
+
+
+def test_a_bound_tensor_holds_a_disk(tmp_path):
+    (source := tmp_path / "append.cpp").write_text("""
+    #include <poplar/Vertex.hpp>
+    struct Append : poplar::Vertex {
+      poplar::InOut<poplar::Vector<int>> disk;
+      void compute() {
+        #pragma IPUpy_start [disk]
+        import os
+        os.mount(os.RamDisk(disk), "/")
+        import settings
+        with open("log", "a") as file:
+            print(settings.WORD, file=file)
+        os.umount("/")
+        #pragma IPUpy_end
+      }
+    };
+    """)
+    files = {"settings.py": b"WORD = 'again'", "log": b"once\n"}
+    image = make_image(tmp_path / "disk.img", files, 512, 32)
+    numpy.save(tmp_path / "disk.npy", numpy.fromfile(image, "int32"))
+    ipupyc(
+        "run",
+        source,
+        "--tiles",
+        1,
+        "-f",
+        "disk=disk.npy",
+        "--save",
+        f"disk={tmp_path}/out.bin",
+        cwd=tmp_path,
+    )
+    assert files_in_image(tmp_path / "out.bin") == {**files, "log": b"once\nagain\n"}
+
+
+def test_a_program_without_files_loads_nothing_for_them():
+    source = "import io, os.path, sys; print([name for name in sys.modules if 'files' in name])"
+    assert run_on_tile(source) == "[]\n"

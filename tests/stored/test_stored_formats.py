@@ -4,6 +4,7 @@ Each holds a vertex that triples its input and adds 100 times the index, with an
 ones hold bytecode that no runtime loads any more, so they run only by being compiled again.
 """
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -22,3 +23,13 @@ def test_it_runs_without_its_sources(stored):
 def test_the_listing_is_of_todays_bytecode():
     for stored in Path(__file__).parent.glob("version_*"):
         assert "get_iterator" in subprocess.check_output([*IPUPYC, "dis", stored], text=True)
+
+
+def test_a_disk_that_a_tile_wrote_is_mounted_and_changed(tmp_path):
+    image = shutil.copy(Path(__file__).with_name("disk_1.img"), tmp_path)
+    script = """cd lib
+    echo 'from triple import *; print(triple(sum(map(int, open("/numbers.txt")))))' > sum.py
+    python sum.py
+    ls inner/*7 /moved"""
+    output = subprocess.check_output([*IPUPYC, "shell", image], input=script, text=True)
+    assert output.split() == ["1498500", "inner/17", "/moved"]

@@ -271,6 +271,8 @@ class TextIOWrapper(TextIOBase):
             return position
         decoder, start = self._decoder, position - len(self._source)
         state = decoder.getstate()
+        if self._at == len(self._text):
+            return int(state[1] << 64 | position - len(state[0]))
         try:
             low, high = self._at // 8, len(self._source)
             while low < high:  # Find the fewest bytes that give all the characters taken.
