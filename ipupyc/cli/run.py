@@ -97,8 +97,6 @@ def command(
 
         sys.exit(run_program(file, arguments, options.include_paths, settings))
 
-    if settings.disk is not None:
-        raise click.UsageError("--disk is for Python programs; a vertex can mount a field instead")
     if settings.virtual_cores:
         raise click.UsageError("virtual cores run Python programs, not vertices")
     if arguments:

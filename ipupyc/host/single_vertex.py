@@ -16,6 +16,7 @@ from ipupyc.graph.graph import Graph, add_built_codelets, find_vertex_type, list
 from ipupyc.graph.vertex import ComputeSet, find_field
 from ipupyc.host import data
 from ipupyc.host.capacity import check_capacity
+from ipupyc.host.disks import holding_disk
 from ipupyc.host.engine import Engine
 from ipupyc.host.fields import Given, Spread, read_given, spread_given, spread_output
 from ipupyc.host.output import Printer, Text
@@ -68,14 +69,17 @@ def run_vertex(
     step = program.Execute(_add_vertices(graph, vertex_type, spreads))
     results = {field: each for field, each in spreads.items() if _is_result(field)}
     output = settings.output
-    with Engine(
-        graph,
-        step if request.executions == 1 else program.Repeat(request.executions, step),
-        threads=settings.threads,
-        output=output,
-        gc_stress=settings.gc_stress,
-        profile=settings.profile,
-    ) as engine:
+    with (
+        Engine(
+            graph,
+            step if request.executions == 1 else program.Repeat(request.executions, step),
+            threads=settings.threads,
+            output=output,
+            gc_stress=settings.gc_stress,
+            profile=settings.profile,
+        ) as engine,
+        holding_disk(settings.disk, engine._array, target, has_tensors=True),
+    ):
         if settings.data is not None:
             engine._array.share_data(settings.data, target)
         try:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from ipupyc import toolchain
 from ipupyc.diagnostics import DeadlockError
 from ipupyc.host.array import TileArray, program_step
+from ipupyc.host.disks import holding_disk
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
 from ipupyc.host.settings import RunSettings
@@ -34,11 +34,7 @@ def run_program(
         settings.virtual_cores,
     )
     try:
-        with ExitStack() as held:
-            if settings.disk is not None:
-                from ipupyc.host.disks.mounting import Disk
-
-                held.callback(Disk(settings.disk, array, settings.target).close)
+        with holding_disk(settings.disk, array, settings.target):
             if settings.profile is not None:
                 from ipupyc.host.profile.profiler import Profiler
 

@@ -19,7 +19,11 @@ class UnsupportedOperation(OSError, ValueError):
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("open", "FileIO", "BufferedReader", "BufferedWriter", "BufferedRandom"):
+    binary = "open", "FileIO", "BufferedReader", "BufferedWriter", "BufferedRandom"
+    if name == "__all__":
+        own = [each for each in globals() if each[0].isupper() and each != "TYPE_CHECKING"]
+        return [*own, *binary, "TextIOWrapper"]
+    if name in binary:
         return getattr(__import__("_ipupyc.files.streams").files.streams, name)
     if name == "TextIOWrapper":
         return __import__("_ipupyc.files.text").files.text.TextIOWrapper

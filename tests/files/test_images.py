@@ -260,3 +260,21 @@ def test_disk_traffic_is_apart_from_messages_and_the_holders_heaps(tmp_path):
     assert run(image, source, *options).stdout == "2400000 True\n"
     error = run(image, source, "--target", "epiphany3", status=1).stderr
     assert "a disk of 1 MiB does not fit beside a program on 16 tiles of 32 KiB" in error
+
+
+def test_a_vertex_has_the_disk_if_tiles_are_idle(image):
+    (source := image.with_name("size.cpp")).write_text("""
+    #include <poplar/Vertex.hpp>
+    struct Size : poplar::Vertex {
+      poplar::Output<int> size;
+      void compute() {
+        #pragma IPUpy_start [size]
+        with open("empty", "w") as file:
+            size[0] = file.write("filled")
+        #pragma IPUpy_end
+      }
+    };
+    """)
+    assert ipupyc("run", source, "--tiles", 1, "--disk", image).stdout == "size = 6\n"
+    assert files_in_image(image)["empty"] == b"filled"
+    assert "leave some idle" in ipupyc("run", source, "--ipus", 1, "--disk", image, status=1).stderr

@@ -30,15 +30,18 @@ class Placement(NamedTuple):
     bytes_each: int
 
 
-def place(size_bytes: int, target: Target) -> Placement | None:
-    """In tile 0; else on the chips' idle tiles, which costs the program nothing; else on all."""
+def place(size_bytes: int, target: Target, has_tensors: bool = False) -> Placement | None:
+    """In tile 0; else on the chips' idle tiles, which costs the program nothing; else on all.
+
+    Tiles that hold tensors are left alone, since their memory is planned already.
+    """
     stripes = -(-size_bytes // _STRIPE_BYTES)
     idle = Target(target.name, target.num_ipus).num_tiles - target.num_tiles
     enough = -(-stripes // max(target.tile_memory // _STRIPE_BYTES, 1))
     for first, count, share in (
-        (0, 1, _OWN_SHARE),
+        (0, 1, 0 if has_tensors else _OWN_SHARE),
         (target.num_tiles, min(idle, enough), 1),
-        (1, min(target.num_tiles - 1, stripes), _HOLDER_SHARE),
+        (1, min(target.num_tiles - 1, stripes), 0 if has_tensors else _HOLDER_SHARE),
     ):
         if count and (each := -(-stripes // count) * _STRIPE_BYTES) <= share * target.tile_memory:
             return Placement(first, count, each)
@@ -48,7 +51,9 @@ def place(size_bytes: int, target: Target) -> Placement | None:
 class Disk:
     """An image in the tiles of an array that has not yet run. With no path, it is never saved."""
 
-    def __init__(self, path: str | None, tiles: TileArray, target: Target) -> None:
+    def __init__(
+        self, path: str | None, tiles: TileArray, target: Target, has_tensors: bool = False
+    ) -> None:
         with ExitStack() as held:
             self._file = None if path is None else held.enter_context(ImageFile(path))
             content = self._file.read() if self._file else None
@@ -56,7 +61,7 @@ class Disk:
             if content is None:
                 content = images.blank(images.DEFAULT_BYTES, images.DEFAULT_BLOCK_BYTES)
             self._image = image = images.checked(content, path or "the disk")
-            self.placement = placement = _placed(image, target)
+            self.placement = placement = _placed(image, target, has_tensors)
             if self._file and is_new:
                 self._file.save(content)
                 print(f"{path}: made an empty disk of {format_size(len(content))}", file=sys.stderr)
@@ -115,7 +120,7 @@ def _like(target: Target, tile_count: int) -> Target:
     return Target(target.name, num_tiles=tile_count, tile_memory=target.tile_memory)
 
 
-def _placed(image: Image, target: Target) -> Placement:
+def _placed(image: Image, target: Target, has_tensors: bool) -> Placement:
     memory = format_size(target.tile_memory)
     if image.block_count > images.MOST_BLOCKS:
         raise DiskError(f"{image.name}: a tile can mount at most {images.MOST_BLOCKS:,} blocks")
@@ -124,10 +129,13 @@ def _placed(image: Image, target: Target) -> Placement:
             f"{image.name}: blocks of {format_size(image.block_bytes)} are too large for a tile of "
             f"{memory}; use a larger --tile-memory"
         )
-    if (placement := place(image.size_bytes, target)) is None:
+    if (placement := place(image.size_bytes, target, has_tensors)) is None:
+        advice = (
+            "leave some idle with --tiles" if has_tensors else "use more --ipus or --tile-memory"
+        )
         raise DiskError(
             f"{image.name}: a disk of {format_size(image.size_bytes)} does not fit beside a "
-            f"program on {target.num_tiles:,} tiles of {memory}; use more --ipus or --tile-memory"
+            f"program on {target.num_tiles:,} tiles of {memory}; {advice}"
         )
     check_capacity(target, 2 * image.size_bytes)
     return placement

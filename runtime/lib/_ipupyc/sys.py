@@ -50,6 +50,7 @@ def __getattr__(name: str) -> Any:
         unset = """
             debug inspect interactive optimize dont_write_bytecode no_user_site no_site
             ignore_environment verbose bytes_warning quiet hash_randomization isolated
+            warn_default_encoding
         """
         return _record(name, **dict.fromkeys(unset.split(), 0), dev_mode=False, utf8_mode=1)
     raise AttributeError(name)

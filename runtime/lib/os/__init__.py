@@ -55,6 +55,13 @@ def __getattr__(name: str) -> Any:
     raise Unavailable(f"'os.{name}' is not available on a tile, {reason}")
 
 
+def getpid() -> int:
+    """Each tile counts as a process."""
+    import tile
+
+    return int(tile.id) + 1
+
+
 class PathLike(ABC):
     __slots__ = ()
 

@@ -4,12 +4,14 @@ import contextlib
 import csv
 import gc
 import glob
+import importlib
 import io
 import json
 import os
 import pickle
 import shutil
 import sys
+import tempfile
 from array import array
 from pathlib import Path
 
@@ -111,6 +113,12 @@ for name in "package", "colorsys", "string", "json_files", "faulty", "failing", 
     except Exception as error:
         print(type(error).__name__, error, name in sys.modules)
 print(sys.modules["package"].leaf.WORD, sys.modules["colorsys"].MINE, sys.modules["string"].digits)
+Path("colorsys.py").write_text("MINE = 'edited'")
+importlib.invalidate_caches()
+print(importlib.reload(importlib.import_module("colorsys")).MINE)
+print(importlib.import_module(".inner.leaf", "package").__name__)
+with tempfile.TemporaryDirectory(dir=".") as place, tempfile.TemporaryFile(dir=place) as file:
+    print(file.write(b"brief"), file.seek(1), file.read(), os.listdir(place))
 
 
 class Logger:

@@ -49,6 +49,8 @@ def _status(thing: Any, directory: Any, name: bytes, mode: int, size: int, time:
     """A file has no number, so its place stands for one. It has one time."""
     number = (directory[0] if directory else 0) << 32 | crc32(name)
     made: Any = stat_result((mode, number, id(thing.volume), 1, 0, 0, size, *[time // 10**9] * 3))
+    made.st_blksize = thing.volume.medium.block_size if thing.volume else 512
+    made.st_blocks = -(-size // 512)
     made.st_atime = made.st_mtime = made.st_ctime = time / 1e9
     made.st_atime_ns = made.st_mtime_ns = made.st_ctime_ns = time
     return made

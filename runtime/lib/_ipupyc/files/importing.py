@@ -39,6 +39,10 @@ def load(name: str) -> Any:
     return _namespace_package(name, portions) if portions else None
 
 
+def is_from_file(module: object) -> bool:
+    return getattr(module, "__dict__", {}).get("__loader__") is load
+
+
 def _found(path: str) -> Place | None:
     try:
         with Operation(path):
@@ -69,7 +73,7 @@ def _namespace_package(name: str, portions: list[str]) -> Any:
 def _begin(name: str, path: str | None, folders: list[str] | None) -> Any:
     module = sys.modules[name] = type(sys)(name)
     module.__package__ = name if folders else name.rpartition(".")[0]
-    module.__file__ = path
+    module.__file__, module.__loader__ = path, load
     if folders:
         module.__path__ = folders
     return module

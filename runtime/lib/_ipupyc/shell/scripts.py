@@ -29,9 +29,10 @@ def run(code: Any, arguments: list[str]) -> None:
         if "atexit" in sys.modules:
             sys.modules["atexit"]._run_exitfuncs()
         sys.argv, sys.path, sys.stdout, sys.stderr = before
+        files = sys.modules.get("_ipupyc.files.importing")
         for name, module in list(sys.modules.items()):
             package = name.partition(".")[0]
-            is_from_disk = "__builtins__" in getattr(module, "__dict__", ())
+            is_from_disk = files and files.is_from_file(module)
             if package not in known and (
                 is_from_disk or package[0] != "_" and package not in _KEPT
             ):
