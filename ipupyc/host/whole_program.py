@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from ipupyc import toolchain
 from ipupyc.diagnostics import DeadlockError
@@ -34,7 +35,7 @@ def run_program(
         settings.virtual_cores,
     )
     try:
-        with holding_disk(settings.disk, array, settings.target):
+        with holding_disk(settings.disk, array, settings.target), ExitStack() as held:
             if settings.profile is not None:
                 from ipupyc.host.profile.profiler import Profiler
 

@@ -1,6 +1,6 @@
 """Runs the self-hosted preprocessor.
 
-A tile has no files, so the host still follows includes and imports, and hands over the text. Every
+The files are the host's, so it still follows includes and imports, and hands over the text. Every
 byte of the output is made on a tile.
 """
 

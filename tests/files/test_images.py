@@ -177,6 +177,13 @@ def test_a_repl_saves_the_files_that_it_left_open(image):
     assert files_in_image(image) == {**FILES, "closed": b"", "empty": b"new"}
 
 
+def test_an_image_that_cannot_be_written_is_mounted_read_only(image):
+    arguments = command(image, "print(len(open('empty').read())); open('empty', 'w')")
+    script = "import os, ipupyc.cli; os.access = lambda *_: False; ipupyc.cli.main()"  # For root.
+    result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+    assert result.stdout == b"0\n" and b"Read-only file system: 'empty'" in result.stderr
+
+
 def test_a_second_run_is_refused(image, tmp_path):
     with running(image, "open('first', 'w').close()") as process:
         for arguments in command(image, "1"), ["disk", "pack", tmp_path, image]:
@@ -275,6 +282,6 @@ def test_a_vertex_has_the_disk_if_tiles_are_idle(image):
       }
     };
     """)
-    assert ipupyc("run", source, "--tiles", 1, "--disk", image).stdout == "size = 6\n"
+    assert ipupyc("run", source, "--tiles", 1, "--disk", image).stdout == "size = [6]\n"
     assert files_in_image(image)["empty"] == b"filled"
     assert "leave some idle" in ipupyc("run", source, "--ipus", 1, "--disk", image, status=1).stderr

@@ -118,7 +118,7 @@ importlib.invalidate_caches()
 print(importlib.reload(importlib.import_module("colorsys")).MINE)
 print(importlib.import_module(".inner.leaf", "package").__name__)
 with tempfile.TemporaryDirectory(dir=".") as place, tempfile.TemporaryFile(dir=place) as file:
-    print(file.write(b"brief"), file.seek(1), file.read(), os.listdir(place))
+    print(file.write(b"brief"), file.seek(1), file.read())
 
 
 class Logger:

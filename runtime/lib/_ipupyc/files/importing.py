@@ -71,7 +71,8 @@ def _namespace_package(name: str, portions: list[str]) -> Any:
 
 
 def _begin(name: str, path: str | None, folders: list[str] | None) -> Any:
-    module = sys.modules[name] = type(sys)(name)
+    module: Any = type(sys)(name)
+    sys.modules[name] = module
     module.__package__ = name if folders else name.rpartition(".")[0]
     module.__file__, module.__loader__ = path, load
     if folders:
