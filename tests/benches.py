@@ -13,9 +13,9 @@ VERTICES = Path(__file__).parent / "graph" / "vertices.cpp"
 class Bench:
     """A graph with one compute set, and variables that the host can read and write."""
 
-    def __init__(self, tiles=4, **target):
+    def __init__(self, tiles=4, codelets=VERTICES, **target):
         self.graph = ipupyc.Graph(ipupyc.Target(num_tiles=tiles, **target))
-        self.graph.add_codelets(VERTICES)
+        self.graph.add_codelets(codelets)
         self.step = self.graph.add_compute_set("step")
 
     def variable(self, name, values, dtype="int32", tile=None):

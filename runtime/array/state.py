@@ -9,9 +9,20 @@ thread that runs the control program.
 
 from __future__ import annotations
 
-from typing import cast
+from typing import Annotated, cast
 
-from ipupyc.lower.subset import Embedded, Ptr, Struct, address, atomic_load, i64, size_of, u8, uint
+from ipupyc.lower.subset import (
+    Embedded,
+    Inline,
+    Ptr,
+    Struct,
+    address,
+    atomic_load,
+    i64,
+    size_of,
+    u8,
+    uint,
+)
 
 from ..vm.objects.code import Unit
 from ..vm.tile import Tile
@@ -38,6 +49,8 @@ from .waiting import Lock, Signal
 from .warming import WorkingSet
 from .workers import CxxWorker
 from .yielding import Parked
+
+MESSAGE_BYTES = 1024
 
 
 class Slot(Struct):
@@ -95,6 +108,8 @@ class Lane(Struct):
     top: Ptr[u8]
     scheduler_stack: Ptr[u8]
     running: Slot | None
+    # For a vertex's C++ exception. On the stack, it would be saved with every suspended vertex.
+    message: Annotated[Ptr[u8], Inline(MESSAGE_BYTES)]
 
 
 class Crew(Struct):

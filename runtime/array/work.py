@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, callback, noinline, stack, u8, u32
+from ipupyc.lower.subset import Ptr, callback, u8, u32
 from ipupyc.protocol import RecordKind
 
 from ..vm.embedding import run_program
@@ -17,15 +17,13 @@ from ..vm.values import Value
 from .failures import report_native_failure
 from .interpreters import run_python
 from .live import run_entry
-from .state import Slot
+from .state import MESSAGE_BYTES, Slot
 from .yielding import resume_worker
 
 # The values of ipupyc_vertex_status in ipupyc/abi.h.
 _RETURNED_FALSE = 1
 _THREW = 3
 _NEXT_WORKER = 4
-
-_MESSAGE_BYTES = 1024
 
 
 @callback
@@ -40,14 +38,13 @@ def do_work(argument: Ptr[u8]) -> Ptr[u8]:
     return argument
 
 
-@noinline  # A program's stack is copied whenever it suspends, and should not hold this message.
 def _run_vertices(slot: Slot) -> None:
-    message = stack(u8, _MESSAGE_BYTES)
+    message = slot.lane.message
     while slot.calls_left and not slot.has_failed and not slot.array.is_stopping:
         if (interpreter := slot.interpreter) is not None and interpreter.parked is not None:
             resume_worker(slot, interpreter)
         call, slot.cxx_worker.fields = slot.call[0], None
-        status = call.entry(call.state, u32(slot.worker), message, _MESSAGE_BYTES)
+        status = call.entry(call.state, u32(slot.worker), message, MESSAGE_BYTES)
         if status == _NEXT_WORKER:
             slot.worker += 1
             continue

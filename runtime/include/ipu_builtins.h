@@ -29,7 +29,7 @@ template <class Type> Type __builtin_ipu_andc(Type value, Type mask) {
 
 template <class Type> auto __builtin_ipu_isnan(Type value) { return value != value; }
 template <class Type> auto __builtin_ipu_isinf(Type value) { return ipu::fabs(value) == INFINITY; }
-template <class Type> auto __builtin_ipu_isfinite(Type value) { return ipu::fabs(value) < INFINITY; }
+template <class Type> auto __builtin_ipu_isfinite(Type value) { return value - value == 0; }
 
 inline float __builtin_ipu_f16tof32(half value) { return value; }
 inline half __builtin_ipu_f32tof16(float value) { return value; }

@@ -56,4 +56,4 @@ def copy_of_frames() -> Ptr[Value]:
 
 def _used_bytes(frame: Frame) -> int:
     end = frame.registers + cast(Code, frame.code).register_count
-    return cast(Ptr[u8], end) - cast(Ptr[u8], frame)
+    return int(cast(Ptr[u8], end) - cast(Ptr[u8], frame))

@@ -5,42 +5,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from benches import Bench
 
 import ipupyc
-from ipupyc import program
 
 SOURCE = Path(__file__).with_name("yielding.cpp")
 
 
-class Bench:
-    """A graph with one compute set, whose variables the host can read and write."""
-
-    def __init__(self, tiles=1):
-        self.graph = ipupyc.Graph(ipupyc.Target(num_tiles=tiles))
-        self.graph.add_codelets(SOURCE)
-        self.step = self.graph.add_compute_set("step")
-
-    def variable(self, name, shape, dtype="int32", tile=0):
-        tensor = self.graph.add_variable(dtype, shape, name)
-        self.graph.set_tile_mapping(tensor, tile)
-        self.graph.create_host_write(name, tensor)
-        self.graph.create_host_read(name, tensor)
-        return tensor
-
-    def vertex(self, kind, tile=0, **fields):
-        vertex = self.graph.add_vertex(self.step, kind, fields)
-        self.graph.set_tile_mapping(vertex, tile)
-        return vertex
-
-    def engine(self, **options):
-        return ipupyc.Engine(self.graph, [program.Execute(self.step)], **options)
-
-
 @pytest.mark.parametrize("gc_stress", [False, True])
 def test_each_vertex_resumes_with_fresh_fields(gc_stress):
-    bench = Bench(tiles=2)
-    x, scale = bench.variable("x", (3, 2)), bench.variable("scale", ())
-    total, log = bench.variable("total", (3, 2)), bench.variable("log", (3, 16), "int8")
+    bench = Bench(2, SOURCE)
+    x, scale = bench.variable("x", np.zeros((3, 2))), bench.variable("scale", 0)
+    total, log = (
+        bench.variable("total", np.zeros((3, 2))),
+        bench.variable("log", np.zeros((3, 16)), "int8"),
+    )
     for row, tile in enumerate([0, 0, 1]):
         bench.vertex("RunningSum", tile, x=x[row], scale=scale, total=total[row], log=log[row])
 
@@ -60,10 +39,9 @@ def test_each_vertex_resumes_with_fresh_fields(gc_stress):
 
 
 def test_workers_are_suspended_one_by_one():
-    bench = Bench()
-    bench.vertex("Staggered", finished=bench.variable("finished", (6,)))
+    bench = Bench(1, SOURCE)
+    bench.vertex("Staggered", finished=bench.variable("finished", [0] * 6))
     with bench.engine() as engine:
-        engine.write_tensor("finished", np.zeros(6, "int32"))
         for executions in range(1, 14):
             engine.run(0)
             expected = [executions // (worker + 1) for worker in range(6)]
@@ -72,13 +50,12 @@ def test_workers_are_suspended_one_by_one():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_frames_of_every_kind_survive_collections(threads, capfd):
-    bench = Bench(tiles=40)
-    rows = bench.variable("rows", (2, 1))
+    bench = Bench(40, SOURCE)
+    rows = bench.variable("rows", [[1], [1]])
     for tile in range(40):
         for seed in range(2):
-            bench.graph.set_initial_value(bench.vertex("Deep", tile, rows=rows)["seed"], seed)
+            bench.vertex("Deep", tile, rows=rows, seed=seed)
     with bench.engine(gc_stress=True, threads=threads) as engine:
-        engine.write_tensor("rows", np.ones((2, 1), "int32"))
         for _ in range(4):
             engine.run(0)
         assert capfd.readouterr().out == ""
@@ -87,8 +64,8 @@ def test_frames_of_every_kind_survive_collections(threads, capfd):
 
 
 def test_a_suspended_vertex_lends_nothing_and_can_fail_later(capfd):
-    bench = Bench()
-    bench.vertex("Lender", x=bench.variable("x", (1,)))
+    bench = Bench(1, SOURCE)
+    bench.vertex("Lender", x=bench.variable("x", [0]))
     bench.vertex("Borrower")
     with bench.engine() as engine:
         engine.run(0)
@@ -97,8 +74,13 @@ def test_a_suspended_vertex_lends_nothing_and_can_fail_later(capfd):
             engine.run(0)
 
 
+def test_names_are_bound_again_whatever_became_of_them(ipupyc_command):
+    options = ["--vertex=Forgetful", "-f", "count=10", "--tiles=1", "--repeat=7"]
+    assert ipupyc_command("run", str(SOURCE), *options)[0] == "count = [13]\n"
+
+
 def test_a_suspended_stack_must_fit_the_tile():
-    bench = Bench()
+    bench = Bench(1, SOURCE)
     bench.vertex("Bulky")
     with bench.engine() as engine, pytest.raises(ipupyc.TileError, match="MemoryError"):
         engine.run(0)

@@ -109,6 +109,20 @@ struct Borrower : Vertex {
   }
 };
 
+struct Forgetful : Vertex {
+  InOut<int> count;
+  int step = 1;
+
+  void compute() {
+    #pragma IPUpy_start [step, count]
+    del step
+    count = None
+    longyield
+    count[0] += step
+    #pragma IPUpy_end
+  }
+};
+
 struct Bulky : Vertex {
   void compute() {
     char scratch[1 << 20] = {};

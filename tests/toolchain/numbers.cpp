@@ -31,6 +31,8 @@ static void check_vectors(half a, half b) {
     assert((left < right)[lane] == -(left[lane] < right[lane]));
   }
   assert(same(half4_fmax(four, 0.5)[2], std::fmax(-a, 0.5f)));
+  assert(!__builtin_ipu_isfinite(four)[0] == !std::isfinite(a));
+  assert(!__builtin_ipu_isinf(four)[0] == !std::isinf(a) && __builtin_ipu_isnan(a) == (a != a));
   assert(same((2 - four)[2], 2 + a) && same((half2{a, b} * b)[1], b * b));
 }
 
@@ -43,7 +45,8 @@ static void check_quarters() {
       assert(low < high && poplar::toQuarter(-high, metadata).bits == (next | 0x80));
       assert(poplar::toQuarter((low + high) / 2, metadata).bits == (next & ~1));
     }
-    assert(poplar::toFloat({0x7f}, {format, 0}) == (format == quarter_metadata::f143 ? 240 : 57344));
+    const float largest = format == quarter_metadata::f143 ? 240 : 57344;
+    assert(poplar::toFloat({0x7f}, {format, 0}) == largest);
     assert(poplar::toQuarter(1e6, metadata).bits == 0x80);
     assert(poplar::toQuarter(1e6, metadata, false).bits == 0x7f);
   }

@@ -19,7 +19,7 @@ __asm__(".weak ipupyc_worker_v1, ipupyc_print_v1, ipupyc_fail_v1\n"
 namespace ipupyc::entry {
 
 template <class Class>
-inline constexpr unsigned worker_count = std::is_base_of_v<AnyMultiVertex, Class> ? CTXT_WORKERS : 1;
+constexpr unsigned worker_count = std::is_base_of_v<AnyMultiVertex, Class> ? CTXT_WORKERS : 1;
 
 template <class Class, std::enable_if_t<worker_count<Class> == 1, int> = 0>
 auto compute(Class &vertex, unsigned) -> decltype(vertex.compute()) {
@@ -48,7 +48,8 @@ auto compute(Class &vertex, unsigned worker) -> decltype(vertex.compute(worker))
   return IPUPYC_VERTEX_THREW;
 }
 
-template <class Class> int32_t run(Class &vertex, unsigned worker, char *message, size_t message_bytes) {
+template <class Class>
+int32_t run(Class &vertex, unsigned worker, char *message, size_t message_bytes) {
   if (worker >= worker_count<Class>)
     return IPUPYC_VERTEX_DONE;
   try {

@@ -19,7 +19,9 @@ public:
   using iterator = Type *;
   using const_iterator = const Type *;
 
-  Type &operator[](ipupyc::Index index) const { return data_[ipupyc::checked(index, this, count_)]; }
+  Type &operator[](ipupyc::Index index) const {
+    return data_[ipupyc::checked(index, this, count_)];
+  }
   const Span &operator*() const { return *this; }
   const Span *operator->() const { return this; }
   Type *data() const { return data_; }

@@ -44,7 +44,8 @@ constexpr uint16_t from_double(double value) {
 #ifdef __F16C__
 typedef float FourFloats __attribute__((vector_size(16)));
 typedef short EightHalves __attribute__((vector_size(16)));
-#define IPUPYC_WHEN_RUNNING(value) (!__builtin_is_constant_evaluated() && !__builtin_constant_p(value))
+#define IPUPYC_WHEN_RUNNING(value)                                                                 \
+  (!__builtin_is_constant_evaluated() && !__builtin_constant_p(value))
 #endif
 
 constexpr uint16_t from_float(float value) {

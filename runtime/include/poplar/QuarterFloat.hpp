@@ -32,7 +32,8 @@ using ::quarter_metadata;
 using MetadataType = unsigned char;
 
 inline quarter_metadata unpackMetadata(const MetadataType *packed) {
-  return {quarter_metadata::format(*packed >> 7), static_cast<signed char>((*packed & 31) - (*packed & 32))};
+  const int scale = (*packed & 31) - (*packed & 32);
+  return {quarter_metadata::format(*packed >> 7), static_cast<signed char>(scale)};
 }
 
 inline float toFloat(quarter value, quarter_metadata metadata) {
