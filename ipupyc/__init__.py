@@ -17,12 +17,15 @@ from ipupyc.diagnostics import (
 from ipupyc.version import __version__
 
 if TYPE_CHECKING:
-    from ipupyc import program
+    from ipupyc import program, tile
     from ipupyc.graph.graph import Graph
     from ipupyc.graph.streams import DataStream, RemoteBuffer
     from ipupyc.graph.tensor import Tensor, concatenate
     from ipupyc.graph.vertex import ComputeSet, Vertex
     from ipupyc.host.engine import Engine
+    from ipupyc.offloading.functions import offload
+    from ipupyc.offloading.pool import TilePool
+    from ipupyc.offloading.resident import Resident
     from ipupyc.targets import Target
 
 __all__ = [
@@ -35,14 +38,18 @@ __all__ = [
     "Graph",
     "GraphError",
     "RemoteBuffer",
+    "Resident",
     "Target",
     "Tensor",
     "TileError",
     "TileMemoryError",
+    "TilePool",
     "Vertex",
     "__version__",
     "concatenate",
+    "offload",
     "program",
+    "tile",
 ]
 
 _HOMES = {
@@ -51,6 +58,9 @@ _HOMES = {
     "Engine": "ipupyc.host.engine",
     "Graph": "ipupyc.graph.graph",
     "RemoteBuffer": "ipupyc.graph.streams",
+    "Resident": "ipupyc.offloading.resident",
+    "TilePool": "ipupyc.offloading.pool",
+    "offload": "ipupyc.offloading.functions",
     "Target": "ipupyc.targets",
     "Tensor": "ipupyc.graph.tensor",
     "Vertex": "ipupyc.graph.vertex",
@@ -60,8 +70,8 @@ _HOMES = {
 if not TYPE_CHECKING:  # A type checker that saw these would accept any misspelt name.
 
     def __getattr__(name: str) -> object:
-        if name == "program":
-            return import_module("ipupyc.program")
+        if name in ("program", "tile"):
+            return import_module(f"ipupyc.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'ipupyc' has no attribute '{name}'")
         globals()[name] = value = getattr(import_module(_HOMES[name]), name)

@@ -24,8 +24,10 @@ HOST_CALL_PATH = "<host>"
 # Code that stands where CPython has C, and so no frames.
 HIDDEN_PATHS = (
     HOST_CALL_PATH,
-    *(str(paths.LIBRARY / "_ipupyc" / name) for name in ("standard_input.py", "offloading.py")),
-    *(f"{paths.LIBRARY}/_ipupyc/{package}/" for package in ("files", "shell")),
+    *(
+        f"{paths.LIBRARY}/_ipupyc/{start}"
+        for start in ("files/", "notebook", "offload", "shell/", "standard_input")
+    ),
 )
 
 LineReader = Callable[[str, int], str]

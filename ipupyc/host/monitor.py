@@ -25,6 +25,8 @@ _SENTENCES = {Link.NONE: "", Link.CAUSE: failures.CAUSE, Link.CONTEXT: failures.
 
 _WAITING = struct.Struct("=3i")
 
+# Takes the results of each superstep, by tile, instead of their being kept until the run ends.
+Watcher = Callable[[Mapping[int, list[bytes]]], None]
 _Detail = tuple[int, int, bytes]  # A record without its tile.
 
 
@@ -58,6 +60,7 @@ class Monitor:
         self._members = Members()
         self.statuses: dict[int, int] = {}
         self.results: dict[int, list[bytes]] = {}
+        self.watch: Watcher | None = None
         self._raised: dict[int, list[_Detail]] = {}
         self._superstep: list[Text] = []
 
@@ -107,6 +110,9 @@ class Monitor:
             elif record.kind == RecordKind.END_OF_SUPERSTEP:
                 texts, self._superstep = self._superstep, []
                 self._printer.show(sorted(texts, key=lambda text: text.is_error))
+                if self.watch and self.results:
+                    self.watch(self.results)
+                    self.results = {}
             elif record.kind == RecordKind.REQUEST:
                 self._printer.show(shown)
                 shown = []

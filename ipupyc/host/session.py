@@ -19,7 +19,7 @@ from ipupyc.diagnostics import Error, GraphError
 from ipupyc.host import failures
 from ipupyc.host.array import TileArray
 from ipupyc.host.entries import Echo, compile_entry
-from ipupyc.host.monitor import Monitor
+from ipupyc.host.monitor import Monitor, Watcher
 from ipupyc.host.output import Printer, name_tiles
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import Reader, read_standard_input
@@ -43,8 +43,8 @@ class Outcome(NamedTuple):
 class Session:
     """Tiles with a lasting `__main__`.
 
-    `search_paths` are the folders of the user's modules. `modules` and `services` may be added to:
-    they are further modules to import, and what `_host.ask` can reach.
+    `search_paths` are the folders of the user's modules. Three tables may be added to: `modules`
+    to import, the `services` that `_host.ask` reaches, and the `sources` that tracebacks show.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class Session:
         self._timeout = settings.timeout
         self._read_input = read_input
         self._monitor = Monitor(ModuleFinder(()), self.printer, {}, read_input=self._read)
-        self.services = self._monitor.services
+        self.services, self.sources = self._monitor.services, self._monitor.sources
         self._entry_count = 0
         self._was_interrupted = False
         self._is_reading = False
@@ -98,8 +98,8 @@ class Session:
         path = path or f"<entry {self._entry_count}>"
         source = source.replace("\r\n", "\n").replace("\r", "\n")
         unit = compile_entry(source, path, echo, first_line)
-        above = self._monitor.sources.get(path, "") if first_line > 1 else ""
-        self._monitor.sources[path] = above + "\n" * (first_line - 1 - above.count("\n")) + source
+        above = self.sources.get(path, "") if first_line > 1 else ""
+        self.sources[path] = above + "\n" * (first_line - 1 - above.count("\n")) + source
         return self.run_unit(unit, tiles=tiles, timeout=self._timeout)
 
     def run_unit(
@@ -110,6 +110,7 @@ class Session:
         parcels: Sequence[bytes] = (),
         timeout: float | None = None,
         subject: str = "the entry",
+        watch: Watcher | None = None,
     ) -> Outcome:
         """Run compiled code on some tiles, in ascending order. `_host.parcel` reads `parcels`."""
         if not self.array.is_open:
@@ -118,7 +119,7 @@ class Session:
         monitor, self._was_interrupted = self._monitor, False
         monitor.finder = ModuleFinder(self.search_paths, self.modules)
         monitor.begin_run(time.monotonic() + (timeout or math.inf))
-        self.printer.tile_count = len(tiles)
+        monitor.watch, self.printer.tile_count = watch, len(tiles)
         with self._hearing_ctrl_c():
             was_cut_short = self.array.run_entry(unit, tiles, parcels, monitor)
         reason = None

@@ -32,6 +32,25 @@ def is_unfinished(text: str) -> bool:
         return False
 
 
+def is_ready(text: str) -> bool:
+    """Whether Enter runs the text. A block goes on until an empty line."""
+    text = without_margin(text)
+    if not opens_block(text):
+        return not is_unfinished(text + "\n")
+    lines = text.split("\n")
+    if lines[-1].strip():
+        return False
+    # Two empty lines end even a block that lacks its body, but not a string.
+    gives_up = len(lines) > 2 and not lines[-2].strip() and not ("'''" in text or '"""' in text)
+    return gives_up or not is_unfinished(text.rstrip() + "\n\n")
+
+
+def without_margin(text: str) -> str:
+    """Pasted code is often indented as a whole."""
+    margin = margin_of(text.lstrip("\n"))
+    return "\n".join(line.removeprefix(margin) for line in text.split("\n"))
+
+
 def opens_block(text: str) -> bool:
     return _BLOCK.match(text) is not None
 

@@ -83,7 +83,7 @@ class Prompt:
             except EOFError:
                 return
             if text.strip():
-                yield Entry(_without_margin(text) + "\n")
+                yield Entry(syntax.without_margin(text) + "\n")
 
     def _keys(self) -> KeyBindings:
         keys, is_editing = KeyBindings(), has_focus(DEFAULT_BUFFER)
@@ -115,7 +115,7 @@ class Prompt:
             buffer.complete_state = None
             return
         document = buffer.document
-        if document.on_last_line and _is_ready(document.text):
+        if document.on_last_line and syntax.is_ready(document.text):
             buffer.text = document.text.rstrip()
             buffer.validate_and_handle()
             return
@@ -142,25 +142,6 @@ class _TileNames(Completer):
         keywords = [] if owner else [word for word in keyword.kwlist if word.startswith(stem)]
         for each in sorted({*self._session.names(owner, stem), *keywords}):
             yield Completion(each, -len(stem))
-
-
-def _is_ready(text: str) -> bool:
-    """Whether Enter runs the text. A block goes on until an empty line."""
-    text = _without_margin(text)
-    if not syntax.opens_block(text):
-        return not syntax.is_unfinished(text + "\n")
-    lines = text.split("\n")
-    if lines[-1].strip():
-        return False
-    # Two empty lines end even a block that lacks its body, but not a string.
-    gives_up = len(lines) > 2 and not lines[-2].strip() and not ("'''" in text or '"""' in text)
-    return gives_up or not syntax.is_unfinished(text.rstrip() + "\n\n")
-
-
-def _without_margin(text: str) -> str:
-    """Pasted code is often indented as a whole."""
-    margin = syntax.margin_of(text.lstrip("\n"))
-    return "\n".join(line.removeprefix(margin) for line in text.split("\n"))
 
 
 def _before_cursor() -> str:

@@ -35,6 +35,7 @@ from .buffers import Buffer
 from .failures import append_text, describe_exceptions
 from .identity import set_count
 from .messages import is_abandonment
+from .packing import pack
 from .post import abandon
 from .state import Slot
 from .work import exit_status
@@ -132,6 +133,18 @@ def answer(data: Value, /) -> None:
     slot, view = cast(Slot, tile.embedder), view_of(data)
     slot.account.begin_record(RecordKind.RESULT, slot.id)
     slot.account.extend_record(view.data, view.length)
+
+
+@function(_module)
+def answer_packed(value: Value, /) -> None:
+    """Answer with any value. Its packed form takes none of the tile's memory."""
+    slot, packed = cast(Slot, tile.embedder), local(Buffer)
+    try:
+        pack(value, packed)
+        slot.account.begin_record(RecordKind.RESULT, slot.id)
+        slot.account.extend_record(packed.data, packed.length)
+    finally:
+        packed.release()
 
 
 @function(_module)

@@ -56,6 +56,8 @@ def print_to_host(slot: Slot, kind: int, text: Ptr[u8], size_bytes: int) -> None
         return
     buffer = slot.stdout if kind == RecordKind.STDOUT else slot.stderr
     limit = min(max(_TOTAL_BYTES // slot.array.tile_count, _LEAST_BYTES), _MOST_BYTES)
+    if size_bytes == 0 and buffer.length:  # A flush.
+        suspend(slot)
     while size_bytes:
         count, is_full = _portion(text, size_bytes, limit - buffer.length, limit)
         buffer.append(text, count)

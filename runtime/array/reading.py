@@ -124,6 +124,8 @@ def read(most: int, is_text: bool, is_line: bool, /) -> Bytes:
     slot = cast(Slot, tile.embedder)
     source, request = slot.array.input, slot.request
     request.most, request.is_text, request.is_line = most, is_text, is_line
+    if slot.array.is_private:
+        port.flush_output()
     while True:
         poll()
         request.status = _WANTED

@@ -109,6 +109,8 @@ def _named(value: Any, module: str, name: str) -> tuple[Any, ...]:
 
 
 def _class(cls: type) -> tuple[Any, ...]:
+    if "__found_at__" in cls.__dict__:  # It came from the host, with an offloaded function.
+        return _NAME, *cls.__dict__["__found_at__"]
     if cls.__module__ == "builtins" and not _is_at(cls, "builtins", cls.__name__):
         import types
 

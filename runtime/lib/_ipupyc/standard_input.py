@@ -15,7 +15,8 @@ def input(prompt: object = "", /) -> str:
     for name in ("stdin", "stdout"):
         if getattr(sys, name, None) is None:
             raise RuntimeError(f"input(): lost sys.{name}")
-    print(prompt, end="", flush=hasattr(sys.stdout, "flush"))
+    # The read itself shows the prompt. A flush would put this tile's turn after the other tiles'.
+    print(prompt, end="", flush=sys.stdout is not sys.__stdout__ and hasattr(sys.stdout, "flush"))
     line: str = sys.stdin.readline()
     if not line:
         raise EOFError("EOF when reading a line")

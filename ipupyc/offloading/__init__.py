@@ -1,0 +1,12 @@
+"""Runs functions of a CPython program on tiles.
+
+functions.py, resident.py    `offload`, and data that stays on the tiles
+pool.py                      live tiles, and the queue of calls for them
+shipment.py                  a call, with everything that its function uses
+classes.py                   the user's classes, taken apart
+libraries.py                 what is the user's, and what a tile imports
+sources.py                   a function's source, found and compiled
+identities.py                numbers by which tiles know the host's objects
+
+`runtime/lib/_ipupyc/offloading.py` is the tiles' half.
+"""

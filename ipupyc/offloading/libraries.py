@@ -1,0 +1,67 @@
+"""Tells the user's program from the libraries that it uses, which a tile imports for itself."""
+
+from __future__ import annotations
+
+import os
+import random
+import re
+import sys
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from ipupyc.host.unpacking import find_by_import
+from ipupyc.offloading.identities import OnTile
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_INSTALLED = {"site-packages", "dist-packages"}
+_STREAMS = ("stdin", "stdout", "stderr")
+
+
+def is_own_module(name: str, offloading_package: str) -> bool:
+    """An installed package counts as the user's only if the offloaded function is in it."""
+    package, module = name.partition(".")[0], sys.modules.get(name)
+    space = getattr(module, "__dict__", {})
+    path = space.get("__file__") or next(iter(space.get("__path__", ())), None)
+    if package == "__main__" or path is None:
+        return package not in sys.stdlib_module_names
+    if package in ("ipupyc", "numpy"):
+        return False
+    if _INSTALLED.intersection(path.split(os.sep)):
+        return package == offloading_package
+    return not path.startswith(_STANDARD_LIBRARY)
+
+
+def has_its_name(function: FunctionType) -> bool:
+    try:
+        return find_by_import(function.__module__, function.__qualname__) is function
+    except (ImportError, AttributeError, ValueError):
+        return False
+
+
+def library_counterpart(value: Any) -> OnTile | None:
+    """Where a tile has a library's object, if that is not where pickle would look."""
+    for name in _STREAMS:
+        if value is getattr(sys, name):
+            return OnTile(name, "sys")
+    if isinstance(value, ModuleType):
+        _refuse_numpy(value.__name__)
+        return OnTile("", "tile") if value.__name__ == "ipupyc.tile" else None
+    if not callable(value):
+        return None
+    if value is vars(re)["_compile"]:
+        return OnTile("compile", "re")
+    if isinstance(value, BuiltinFunctionType | MethodType):
+        if value.__self__ is vars(random)["_inst"]:  # A copy would repeat on every tile.
+            return OnTile(value.__name__, "random")
+    module = getattr(value, "__module__", None) or type(value).__module__
+    _refuse_numpy(module)
+    # CPython keeps its C functions in modules such as `_heapq`.
+    public, name = module.removeprefix("_"), getattr(value, "__name__", "")
+    if public != module and getattr(sys.modules.get(public), name, None) is value:
+        return OnTile(name, public)
+    return None
+
+
+def _refuse_numpy(module_name: str) -> None:
+    if module_name.partition(".")[0] == "numpy":
+        raise TypeError("NumPy does not run on a tile, where its arrays are typed arrays")

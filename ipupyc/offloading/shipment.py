@@ -1,0 +1,273 @@
+"""Packs calls for tiles, with all that their functions use, as it is on the host at this moment.
+
+The user's own functions, classes and modules are rebuilt on a tile, by steps; a library's are
+imported there. Each step has a stamp, and a tile skips one that it has taken with the same stamp.
+So only what has changed on the host is built again, and what a tile changed itself lasts.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import sys
+import typing
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from types import CellType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from ipupyc.diagnostics import CompileError, GraphError
+from ipupyc.host.packing import pack
+from ipupyc.host.unpacking import find_by_import
+from ipupyc.offloading import classes
+from ipupyc.offloading.identities import (
+    TILE_MODULE,
+    Call,
+    Identity,
+    OnTile,
+    identity_of,
+    identity_of_part,
+    object_numbered,
+)
+from ipupyc.offloading.libraries import has_its_name, is_own_module, library_counterpart
+from ipupyc.offloading.sources import Compiled, compile_function
+from ipupyc.toolchain import Module
+
+_CACHE_WRAPPER = type(functools.cache(len))
+_CONTEXT_MANAGER = contextlib.contextmanager(iter).__code__
+_DISPATCHER = functools.singledispatch(len).__code__  # type: ignore[attr-defined]
+
+
+class Traveller:
+    """An object of ours that is something else on a tile."""
+
+    def _counterpart(self, pool: object) -> Call:
+        raise NotImplementedError
+
+
+class _Step(NamedTuple):
+    key: tuple[int, str]  # The number of the object that it builds, and the part of that.
+    stamp: int
+    data: bytes
+
+
+class Shipment:
+    """Some calls of one function. Each job is its positional and its keyword arguments."""
+
+    def __init__(
+        self, function: object, jobs: Iterable[tuple[object, Mapping[str, object]]], pool: object
+    ) -> None:
+        self.modules: dict[str, Module] = {}
+        self._pool = pool
+        self._home = (getattr(function, "__module__", None) or "").partition(".")[0]
+        self._steps: list[_Step] = []
+        self._keys: set[tuple[int, str]] = set()
+        self._brought: dict[int, tuple[object, OnTile]] = {}  # By id. This keeps them alive.
+        self._unfinished: list[Callable[[], None]] = []
+        self._function = self._pack(function)
+        self._jobs = [self._pack(job) for job in jobs]
+
+    @property
+    def job_count(self) -> int:
+        return len(self._jobs)
+
+    def parcels(self) -> list[bytes]:
+        """The manifest, the steps, the function and the jobs."""
+        manifest = pack([(step.key, step.stamp) for step in self._steps])
+        return [manifest, *(step.data for step in self._steps), self._function, *self._jobs]
+
+    def place_of(self, value: Any) -> tuple[str, str] | None:
+        """For packing a message during the call, when it is too late to bring anything."""
+        if id(value) in self._brought:
+            return self._brought[id(value)][1].place
+        if isinstance(value, type | FunctionType) and self._is_own(value.__module__):
+            raise TypeError(
+                f"'{value.__qualname__}' cannot travel in a message, as the call did not bring it; "
+                "use it in the offloaded function, or pass it as an argument"
+            )
+        found = library_counterpart(value)
+        return found.place if found else None
+
+    def _pack(self, value: object, is_whole: bool = True) -> bytes:
+        """Pack a value, after the steps for what it refers to; if not whole, only the first ones.
+
+        An object's first step makes it empty and needs little else, which is what breaks cycles.
+        """
+        earlier = len(self._unfinished)
+        data = pack(value, self._refer)
+        while is_whole and len(self._unfinished) > earlier:
+            self._unfinished.pop()()
+        return data
+
+    def _step(self, owner: Identity, part: str, action: Call, is_whole: bool = True) -> None:
+        """The part "" is the object itself, which is the action's result."""
+        key = owner.number, part
+        if key not in self._keys:
+            self._keys.add(key)
+            data = self._pack(action, is_whole)
+            stamp = int.from_bytes(hashlib.blake2b(data, digest_size=6).digest()) if part else 0
+            self._steps.append(_Step(key, stamp, data))
+
+    def _make(self, value: object, action: Call, identity: Identity | None = None) -> Identity:
+        identity = identity or identity_of(value)
+        self._brought[id(value)] = value, identity
+        self._step(identity, "", action, is_whole=False)
+        return identity
+
+    def _refer(self, value: Any) -> tuple[str, str] | None:
+        found = self._counterpart(value)
+        return found.place if found else None
+
+    def _counterpart(self, value: Any) -> OnTile | None:
+        """None for what can be copied as it is, or found by its name."""
+        if isinstance(value, OnTile):
+            return value
+        if id(value) in self._brought:
+            return self._brought[id(value)][1]
+        if isinstance(value, Traveller):
+            return self._make(value, value._counterpart(self._pool))
+        if isinstance(value, ModuleType) and self._is_own(value.__name__):
+            return self._bring_module(value)
+        if isinstance(value, FunctionType) and not self._is_importable(value):
+            return self._bring_function(value)
+        if typing.is_typeddict(value):
+            return OnTile("dict", "builtins")
+        if isinstance(value, type) and self._is_own(value.__module__):
+            return self._bring_class(value)
+        if isinstance(value, _CACHE_WRAPPER) and self._is_own(value.__module__):
+            cache = Call(functools.lru_cache, *value.cache_parameters().values())
+            return self._make(value, Call(cache, value.__wrapped__))
+        if type(value) is object:
+            return self._make(value, Call(object))
+        return library_counterpart(value)
+
+    def _is_own(self, module_name: str | None) -> bool:
+        return is_own_module(module_name or "", self._home)
+
+    def _is_importable(self, function: FunctionType) -> bool:
+        homes = function.__module__, function.__globals__.get("__name__")
+        return not any(map(self._is_own, homes)) and has_its_name(function)
+
+    def _bring_module(self, module: ModuleType) -> Identity:
+        """One of the user's modules starts empty, and gets only the names that are used."""
+        name = module.__name__
+        parent = sys.modules.get(name.rpartition(".")[0])
+        action = Call(OnTile("own_module"), name, hasattr(module, "__path__"), parent)
+        return self._make(module, action)
+
+    def _bring_class(self, cls: type) -> Identity:
+        parts, identity = classes.take_apart(cls), identity_of(cls)
+        self._make(cls, Call(OnTile("numbered_class"), parts.bare, identity.number))
+        methods = Call(OnTile("set_members"), identity, parts.methods, parts.is_totally_ordered)
+        self._step(identity, " methods", methods, is_whole=False)
+        for name, value in parts.data.items():
+            action = Call(OnTile("set_members"), identity, {name: value})
+            use = f"class '{cls.__qualname__}' has the attribute '{name}'"
+            self._unfinished.append(partial(self._use, use, identity, name, action))
+        return identity
+
+    def _bring_function(self, function: Any) -> Identity:
+        if function.__code__ is _CONTEXT_MANAGER:
+            return self._make(function, Call(contextlib.contextmanager, function.__wrapped__))
+        if function.__code__ is _DISPATCHER:
+            return self._make(function, Call(OnTile("dispatcher"), dict(function.registry)))
+
+        compiled, identity = compile_function(function), identity_of(function)
+        self.modules[compiled.module.name] = compiled.module
+        space = function.__globals__
+        home: Any = sys.modules.get(space.get("__name__"))
+        if getattr(home, "__dict__", None) is not space:
+            empty = Call(dict, {"__name__": space.get("__name__")})
+            home = self._make(space, empty, identity_of_part(space, identity))
+        cells = [
+            self._make(cell, Call(OnTile("cell")), identity_of_part(cell, identity))
+            for cell in function.__closure__ or ()
+        ]
+        class_index = (*function.__code__.co_freevars, "__class__").index("__class__")
+        action = Call(OnTile("function"), compiled.module.name, home, cells, class_index)
+        self._make(function, action)
+        self._unfinished.append(partial(self._furnish, function, compiled, cells))
+        if self._is_own(space.get("__name__")):
+            home = home if isinstance(home, Identity) else identity_of(home)
+            self._unfinished.append(partial(self._bring_globals, function, compiled, home))
+        return identity
+
+    def _furnish(self, function: FunctionType, compiled: Compiled, cells: list[Identity]) -> None:
+        identity, name = identity_of(function), function.__code__.co_qualname
+        closure = function.__closure__ or ()
+        for variable, cell, place in zip(
+            function.__code__.co_freevars, closure, cells, strict=True
+        ):
+            for content in _contents(cell):
+                action = Call(setattr, place, "cell_contents", content)
+                self._use(f"'{name}' uses '{variable}'", place, variable, action, compiled)
+                self._bring_attributes(content, compiled)
+        details = {
+            each: getattr(function, each)
+            for each in ("__name__", "__qualname__", "__module__", "__defaults__", "__kwdefaults__")
+        }
+        action = Call(OnTile("set_members"), identity, details | vars(function))
+        self._use(f"'{name}' has a default or an attribute", identity, " details", action)
+
+    def _bring_globals(self, function: FunctionType, compiled: Compiled, home: Identity) -> None:
+        space, user = function.__globals__, function.__code__.co_qualname
+        for name in compiled.globals_used:
+            if name in space or name in home.names_sent:
+                self._bind(home, space, name, f"'{user}' uses '{name}'", compiled)
+                self._bring_attributes(space.get(name), compiled)
+
+    def _bring_attributes(self, value: object, compiled: Compiled) -> None:
+        """Of one of the user's modules, bring whatever a function names."""
+        modules = [value]
+        for module in modules:
+            if isinstance(module, ModuleType) and self._is_own(module.__name__):
+                home, space = identity_of(module), vars(module)
+                for name in filter(space.__contains__, compiled.names_used):
+                    if not name.startswith("__") or name == "__version__":
+                        self._bind(home, space, name, f"module '{module.__name__}' has '{name}'")
+                        if isinstance(space[name], ModuleType) and space[name] not in modules:
+                            modules.append(space[name])
+
+    def _bind(
+        self,
+        home: Identity,
+        space: dict[str, object],
+        name: str,
+        use: str,
+        compiled: Compiled | None = None,
+    ) -> None:
+        home.names_sent.add(name)
+        # The old value goes before the new one is unpacked, as a tile may lack room for both.
+        emptied = Call(OnTile("without"), home, name)
+        action = Call(OnTile("bind"), emptied, name, space[name]) if name in space else emptied
+        self._use(use, home, name, action, compiled)
+
+    def _use(
+        self, use: str, owner: Identity, name: str, action: Call, compiled: Compiled | None = None
+    ) -> None:
+        """Add a step that carries one of the user's values, and say which if it cannot travel."""
+        try:
+            self._step(owner, name, action)
+        except (TypeError, ValueError) as error:
+            raise CompileError(f"{use}, but {error}", compiled and compiled.span_of(name)) from None
+
+
+def find_on_host(module: str, name: str) -> Any:
+    if module == TILE_MODULE and name.startswith("objects."):
+        found = object_numbered(int(name.removeprefix("objects.")))
+    else:
+        try:
+            found = find_by_import(module, name)
+        except (ImportError, AttributeError):
+            found = None
+    if found is None:
+        raise GraphError(f"a result needs {module}.{name}, which the host does not have")
+    return found
+
+
+def _contents(cell: CellType) -> list[object]:
+    try:
+        return [cell.cell_contents]
+    except ValueError:
+        return []
