@@ -21,6 +21,7 @@ from ipupyc.targets import KIB, Target, format_size
 _STRIPE_BYTES = 4 * KIB
 # The parts of its memory that a tile may give up, if it also runs the program.
 _OWN_SHARE, _HOLDER_SHARE = 1 / 4, 1 / 2
+_LEAST_TILE_BYTES = 128 * KIB
 _BLOCKS_IN_MEMORY = 16  # That tile 0 must have room for.
 
 
@@ -137,6 +138,9 @@ def _placed(image: Image, target: Target, has_tensors: bool) -> Placement:
             f"{image.name}: a disk of {format_size(image.size_bytes)} does not fit beside a "
             f"program on {target.num_tiles:,} tiles of {memory}; {advice}"
         )
+    if target.tile_memory < _LEAST_TILE_BYTES:
+        least = format_size(_LEAST_TILE_BYTES)
+        raise DiskError(f"files need a --tile-memory of {least} or more, not {memory}")
     check_capacity(target, 2 * image.size_bytes)
     return placement
 

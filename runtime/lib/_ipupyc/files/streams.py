@@ -257,7 +257,8 @@ class _Buffered(BufferedIOBase):
         if (size := _limit(size)) < -1:
             raise ValueError("read length must be non-negative or -1")
         if size < 0:
-            return self._take(len(self._ahead)) + (self.raw.read() or b"")
+            ahead, rest = self._take(len(self._ahead)), self.raw.read() or b""
+            return ahead + rest if ahead else rest
         if self._at + size <= len(self._ahead):
             return self._take(self._at + size)
         pieces = []
