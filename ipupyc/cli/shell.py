@@ -46,7 +46,8 @@ def command(image: str | None, settings: RunSettings, include_paths: tuple[str, 
     with Session(settings._replace(disk=None), include_paths, printer, read_input) as session:
         shell = Shell(session, disk := session.mount(path), settings, style)
         if script:
-            sys.exit(shell.run(iter(script.take_line, ""), lambda: script))
+            lines = (part for line in iter(script.take_line, "") for part in line.split("\r"))
+            sys.exit(shell.run(lines, lambda: script))
 
         from ipupyc.repl.shell_terminal import typed_lines
         from ipupyc.repl.terminal import Prompt

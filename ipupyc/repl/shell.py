@@ -15,6 +15,9 @@ from ipupyc.host.session import Outcome, Session, library_call
 from ipupyc.host.settings import RunSettings
 from ipupyc.repl.loop import Entry, run_entries
 from ipupyc.targets import format_size
+from ipupyc.toolchain import Module
+from ipupyc.toolchain.embedding import imported_names
+from ipupyc.toolchain.units import compile_unit, decode_python
 
 _SECONDS_TO_COMPLETE = 1.0
 
@@ -38,9 +41,7 @@ class Shell:
                 if "save" in requests:
                     self._disk.save()
                 if "script" in requests:
-                    with self._on_all_tiles():
-                        parcels = requests["script"], requests["arguments"]
-                        self._call("scripts", "run_parcels", self._session.tiles, parcels)
+                    self._run_everywhere(requests["script"], requests["arguments"])
                 if requests.get("python") == b"all":
                     with self._on_all_tiles():
                         run_entries(self._session, python_entries())
@@ -71,6 +72,32 @@ class Shell:
         self.directory = requests.get("directory", b"/").decode()
         return requests
 
+    def _run_everywhere(self, script: bytes, arguments: bytes) -> None:
+        """The script is its path, a NUL and its bytes."""
+        path, _, content = script.partition(b"\0")
+        try:
+            self._gather_imports(_module("__main__", path, content), path)
+            with self._on_all_tiles():
+                self._call("scripts", "run_parcels", self._session.tiles, [script, arguments])
+        finally:
+            self._session.modules.clear()
+
+    def _gather_imports(self, main: Module, script_path: bytes) -> None:
+        """Only tile 0 has the disk, so fetch the modules there that `import` statements name."""
+        modules, waiting = self._session.modules, [main]
+        seen: set[str] = set()
+        while waiting:
+            importer = waiting.pop()
+            for name in sorted(set(imported_names(importer.unit, importer.package)) - seen):
+                seen.add(name)
+                question = script_path + b"\0" + name.encode()
+                if found := self._call("loop", "find_module", [0], [question]).results.get(0):
+                    modules[name] = _module(name, *found)
+                    waiting.append(modules[name])
+        for name in list(modules):
+            while name := name.rpartition(".")[0]:  # A package may be a bare directory.
+                modules.setdefault(name, _module(name, b"/__init__.py", b""))
+
     def _call(
         self, module: str, function: str, tiles: Sequence[int], parcels: Sequence[bytes]
     ) -> Outcome:
@@ -100,6 +127,11 @@ class Shell:
         holders = name_tiles(range(first, first + count))
         place = f"striped over {holders}, {format_size(bytes_each)} each"
         yield f"disk    {self._disk}, {place if count > 1 else f'in {holders}'}"
+
+
+def _module(name: str, path: bytes, content: bytes) -> Module:
+    source = decode_python(content, shown := path.decode(errors="replace"))
+    return Module(name, compile_unit(source, shown), path.endswith(b"/__init__.py"), shown, source)
 
 
 def _width() -> int:

@@ -130,10 +130,18 @@ def test_python():
     $ echo 'x = (' > bad.py
     $ run --all bad.py
     ! /bad.py:1:5: error: '(' was never closed
-    $ echo 'import sys; print(sum(alltoall(__tileid)), sys.argv[1])' > all.py
+    $ echo 'import sys; from bin import near; print(sum(alltoall(__tileid)), *near.X)' > all.py
+    $ echo 'from .helper import X' > bin/near.py
+    $ echo 'import sys; X = sys.argv' > bin/helper.py
     $ run --all all.py word
     ---------- [4x] -------------
-    6 word
+    6 all.py word
+    $ echo 'X = "new"' > bin/helper.py
+    $ ./all.py
+    0 n e w
+    $ python --all all.py
+    ---------- [4x] -------------
+    6 n e w
     $ python
     $ import os
     $ for x in 1, 2:
@@ -151,8 +159,8 @@ def test_python():
     """)
 
 
-def test_a_script_as_windows_saves_it():
-    typed = "\ufeffecho a > f\r\n\r\n\tcat f\r\nlshw\r\nhelp\r\nhistory"
+def test_a_script_with_a_mark_and_any_line_ends():
+    typed = "\ufeffecho a > f\r\n\r\n\tcat f\r\nlshw\rhelp\r\nhistory"
     lines = ipupyc("shell", input=typed).stdout.splitlines()
     assert lines[0] == "a" and lines[-2:] == ["    4  help", "    5  history"]
     assert lines[3] == "disk    temporary, 4 MiB, striped over 1,024 tiles (1-1024), 4 KiB each"

@@ -24,19 +24,27 @@ _passed_on: set[str] = set()
 
 def load(name: str) -> Any:
     """The module, or None to have it looked for elsewhere."""
-    package, _, last = name.rpartition(".")
-    if name in _PRELOADED or name in _passed_on or "/" in last or "\0" in last:
-        return None
-    portions = []
-    for folder in getattr(sys.modules.get(package), "__path__", ()) if package else sys.path:
+    package = name.rpartition(".")[0]
+    folders = getattr(sys.modules.get(package), "__path__", ()) if package else sys.path
+    path, portions = locate(name, folders)
+    if path:
+        return _run(name, path, portions)
+    return _namespace_package(name, portions) if portions else None
+
+
+def locate(name: str, folders: Any) -> tuple[str | None, list[str]]:
+    """A module's file, and the folders of its submodules, given those of its package."""
+    last, portions = name.rpartition(".")[2], []
+    is_elsewhere = name in _PRELOADED or name in _passed_on or "/" in last or "\0" in last
+    for folder in () if is_elsewhere else folders:
         stem = f"{folder or '.'}/{last}"
         if (place := _found(stem)) and place.is_directory:
             portions.append(_absolute(place))
             if (place := _found(f"{stem}/__init__.py")) and not place.is_directory:
-                return _run(name, _absolute(place), portions[-1:])
+                return _absolute(place), portions[-1:]
         if (place := _found(f"{stem}.py")) and not place.is_directory:
-            return _run(name, _absolute(place), None)
-    return _namespace_package(name, portions) if portions else None
+            return _absolute(place), []
+    return None, portions
 
 
 def is_from_file(module: object) -> bool:
@@ -70,7 +78,7 @@ def _namespace_package(name: str, portions: list[str]) -> Any:
     return sys.modules[name]
 
 
-def _begin(name: str, path: str | None, folders: list[str] | None) -> Any:
+def _begin(name: str, path: str | None, folders: list[str]) -> Any:
     module: Any = type(sys)(name)
     sys.modules[name] = module
     module.__package__ = name if folders else name.rpartition(".")[0]
@@ -80,7 +88,7 @@ def _begin(name: str, path: str | None, folders: list[str] | None) -> Any:
     return module
 
 
-def _run(name: str, path: str, folders: list[str] | None) -> Any:
+def _run(name: str, path: str, folders: list[str]) -> Any:
     code = compile_file(path)
     module = _begin(name, path, folders)
     try:

@@ -239,7 +239,7 @@ def _python(options: str, words: list[str]) -> None:
         return tell_host("script", os.fsencode(path), importing.source_of(path))
     here = os.getcwd()
     try:
-        scripts.run(code, words)
+        scripts.run(code, words, [os.path.dirname(path)])
     except Exception as error:
         raise ScriptError from error
     finally:

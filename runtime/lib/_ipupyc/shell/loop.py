@@ -7,6 +7,7 @@ import sys
 
 import _host
 
+from ..files import importing
 from . import ShellError
 from .commands import COMMANDS, ScriptError, complain, history, shown, tell_host
 from .words import escaped, parse
@@ -84,6 +85,17 @@ def _options(name: str, letters: str, words: list[str]) -> tuple[str, list[str]]
         else:
             others.append(word)
     return options, others
+
+
+def find_module(namespace: object) -> None:
+    """Answer with the file of a module that lies beside a script, so that all tiles can have it."""
+    script, name = _line().split("\0")
+    path, folders, parts = None, [os.path.dirname(script)], name.split(".")
+    for count in range(len(parts)):
+        path, folders = importing.locate(".".join(parts[: count + 1]), folders)
+    if path:
+        _host.answer(os.fsencode(path))
+        _host.answer(importing.source_of(path))
 
 
 def complete(namespace: object) -> None:

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 _KEPT = "atexit", "codecs", "encodings", "io"
 
 
-def run(code: Any, arguments: list[str]) -> None:
+def run(code: Any, arguments: list[str], folders: list[str]) -> None:
     before, known = (sys.argv, sys.path, sys.stdout, sys.stderr), dict(sys.modules)
     main = sys.modules["__main__"] = type(sys)("__main__")
     main.__file__ = code.co_filename
-    sys.argv, sys.path = arguments, [code.co_filename.rpartition("/")[0] or "/"]
+    sys.argv, sys.path = arguments, folders
     try:
         exec(code, vars(main))
     except SystemExit as request:
@@ -43,4 +43,4 @@ def run(code: Any, arguments: list[str]) -> None:
 def run_parcels(namespace: object) -> None:
     """On every tile. The parcels are the file, as the host's compiler takes it, and `sys.argv`."""
     arguments = bytes(_host.parcel(1)).decode("utf-8", "surrogateescape").split("\0")
-    run(_disk.compile_on_host(_host.parcel(0)), arguments)
+    run(_disk.compile_on_host(_host.parcel(0)), arguments, [])  # The host has its modules.
