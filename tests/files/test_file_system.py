@@ -62,8 +62,8 @@ def test_everyday_uses_agree_with_cpython(tmp_path):
 class Reference:
     """littlefs-python, with the methods that the workload uses."""
 
-    def __init__(self, image, block_size):
-        self.system = system = reference(image, block_size, prog_size=32, read_size=32)
+    def __init__(self, image, block_size, **options):
+        self.system = system = reference(image, block_size, prog_size=32, read_size=32, **options)
         self.mkdir, self.rename, self.open = system.mkdir, system.rename, system.open
         self.remove = self.rmdir = system.remove
         system.mount()
@@ -108,7 +108,10 @@ def test_a_tile_recovers_what_littlefs_python_left_at_any_cut():
 
     image = bytearray(b"\xff" * 512 * workload.BLOCK_COUNT)
     reference(image, 512, prog_size=32, read_size=32).format()
-    lines, system = [image.hex()], Reference(Recording(image), 512)
+    lines, system = (
+        [image.hex()],
+        Reference(Recording(image), 512, block_cycles=2),
+    )  # It moves worn pairs.
     for step in workload.steps(512):
         lines.append("")
         workload.perform(system, step)

@@ -84,5 +84,5 @@ def check_recovery(mount, image):
     assert snapshot(system) == {**found, "/more": None, "/more/file": b"x" * 600}
     for path in ["/more/file", "/more", *sorted(found, reverse=True)]:
         (system.rmdir if system.stat(path)[0] & 0x4000 else system.remove)(path)
-    assert system.statvfs("/")[3] >= BLOCK_COUNT - 4  # The root may keep an emptied pair.
+    assert system.statvfs("/")[3] >= BLOCK_COUNT - 4  # Wear may add a superblock pair.
     return found
