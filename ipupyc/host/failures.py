@@ -26,7 +26,7 @@ HIDDEN_PATHS = (
     HOST_CALL_PATH,
     *(
         f"{paths.LIBRARY}/_ipupyc/{start}"
-        for start in ("files/", "notebook", "offload", "shell/", "standard_input")
+        for start in ("files/", "notebook", "offload", "packing", "shell/", "standard_input")
     ),
 )
 

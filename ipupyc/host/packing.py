@@ -24,6 +24,7 @@ _COLLECTIONS: dict[type, Tag] = {
     tuple: Tag.TUPLE,
     frozenset: Tag.FROZENSET,
 }
+_UNCHANGING = (Tag.STR, Tag.BYTES, Tag.BIG, Tag.COMPLEX, Tag.TUPLE, Tag.FROZENSET, Tag.NAME)
 _CODES = dict(zip("b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split(), "?bBhHiIqQefd", strict=True))
 
 
@@ -33,24 +34,34 @@ class _Name(tuple[str, str]):
 
 def pack(value: object, refer: Refer | None = None) -> bytes:
     """`refer` may give the module and dotted name under which a tile will find an object."""
-    packer = _Packer(refer)
-    levels = [iter([value])]
-    while levels:
-        for part in levels[-1]:
-            if (parts := packer.write(part)) is not None:
-                levels.append(parts)
-                break
-        else:
-            levels.pop()
-    return bytes(packer.data)
+    return Packer(refer).pack(value)
 
 
-class _Packer:
+class Packer:
+    """Packs one value."""
+
     def __init__(self, refer: Refer | None) -> None:
         self.data = bytearray()
         self._refer = refer
         self._written: dict[int, tuple[int, object]] = {}  # By id: the offset, and the object.
         self._entries: dict[int, int] = {}
+
+    def pack(self, value: object) -> bytes:
+        levels = [iter([value])]
+        while levels:
+            for part in levels[-1]:
+                if (parts := self.write(part)) is not None:
+                    levels.append(parts)
+                    break
+            else:
+                levels.pop()
+        return bytes(self.data)
+
+    def copies(self) -> Iterator[object]:
+        """The objects that were copied, and that a program could change."""
+        for offset, value in self._written.values():
+            if self.data[offset] & ~SHARED not in _UNCHANGING:
+                yield value
 
     def write(self, value: Any) -> Iterator[Any] | None:
         """Write a value, or begin it and give the parts that are to follow."""

@@ -215,7 +215,7 @@ class TilePool:
         return session.run_unit(
             library_call("offloading", "serve"),
             tiles=tiles,
-            parcels=[header, pack(numbers), *shipment.parcels()],
+            parcels=[header, pack(numbers), *shipment.parcels],
             timeout=order.timeout,
             subject=f"'{order.name}'",
         )

@@ -1,24 +1,19 @@
 """Packs calls for tiles, with all that their functions use, as it is on the host at this moment.
 
-The user's own functions, classes and modules are rebuilt on a tile, by steps; a library's are
-imported there. Each step has a stamp, and a tile skips one that it has taken with the same stamp.
-So only what has changed on the host is built again, and what a tile changed itself lasts.
+The user's own functions, classes and modules are rebuilt on a tile. A library's are imported there.
 """
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import sys
 import typing
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 from types import CellType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from ipupyc.diagnostics import CompileError, GraphError
-from ipupyc.host.packing import pack
 from ipupyc.host.unpacking import find_by_import
 from ipupyc.offloading import classes
 from ipupyc.offloading.identities import (
@@ -32,6 +27,7 @@ from ipupyc.offloading.identities import (
 )
 from ipupyc.offloading.libraries import has_its_name, is_own_module, library_counterpart
 from ipupyc.offloading.sources import Compiled, compile_function
+from ipupyc.offloading.steps import Steps
 from ipupyc.toolchain import Module
 
 _CACHE_WRAPPER = type(functools.cache(len))
@@ -46,12 +42,6 @@ class Traveller:
         raise NotImplementedError
 
 
-class _Step(NamedTuple):
-    key: tuple[int, str]  # The number of the object that it builds, and the part of that.
-    stamp: int
-    data: bytes
-
-
 class Shipment:
     """Some calls of one function. Each job is its positional and its keyword arguments."""
 
@@ -61,21 +51,12 @@ class Shipment:
         self.modules: dict[str, Module] = {}
         self._pool = pool
         self._home = (getattr(function, "__module__", None) or "").partition(".")[0]
-        self._steps: list[_Step] = []
-        self._keys: set[tuple[int, str]] = set()
         self._brought: dict[int, tuple[object, OnTile]] = {}  # By id. This keeps them alive.
-        self._unfinished: list[Callable[[], None]] = []
-        self._function = self._pack(function)
-        self._jobs = [self._pack(job) for job in jobs]
-
-    @property
-    def job_count(self) -> int:
-        return len(self._jobs)
-
-    def parcels(self) -> list[bytes]:
-        """The manifest, the steps, the function and the jobs."""
-        manifest = pack([(step.key, step.stamp) for step in self._steps])
-        return [manifest, *(step.data for step in self._steps), self._function, *self._jobs]
+        self._steps = Steps(self._refer)
+        values = [function, *jobs]
+        self.job_count = len(values) - 1
+        self.parcels = self._steps.parcels(values)
+        del self._steps  # It holds the user's values, which the tiles will not need.
 
     def place_of(self, value: Any) -> tuple[str, str] | None:
         """For packing a message during the call, when it is too late to bring anything."""
@@ -89,30 +70,10 @@ class Shipment:
         found = library_counterpart(value)
         return found.place if found else None
 
-    def _pack(self, value: object, is_whole: bool = True) -> bytes:
-        """Pack a value, after the steps for what it refers to; if not whole, only the first ones.
-
-        An object's first step makes it empty and needs little else, which is what breaks cycles.
-        """
-        earlier = len(self._unfinished)
-        data = pack(value, self._refer)
-        while is_whole and len(self._unfinished) > earlier:
-            self._unfinished.pop()()
-        return data
-
-    def _step(self, owner: Identity, part: str, action: Call, is_whole: bool = True) -> None:
-        """The part "" is the object itself, which is the action's result."""
-        key = owner.number, part
-        if key not in self._keys:
-            self._keys.add(key)
-            data = self._pack(action, is_whole)
-            stamp = int.from_bytes(hashlib.blake2b(data, digest_size=6).digest()) if part else 0
-            self._steps.append(_Step(key, stamp, data))
-
     def _make(self, value: object, action: Call, identity: Identity | None = None) -> Identity:
         identity = identity or identity_of(value)
         self._brought[id(value)] = value, identity
-        self._step(identity, "", action, is_whole=False)
+        self._steps.make(identity, "", action)
         return identity
 
     def _refer(self, value: Any) -> tuple[str, str] | None:
@@ -160,11 +121,11 @@ class Shipment:
         parts, identity = classes.take_apart(cls), identity_of(cls)
         self._make(cls, Call(OnTile("numbered_class"), parts.bare, identity.number))
         methods = Call(OnTile("set_members"), identity, parts.methods, parts.is_totally_ordered)
-        self._step(identity, " methods", methods, is_whole=False)
+        self._steps.make(identity, " methods", methods)
         for name, value in parts.data.items():
             action = Call(OnTile("set_members"), identity, {name: value})
             use = f"class '{cls.__qualname__}' has the attribute '{name}'"
-            self._unfinished.append(partial(self._use, use, identity, name, action))
+            self._use(use, identity, name, action)
         return identity
 
     def _bring_function(self, function: Any) -> Identity:
@@ -187,18 +148,16 @@ class Shipment:
         class_index = (*function.__code__.co_freevars, "__class__").index("__class__")
         action = Call(OnTile("function"), compiled.module.name, home, cells, class_index)
         self._make(function, action)
-        self._unfinished.append(partial(self._furnish, function, compiled, cells))
+        self._furnish(function, compiled, cells)
         if self._is_own(space.get("__name__")):
             home = home if isinstance(home, Identity) else identity_of(home)
-            self._unfinished.append(partial(self._bring_globals, function, compiled, home))
+            self._bring_globals(function, compiled, home)
         return identity
 
     def _furnish(self, function: FunctionType, compiled: Compiled, cells: list[Identity]) -> None:
         identity, name = identity_of(function), function.__code__.co_qualname
-        closure = function.__closure__ or ()
-        for variable, cell, place in zip(
-            function.__code__.co_freevars, closure, cells, strict=True
-        ):
+        variables, closure = function.__code__.co_freevars, function.__closure__ or ()
+        for variable, cell, place in zip(variables, closure, cells, strict=True):
             for content in _contents(cell):
                 action = Call(setattr, place, "cell_contents", content)
                 self._use(f"'{name}' uses '{variable}'", place, variable, action, compiled)
@@ -247,10 +206,11 @@ class Shipment:
         self, use: str, owner: Identity, name: str, action: Call, compiled: Compiled | None = None
     ) -> None:
         """Add a step that carries one of the user's values, and say which if it cannot travel."""
-        try:
-            self._step(owner, name, action)
-        except (TypeError, ValueError) as error:
-            raise CompileError(f"{use}, but {error}", compiled and compiled.span_of(name)) from None
+
+        def blame(error: Exception) -> CompileError:
+            return CompileError(f"{use}, but {error}", compiled and compiled.span_of(name))
+
+        self._steps.fill(owner, name, action, blame)
 
 
 def find_on_host(module: str, name: str) -> Any:

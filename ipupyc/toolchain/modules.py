@@ -49,6 +49,8 @@ class ModuleFinder:
             return self._embedded[name]
         if package in RESERVED_PACKAGES:
             return self._find_reserved(name)
+        if name == "numpy":  # It would fail further in, and less clearly.
+            return Unavailable("No module named 'numpy' on a tile: it needs C", missing=True)
         folders = self._user_folders
         top = self._embedded.get(package)
         if top is None or top.path.startswith(LIBRARY_PATH):

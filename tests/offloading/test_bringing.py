@@ -254,6 +254,28 @@ def test_each_tile_has_its_own_random_numbers_and_streams(pool, capsys):
     assert capsys.readouterr().err == "1\n1\n"
 
 
+def test_an_object_that_is_reached_twice_stays_one(pool):
+    nil, log = Box(), []
+    table = {"log": log, "self": None}
+    table["self"] = table
+
+    @offload(tiles=1, pool=pool)
+    def check(given, default=nil):
+        log.append(1)
+        return given[0] is default is nil, len(table["self"]["log"])
+
+    assert check([nil]) + check([nil]) == [(True, 1), (True, 2)]
+    table["more"] = 1
+    assert check([nil]) + check([Box()]) == [(True, 1), (False, 2)]
+
+
+def test_a_long_chain_of_functions(project):
+    chain = "".join(f"def f{n}(): return f{n + 1}()\n" for n in range(500))
+    package = project("bringing_d", __init__=chain + "def f500(): return type(None)")
+    with ipupyc.TilePool(ipupyc.Target(num_tiles=1, tile_memory=2**22)) as pool:
+        assert offload(lambda cls: package.f0() is cls, pool=pool)(type(None)) == [True]
+
+
 def test_a_tile_sees_the_hosts_changes_and_keeps_its_own(pool, monkeypatch):
     @offload(tiles=1, pool=pool)
     def grow():

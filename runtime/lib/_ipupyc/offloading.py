@@ -27,6 +27,8 @@ class _Objects:
 
 objects = _Objects()
 _stamps: dict[tuple[int, str], int] = {}
+_shared: list[object] = []
+share, shared = _shared.extend, _shared.__getitem__
 _edition = 0
 
 
@@ -58,26 +60,34 @@ def _run_job(function: Any, index: int) -> None:
 
 def _take_steps() -> int:
     """Returns the index of the parcel after them."""
-    index = _MANIFEST + 1
-    for key, stamp in unpack(_host.parcel(_MANIFEST)):
-        if _stamps.get(key) != stamp:
-            number, part = key
+    steps, sharers = unpack(_host.parcel(_MANIFEST))
+    if any(_stamps.get(key) != stamp for key, stamp in sharers):
+        _shared.clear()
+        for key, _ in sharers:
             _stamps.pop(key, None)
-            try:
-                made = unpack(_host.parcel(index))
-            except Exception as error:
-                if part.isidentifier():
-                    error.add_note(f"This was while bringing '{part}' from the host.")
-                raise
-            if not part:
-                setattr(objects, str(number), made)
+    index = _MANIFEST + 1
+    for key, stamp in steps + sharers:
+        if _stamps.get(key) != stamp:
+            _stamps.pop(key, None)
+            _take_step(index, *key)
             _stamps[key] = stamp
         index += 1
     return index
 
 
+def _take_step(index: int, number: int, part: str) -> None:
+    try:
+        made = unpack(_host.parcel(index))
+    except Exception as error:
+        if part.isidentifier():
+            error.add_note(f"This was while bringing '{part}' from the host.")
+        raise
+    if not part:
+        setattr(objects, str(number), made)
+
+
 def _forget_all_but(numbers: set[int]) -> None:
-    for key in [key for key in _stamps if key[0] not in numbers]:
+    for key in [key for key in _stamps if key[0] and key[0] not in numbers]:
         del _stamps[key]
         if not key[1] and type(gone := vars(objects).pop(str(key[0]))) is Resident:
             gone.emptied()  # A global may still name it.
