@@ -9,5 +9,5 @@ libraries.py                 what is the user's, and what a tile imports
 sources.py                   a function's source, found and compiled
 identities.py                numbers by which tiles know the host's objects
 
-`runtime/lib/_ipupyc/offloading.py` is the tiles' half.
+`runtime/lib/_ipupyc/offloading` is the tiles' half.
 """

@@ -14,7 +14,7 @@ import typing
 from types import FunctionType, GenericAlias, GetSetDescriptorType, MemberDescriptorType
 from typing import Any, NamedTuple
 
-from ipupyc.offloading.identities import Call, OnTile
+from ipupyc.offloading.identities import Call, OnTile, in_submodule
 
 _GENERATING_MODULES = ("dataclasses", "enum", "typing", "collections", "functools")
 _NOT_COPIED = frozenset(
@@ -154,4 +154,4 @@ def _own_fields(cls: Any) -> list[tuple[str, bool, dict[str, object]]]:
 
 
 def _maker(name: str) -> OnTile:
-    return OnTile(name, "_ipupyc.offloaded_classes")
+    return in_submodule("classes", name)

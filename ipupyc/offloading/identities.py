@@ -21,6 +21,10 @@ class OnTile:
         self.place = module, name
 
 
+def in_submodule(module: str, name: str) -> OnTile:
+    return OnTile(name, f"{TILE_MODULE}.{module}")
+
+
 class Call:
     """Travels as the result of a call, which the tile makes."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ipupyc.diagnostics import GraphError
-from ipupyc.offloading.identities import Call, OnTile
+from ipupyc.offloading.identities import Call, in_submodule
 from ipupyc.offloading.pool import Order, TilePool, Tiles, check_pool, check_tiles, shared_pool
 from ipupyc.offloading.shipment import Shipment, Traveller
 
@@ -61,16 +61,16 @@ class Resident(Traveller):
 
     def _replacement(self, value: object) -> tuple[object, ...]:
         """The old value goes before the new one is unpacked, as a tile may lack room for both."""
-        return Call(OnTile("Resident.emptied"), self), value
+        return Call(in_submodule("resident", "Resident.emptied"), self), value
 
     def _run(
         self, method: str, jobs: list[Any], tiles: Sequence[int], is_dealt: bool = False
     ) -> list[Any]:
         name = f"Resident.{method}"
-        shipment = Shipment(OnTile(name), [(job, {}) for job in jobs], self._pool)
+        shipment = Shipment(in_submodule("resident", name), [(job, {}) for job in jobs], self._pool)
         return self._pool._call(Order(shipment, name, tiles, is_dealt, None))
 
     def _counterpart(self, pool: object) -> Call:
         if pool is not self._pool:
             raise ValueError("a Resident cannot leave its own pool")
-        return Call(OnTile("Resident"))
+        return Call(in_submodule("resident", "Resident"))

@@ -23,12 +23,18 @@ from ipupyc.offloading.identities import (
     OnTile,
     identity_of,
     identity_of_part,
+    in_submodule,
     object_numbered,
 )
 from ipupyc.offloading.libraries import has_its_name, is_own_module, library_counterpart
 from ipupyc.offloading.sources import Compiled, compile_function
 from ipupyc.offloading.steps import Steps
 from ipupyc.toolchain import Module
+
+_OWN_MODULE = in_submodule("modules", "own_module")
+_NUMBERED_CLASS = in_submodule("classes", "numbered_class")
+_NEW_DISPATCHER = in_submodule("classes", "dispatcher")
+_NEW_CELL = OnTile("cell", "_ipupyc.unpacking")
 
 _CACHE_WRAPPER = type(functools.cache(len))
 _CONTEXT_MANAGER = contextlib.contextmanager(iter).__code__
@@ -113,15 +119,19 @@ class Shipment:
     def _bring_module(self, module: ModuleType) -> Identity:
         """One of the user's modules starts empty, and gets only the names that are used."""
         name = module.__name__
+        if name == "__main__":
+            return self._make(module, Call(__import__, name))
         parent = sys.modules.get(name.rpartition(".")[0])
-        action = Call(OnTile("own_module"), name, hasattr(module, "__path__"), parent)
+        action = Call(_OWN_MODULE, name, hasattr(module, "__path__"), parent)
         return self._make(module, action)
 
     def _bring_class(self, cls: type) -> Identity:
         parts, identity = classes.take_apart(cls), identity_of(cls)
-        self._make(cls, Call(OnTile("numbered_class"), parts.bare, identity.number))
-        methods = Call(OnTile("set_members"), identity, parts.methods, parts.is_totally_ordered)
+        self._make(cls, Call(_NUMBERED_CLASS, parts.bare, identity.number))
+        methods = Call(OnTile("set_members"), identity, parts.methods)
         self._steps.make(identity, " methods", methods)
+        if parts.is_totally_ordered:
+            self._steps.make(identity, " ordering", Call(functools.total_ordering, identity))
         for name, value in parts.data.items():
             action = Call(OnTile("set_members"), identity, {name: value})
             use = f"class '{cls.__qualname__}' has the attribute '{name}'"
@@ -132,7 +142,7 @@ class Shipment:
         if function.__code__ is _CONTEXT_MANAGER:
             return self._make(function, Call(contextlib.contextmanager, function.__wrapped__))
         if function.__code__ is _DISPATCHER:
-            return self._make(function, Call(OnTile("dispatcher"), dict(function.registry)))
+            return self._make(function, Call(_NEW_DISPATCHER, dict(function.registry)))
 
         compiled, identity = compile_function(function), identity_of(function)
         self.modules[compiled.module.name] = compiled.module
@@ -142,7 +152,7 @@ class Shipment:
             empty = Call(dict, {"__name__": space.get("__name__")})
             home = self._make(space, empty, identity_of_part(space, identity))
         cells = [
-            self._make(cell, Call(OnTile("cell")), identity_of_part(cell, identity))
+            self._make(cell, Call(_NEW_CELL), identity_of_part(cell, identity))
             for cell in function.__closure__ or ()
         ]
         class_index = (*function.__code__.co_freevars, "__class__").index("__class__")

@@ -133,6 +133,13 @@ def test_resident_data_is_replaced_and_freed(pool):
         assert offload(lambda data: data.value[-1], tiles=1, pool=pool)(large) == [2]
 
 
+def test_the_smallest_target_has_room_to_work():
+    size = 1000
+    with ipupyc.TilePool(ipupyc.Target("epiphany3")) as pool:
+        work = offload(lambda n: tile.allreduce(sum([n] * size)), pool=pool)
+        assert work(2) == [32_000] * 16
+
+
 def test_virtual_cores_have_room():
     with ipupyc.TilePool(ipupyc.Target(num_tiles=2), virtual_cores=1) as pool:
         assert offload(len, tiles=[2], pool=pool)(bytes(10**7)) == [10**7]

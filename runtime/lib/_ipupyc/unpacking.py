@@ -26,6 +26,8 @@ def find(place: tuple[str, str]) -> Any:
     else:
         raise AttributeError(f"a message needs '{name}', which this tile has not defined")
     for step in steps:
+        if step.isdecimal() and not hasattr(found, step):  # The number of an offloaded class.
+            raise AttributeError("a message needs a class that no call has brought to this tile")
         found = getattr(found, step)
     return found
 

@@ -1,10 +1,16 @@
-"""Makes the bare classes that `ipupyc/offloading/classes.py` describes."""
+"""Makes the bare classes that `ipupyc/offloading/classes.py` describes, and library wrappers."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+
+def numbered_class(cls: type, number: int) -> type:
+    """Its instances travel by its number, as its name may be local, or taken by a newer class."""
+    type.__setattr__(cls, "__found_at__", (__package__, f"objects.{number}"))
+    return cls
 
 
 def plain_class(metaclass: Any, name: str, bases: Any, namespace: dict[str, Any]) -> Any:
@@ -58,6 +64,15 @@ def cached_property(function: Any, name: str) -> Any:
 
     made = functools.cached_property(function)
     made.__set_name__(object, name)
+    return made
+
+
+def dispatcher(registry: dict[type, Any]) -> Any:
+    from functools import singledispatch
+
+    made = singledispatch(registry[object])
+    for cls, implementation in registry.items():
+        made.register(cls, implementation)
     return made
 
 
