@@ -181,11 +181,14 @@ def _reduce(value: Any) -> Any:
         return value.__qualname__
     if (registered := copyreg.dispatch_table.get(type(value))) is not None:
         return registered(value)
+    cls = type(value)
+    if cls.__reduce__ is BaseException.__reduce__ and isinstance(cls.__init__, FunctionType):
+        return _Name(("_ipupyc.unpacking", "exception")), (cls, *value.args), vars(value)
     try:
         return value.__reduce_ex__(4)
     except TypeError as error:
         if str(error).startswith("cannot pickle"):
-            raise TypeError(f"a '{type(value).__name__}' object cannot travel to a tile") from None
+            raise TypeError(f"'{cls.__name__}' objects cannot travel to a tile") from None
         raise
 
 

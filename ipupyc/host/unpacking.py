@@ -136,6 +136,8 @@ class _Unpacker:
                 return lambda flat, shape: flat.reshape(shape)
             case ["_ipupyc.unpacking", "function"]:
                 return self._function
+            case ["_ipupyc.unpacking", "exception"]:
+                return _exception
             case ["_ipupyc.unpacking", _]:
                 return lambda *_: None
         return self._find(*parts)
@@ -151,6 +153,12 @@ def _text(data: bytes, shift: int) -> str:
     if shift == 1:  # As UTF-16, two surrogates would become one character.
         return "".join(map(chr, memoryview(data).cast("H")))
     return str(data, "utf-32-le", "surrogatepass") if shift else str(data, "latin-1")
+
+
+def _exception(cls: Any, *arguments: object) -> Any:
+    made = cls.__new__(cls, *arguments)
+    made.args = arguments
+    return made
 
 
 def _fill(made: Any, state: Any, items: Any, pairs: Any, setter: Any) -> None:

@@ -1,6 +1,6 @@
 """Gauss-Seidel with successive over-relaxation, on a rod whose ends are held at 1 and 10.
 
-Gauss-Seidel uses new values as soon as it has them. Updating the even cells and then the odd ones
+Gauss-Seidel uses new values as soon as it has them. Updating the odd cells and then the even ones
 lets all tiles do so at once, since a cell's neighbours are of the other kind. This sample uses
 ePython's names for the calls.
 

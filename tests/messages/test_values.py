@@ -57,7 +57,7 @@ def test_depth_is_limited_only_by_memory(run):
 
 def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
     source = """
-        import tile
+        import threading, tile
         def local():
             class Hidden: pass
             return Hidden()
@@ -69,7 +69,7 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
                 return int, ()
         items = [Meddler(), 1]
         if tile.id == 0:
-            for value in ([1, (n for n in "a")], local(), Selfish(), items):
+            for value in ([1, (n for n in "a")], threading.RLock(), local(), Selfish(), items):
                 try: tile.send(value, 1)
                 except Exception as error: print(type(error).__name__, error)
             tile.send("only this", 1)
@@ -77,7 +77,8 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
             print(tile.recv())
     """
     assert run(source, "--tiles=2").splitlines() == [
-        "TypeError a 'generator' object cannot travel",
+        "TypeError 'generator' objects cannot travel",
+        "TypeError 'RLock' objects cannot travel",
         "TypeError <class '__main__.local.<locals>.Hidden'> cannot travel, since the receiver "
         "could not find it as __main__.local.<locals>.Hidden; "
         "define it at the top level of a module",
@@ -107,13 +108,14 @@ def test_what_does_not_fit_raises_at_the_receiver(run):
 def echo():
     """Sends values to a tile, and gives the repr of each there and what comes back."""
     with Session(RunSettings(Target(num_tiles=1, tile_memory=2**24))) as session:
-        session.run("import _host, _tile, enum, collections\nclass Point: pass\nPair = 0")
+        session.run("import _host, _tile, enum, collections\nclass Point: pass")
+        session.run("class Failed(Exception):\n  def __init__(self): pass")
         session.run("Pair = collections.namedtuple('Pair', 'a b'); Mode = enum.Enum('Mode', 'ON')")
         source = "v = _tile.unpack(_host.parcel(0)); _host.answer(_tile.pack((repr(v), v)))"
         unit = compile_entry(source, "<echo>", "none")
 
         def refer(thing):
-            return ("__main__", thing.__name__) if thing in (Point, Pair, Mode) else None
+            return ("__main__", thing.__name__) if thing in (Point, Pair, Mode, Failed) else None
 
         def find(module, name):
             return globals()[name] if module == "__main__" else getattr(__import__(module), name)
@@ -129,6 +131,12 @@ def echo():
 @dataclasses.dataclass
 class Point:
     x: object
+
+
+class Failed(Exception):
+    def __init__(self, code):
+        super().__init__(f"code {code}")
+        self.code = code
 
 
 Pair = collections.namedtuple("Pair", "a b")
@@ -162,7 +170,12 @@ def test_objects_and_cycles_come_back(echo):
     assert repr(back[1:]) == "[Pair(a=1, b={2}), <Mode.ON: 1>, ValueError('v'), deque([1])]"
 
 
-@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f4 f8 >i4".split())
+def test_an_exception_is_not_initialised_again(echo):
+    back = echo(Failed(3))[1]
+    assert (type(back), str(back), back.code) == (Failed, "code 3", 3)
+
+
+@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 >i4".split())
 @pytest.mark.parametrize("shape", [(6,), (2, 3), (0, 2), (1, 2, 3)])
 def test_numpy_arrays(echo, dtype, shape):
     values = np.arange(np.prod(shape)).reshape(shape).astype(dtype).T

@@ -56,7 +56,9 @@ class Stack(list):
 
 
 class Refusal(Exception):
-    pass
+    def __init__(self, who, why):
+        super().__init__(f"{who} refused")
+        self.why = why
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -157,6 +159,7 @@ CHECKS = [
     (lambda: str.upper, lambda v: v("a") == "A"),
     (lambda: Slotted(1), lambda v: v.a == 1 and v._Slotted__b is v and not hasattr(v, "unset")),
     (Stateful, lambda v: v.state == "packed"),
+    (lambda: Refusal("a", "b"), lambda v: (str(v), v.why) == ("a refused", "b")),
     (Reduced, lambda v: v == (3, 1)),
     (stack, lambda v: type(v) is Stack and v[1] is v and v.label == "mine"),
     (cycles, lambda v: v[0][0][0] is v[0] is v[0][1]["again"] and [*v[1]][0].group is v[1]),

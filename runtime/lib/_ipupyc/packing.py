@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _NAME, _CALL, _FILLED = 17, 18, 19
 _IS_CLASS = 1 << 9  # In `__flags__`: the type was made by Python code.
+# Their classes are written in Python, but a copy of an instance would mean nothing.
+_HOMES_OF_HANDLES = ("_contextvars", "_csv", "_ipupyc.standard_input", "_thread")
 _HOOKS = (
     "__new__",
     "__reduce__",
@@ -55,14 +57,23 @@ def recipe_for(value: Any, notes: dict[int, Any]) -> tuple[Any, ...] | None:
     registered = getattr(sys.modules.get("copyreg"), "dispatch_table", {}).get(cls)
     if registered is not None:
         return _reduced(value, registered(value))
+    if isinstance(value, BaseException):
+        if cls.__reduce__ is BaseException.__reduce__ and type(cls.__init__) is FunctionType:
+            return _reduced(value, (unpacking.exception, (cls, *value.args), vars(value)))
+    elif cls is super or cls.__module__ in _HOMES_OF_HANDLES:
+        raise _refusal(cls)
     if _is_plain(cls):
         return None
     try:
         return _reduced(value, value.__reduce_ex__(4))
     except TypeError as error:
         if str(error).startswith("cannot pickle"):
-            raise TypeError(f"a '{cls.__name__}' object cannot travel") from None
+            raise _refusal(cls) from None
         raise
+
+
+def _refusal(cls: type) -> TypeError:
+    return TypeError(f"'{cls.__name__}' objects cannot travel")
 
 
 def _is_plain(cls: type) -> bool:

@@ -52,6 +52,13 @@ def fill(made: Any, contents: tuple[Any, ...]) -> None:
             object.__setattr__(made, name, value)
 
 
+def exception(cls: Any, *arguments: object) -> Any:
+    """The class's own `__init__` need not take what it puts in `args`, so it is passed over."""
+    made = cls.__new__(cls, *arguments)
+    made.args = arguments
+    return made
+
+
 def code(unit: object, index: int) -> Any:
     return _tile.code_at(unit, index)
 
