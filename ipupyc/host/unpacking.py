@@ -157,7 +157,7 @@ def _text(data: bytes, shift: int) -> str:
 
 def _exception(cls: Any, *arguments: object) -> Any:
     made = cls.__new__(cls, *arguments)
-    made.args = arguments
+    next(base for base in cls.__mro__ if base.__module__ == "builtins").__init__(made, *arguments)
     return made
 
 

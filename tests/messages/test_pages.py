@@ -11,7 +11,9 @@ from tiles import IPUPYC
 from ipupyc.host.packing import pack
 
 ROOT = Path(__file__).parents[2]
-PAGES = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("tutorial.md", "messages.md"))
+PAGES = "".join(
+    (ROOT / "docs" / page).read_text("utf-8") for page in ("tutorial.md", "messages.md")
+)
 SOURCES = {name: text for text, name in re.findall(r"(?s)```python\n(# (\S+\.py)\n.*?)```", PAGES)}
 COMMANDS = dict(re.findall(r"(?s)```console\n\$ ipupyc (.*?)\n(.*?)```", PAGES))
 

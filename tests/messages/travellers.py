@@ -160,6 +160,8 @@ CHECKS = [
     (lambda: Slotted(1), lambda v: v.a == 1 and v._Slotted__b is v and not hasattr(v, "unset")),
     (Stateful, lambda v: v.state == "packed"),
     (lambda: Refusal("a", "b"), lambda v: (str(v), v.why) == ("a refused", "b")),
+    (lambda: UnicodeDecodeError("ascii", b"\xff", 0, 1, "no"), lambda v: v.reason == "no"),
+    (lambda: ExceptionGroup("both", [KeyError()]), lambda v: len(v.exceptions) == 1),
     (Reduced, lambda v: v == (3, 1)),
     (stack, lambda v: type(v) is Stack and v[1] is v and v.label == "mine"),
     (cycles, lambda v: v[0][0][0] is v[0] is v[0][1]["again"] and [*v[1]][0].group is v[1]),

@@ -55,7 +55,7 @@ def fill(made: Any, contents: tuple[Any, ...]) -> None:
 def exception(cls: Any, *arguments: object) -> Any:
     """The class's own `__init__` need not take what it puts in `args`, so it is passed over."""
     made = cls.__new__(cls, *arguments)
-    made.args = arguments
+    next(base for base in cls.__mro__ if base.__module__ == "builtins").__init__(made, *arguments)
     return made
 
 
