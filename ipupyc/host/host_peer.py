@@ -26,7 +26,7 @@ class HostPeer:
         if not runtime().ipupyc_array_invite_host(handle):
             raise TileMemoryError("the system refused the memory for the host's messages")
         self.id = id
-        self._handle: int | None = handle
+        self._handle, self._is_open = handle, True
         self._refer, self._find = refer, find
         self._lock = threading.Lock()  # The array may be destroyed once `close` has returned.
 
@@ -75,10 +75,11 @@ class HostPeer:
 
     def close(self) -> None:
         """Leave the run, as a tile does by ending."""
+        self._is_open = False  # A call that is waiting now gives up the lock for good.
         with self._lock:
-            if self._handle is not None:
+            if self._handle:
                 runtime().ipupyc_array_host_leave(self._handle)
-            self._handle = None
+            self._handle = 0
 
     def __enter__(self) -> Self:
         return self
@@ -115,7 +116,7 @@ class HostPeer:
         return result
 
     def _open_handle(self, name: str) -> int:
-        if self._handle is None:
+        if not self._is_open:
             raise RunEndedError(f"the host cannot {name}(), since its run has ended")
         return self._handle
 

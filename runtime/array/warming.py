@@ -31,7 +31,7 @@ def note_working_set(slot: Slot) -> None:
         places.frame = cast(Ptr[u8], frame)
         if places.sites != cast(Ptr[u8], frame.sites):
             places.sites = cast(Ptr[u8], frame.sites)
-            places.globals = cast(Ptr[u8], frame.globals.entries)
+            places.globals = cast(Ptr[u8], frame.function.linkage.globals.entries)
 
 
 @inline

@@ -1,10 +1,13 @@
 """Messages and collectives in whole programs."""
 
+import os
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
+from tiles import IPUPYC
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.py"))
 
@@ -72,6 +75,22 @@ def test_room_is_granted_when_nothing_else_can_go_on(run, waiting):
             tile.send(tile.recv(0), 1)
     """
     assert run(source, "--tiles=3") == "go 5000000\n"
+
+
+def test_endless_talk_leaves_memory_flat(tmp_path):
+    (tmp_path / "p.py").write_text(
+        "import sys, tile\n"
+        "for _ in range(int(sys.argv[1])):\n"
+        "    alltoall(tile.sendrecv(bytes(5000), tile.id ^ 1))"
+    )
+
+    def peak_kib(turns):
+        process = subprocess.Popen([*IPUPYC, "run", tmp_path / "p.py", "--tiles=4", "--", turns])
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        assert process.returncode == 0
+        return usage.ru_maxrss
+
+    assert peak_kib("20000") < peak_kib("200") + 4096
 
 
 def test_sync_is_among_the_tiles_still_running(run):
