@@ -65,6 +65,41 @@ def test_heat_rod(capsys):
     np.testing.assert_array_equal(result, rod)
 
 
+def sample_named(name):
+    return runpy.run_path(str(SAMPLES / name / "main.py"))
+
+
+@pytest.mark.parametrize("vertex", ["Multiply", "MultiplyInPython"])
+def test_matrix_vector(vertex):
+    matrix, vector = np.split(np.random.default_rng(0).integers(-99, 99, (2001, 7)), [2000])
+    result = sample_named("matrix_vector")["multiply"](matrix, vector[0], vertex)
+    assert result.tolist() == (matrix @ vector[0]).tolist()
+
+
+def test_heat_plate():
+    sample = sample_named("heat_plate")
+    plate = np.random.default_rng(0).random((3 * sample["DOWN"], 4 * sample["ACROSS"]), "float32")
+    result = sample["simulate"](plate, 6)
+    for _ in range(6):
+        wide = np.pad(plate, 1, "edge")
+        around = wide[:-2, 1:-1] + wide[2:, 1:-1] + wide[1:-1, :-2] + wide[1:-1, 2:]
+        plate = plate + sample["RATE"] * (around - 4 * plate)
+    np.testing.assert_allclose(result, plate, rtol=1e-5)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_pipeline(count):
+    sample = sample_named("pipeline")
+    signal = np.random.default_rng(0).random((count, sample["CHANNELS"], sample["SAMPLES"]))
+    result = sample["run_pipeline"](iter(signal).__next__, count)
+    level, smoothed = 0, np.empty_like(signal)
+    for frame, moment in np.ndindex(count, sample["SAMPLES"]):
+        level = level + sample["WEIGHT"] * (signal[frame, :, moment] - level)
+        smoothed[frame, :, moment] = level
+    expected = np.sort(smoothed)[..., [0, sample["SAMPLES"] // 2, -1]]
+    np.testing.assert_allclose(result, expected, atol=1e-5)
+
+
 def test_ray_tracer_matches_cpython_on_every_tile(capsys):
     sample = runpy.run_path(str(SAMPLES / "ray_tracer" / "main.py"), run_name="__main__")
     camera = runpy.run_path(str(SAMPLES / "ray_tracer" / "scene.py"))["Camera"](64, 46)

@@ -32,9 +32,12 @@ from .buffers import Buffer
 from .catalogue import is_shared_code
 from .control import run_step
 from .failures import add_frame
-from .lanes import STACK_BYTES
+from .lanes import STACK_BYTES, run_on_lane
 from .protocol import Call, RecordHeader, Step
 from .state import Array, Crew, Slot
+from .work import do_work
+
+_SHORT_NANOSECONDS = 20_000
 
 
 class _Span(Struct):
@@ -62,6 +65,32 @@ class _Log(Struct):
         return end - start
 
 
+class Stopwatch(Struct):
+    """Gives one thread's processor time, which leaves out any time that the system took from it.
+
+    That clock is slow to read, so a short stretch is taken to have had the processor throughout.
+    """
+
+    read_at: int
+    reading: int
+
+    def start(self) -> int:
+        if (moment := now()) - self.read_at < 10 * _SHORT_NANOSECONDS:
+            return moment
+        self._read()
+        return self.read_at
+
+    def stop(self, start: int, elapsed: int) -> int:
+        if elapsed < _SHORT_NANOSECONDS:
+            return elapsed
+        at_start = self.reading + (start - self.read_at)
+        self._read()
+        return min(max(self.reading - at_start, 1), elapsed)
+
+    def _read(self) -> None:
+        self.reading, self.read_at = int(clock_nanoseconds(Clock.THREAD)), now()
+
+
 class Profile(Struct):
     steps: _Log  # Of a timer's number and a crew's.
     supersteps: _Log  # Of a count of tiles, the moment when all had run, and the bytes they sent.
@@ -73,10 +102,12 @@ class Profile(Struct):
     peak_heap_bytes: Ptr[int]
 
     @noinline
-    def note_turn(self, slot: Slot, vertex_type: int, start: int) -> None:
+    def run_turn(self, slot: Slot, watch: Stopwatch) -> None:
+        vertex_type, start = slot.call[0].vertex_type if slot.calls_left else -1, watch.start()
+        run_on_lane(slot, do_work)
         self.note_heap(slot)
-        length = self.turns.add(vertex_type, slot.id, start, self.heap_bytes[slot.id])
-        self.nanoseconds[slot.id] += length
+        elapsed = self.turns.add(vertex_type, slot.id, start, self.heap_bytes[slot.id])
+        self.nanoseconds[slot.id] += watch.stop(start, elapsed)
 
     def note_heap(self, slot: Slot) -> None:
         if (interpreter := atomic_load(address(slot.interpreter))) is not None:

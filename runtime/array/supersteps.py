@@ -7,7 +7,7 @@ and the cost is in proportion to those that are.
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, callback, u8
+from ipupyc.lower.subset import Ptr, callback, local, u8
 from ipupyc.protocol import RecordKind, Wait
 
 from .branches import await_turn
@@ -16,7 +16,7 @@ from .host_peer import attend_host
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
 from .post import Verdict, choose_next, take_note
-from .profiling import bytes_to_deliver, now
+from .profiling import Stopwatch, bytes_to_deliver, now
 from .reading import serve_input
 from .rounds import forget_round
 from .state import Array, Crew, Slot
@@ -95,6 +95,7 @@ def _run_lane(context: Ptr[u8], index: int) -> None:
 
 
 def _run_queue(array: Array, slot: Slot | None) -> None:
+    profile, watch = array.profile, local(Stopwatch)
     while slot is not None and not array.is_stopping:
         if (following := slot.next_in_lane) is not None:
             warm_tile(following)
@@ -102,12 +103,10 @@ def _run_queue(array: Array, slot: Slot | None) -> None:
                 warm_slot(following.next_in_lane)
         if slot.is_host:
             run_on_lane(slot, attend_host)
-        elif (profile := array.profile) is None:
+        elif profile is None:
             run_on_lane(slot, do_work)
         else:
-            vertex_type, start = slot.call[0].vertex_type if slot.calls_left else -1, now()
-            run_on_lane(slot, do_work)
-            profile.note_turn(slot, vertex_type, start)
+            profile.run_turn(slot, watch)
         if slot.has_failed and not array.is_private:
             # The superstep never ends if another tile loops in C++, so this cannot wait for that.
             with array.mailbox.reporting():

@@ -70,6 +70,7 @@ class Clock(IntEnum):
     CALENDAR = 0
     STEADY = 1
     PROCESSOR = 2
+    THREAD = 3
 
 
 @extern("clock_gettime")

@@ -268,3 +268,12 @@ def test_host_writes_check_shapes_and_values_and_a_closed_engine_says_so():
         assert engine.read_tensor("x").tolist() == [[0, 1, 2], [3, 4, 2**64 - 1]]
     with pytest.raises(ipupyc.GraphError, match="the engine is closed"):
         engine.read_tensor("x")
+
+
+def test_views_of_a_tensor_too_large_to_number_cost_nothing():
+    graph = ipupyc.Graph(ipupyc.Target(num_ipus=64, tile_memory=2**30))
+    x = graph.add_variable("int8", (10**6, 10**6))
+    graph.map_linearly(x, grain=10**6, tiles=range(1000))
+    view = ipupyc.concatenate([x.T, x[::-1]], axis=1)[[5, 7]].flatten()
+    assert view.shape == (4 * 10**6,)
+    assert graph.get_tile_mapping(view[10**6 - 1 :: 1500_000]).tolist() == [999, 499, 999]

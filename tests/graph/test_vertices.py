@@ -161,3 +161,48 @@ def test_a_later_compute_set_may_read_what_an_earlier_one_wrote():
     with ipupyc.Engine(bench.graph, program.Repeat(3, both)) as engine:
         engine.run()
         assert engine.read_tensor("x").tolist() == [24, 16, 8, 0]
+
+
+def test_each_row_is_aligned_as_its_field_asks():
+    bench = Bench()
+    bench.variable("before", range(3), tile=1)
+    x, far = bench.variable("x", range(40), tile=1), bench.variable("far", range(3), tile=2)
+    bench.vertex(
+        "Misalignment", 1, rows=[far, x, x[1:], x[16:], x[4:9]], bits=bench.variable("b", 1)
+    )
+    assert bench.result("b") == 0
+
+
+def test_rows_and_elements_can_be_given_one_by_one():
+    bench = Bench()
+    graph = bench.graph
+    x, sums = bench.variable("x", range(6), "float32"), bench.variable("s", [9, 9], "float32")
+    vertex = bench.vertex("WeighRows")
+    graph.set_field_size(vertex["rows"], 2)
+    graph.set_field_size(vertex["weights"], 2)
+    for row in (1, 0):
+        with pytest.raises(ipupyc.GraphError, match=r"field 'rows\[0\]' .* is not connected"):
+            bench.engine()
+        graph.connect(vertex["rows"][row], x[row::2])
+        graph.connect(vertex["sums"][row], sums[1 - row])
+        graph.set_initial_value(vertex["weights"][row], 10**row)
+    assert bench.result("s") == [90, 6]
+
+
+def test_a_vertex_per_tile_takes_its_share_and_maps_what_has_no_mapping():
+    bench = Bench(6)
+    values, graph = np.arange(14).reshape(7, 2), bench.graph
+    x, y = bench.variable("x", values, tile=0), graph.add_variable("int32", (7, 2), "y")
+    graph.create_host_read("y", y)
+    graph.set_tile_mapping(y[0, 1], 2)
+    fields = {"input": x, "output": y, "factor": lambda rows: 10**rows.start}
+    vertices = graph.add_vertex_per_tile(bench.step, "Scale", fields, tiles=[5, 1, 3])
+    assert len(vertices) == 3
+    assert graph.get_tile_mapping(y).T.tolist() == [[5, 5, 5, 1, 1, 3, 3], [2, 5, 5, 1, 1, 3, 3]]
+    assert bench.result("y") == (values * 10 ** np.c_[[0, 0, 0, 3, 3, 5, 5]]).tolist()
+
+
+def test_fields_of_different_lengths_cannot_be_split_together():
+    bench = Bench()
+    with pytest.raises(ipupyc.GraphError, match=r"'output' has shape \(3,\); pass in `broadcast`"):
+        bench.execute("Scale", input=bench.temporary("x", 4), output=bench.temporary("y", 3))

@@ -147,3 +147,13 @@ struct Meet : Vertex {
     }
   }
 };
+
+struct Misalignment : Vertex {
+  Vector<Input<Vector<int, VectorLayout::SPAN, 64>>> rows;
+  Output<int> bits;
+
+  void compute() {
+    *bits = 0;
+    for (const auto &row : rows) *bits |= std::uintptr_t(&row[0]) % 64;
+  }
+};

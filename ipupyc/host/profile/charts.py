@@ -43,8 +43,9 @@ def tile_map(title: str, remark: str, values: Ints, target: Target, show: Format
     per_cell = -(-len(values) // _MOST_CELLS)
     firsts = np.arange(0, len(values), per_cell)
     greatest = np.maximum.reduceat(values, firsts)
-    most = max(int(greatest.max()), 1)
-    width = max(2 ** round(math.log2(3 * len(firsts)) / 2), 16)
+    # An even load takes a middle shade, not the one that means trouble.
+    most = max(int(greatest.max()), 2 * int(greatest[greatest > 0].mean()))
+    width = max(2 ** round(math.log2(3 * len(firsts)) / 2), min(len(firsts), 32), 16)
     cells, place = [], 0
     chip_starts = {target.tiles_on_ipu(ipu)[0] for ipu in range(1, target.num_ipus)}
     for first, value in zip(firsts.tolist(), greatest.tolist(), strict=True):

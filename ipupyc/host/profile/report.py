@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from ipupyc.version import __version__
 _MOST_ROWS = 200
 _MOST_SUPERSTEPS = 12
 _MOST_LINES = 25
-_MOST_STEP_MAPS = 4
+_MOST_STEP_MAPS = 5
 _LONGEST_LINE = 200
 _MARKS = 8
 
@@ -40,7 +40,7 @@ class _StepRow:
     size_bytes: int = 0
     tiles: int = 0
     imbalance: float = 0.0
-    phases: list[Phase] = field(default_factory=list)
+    vertices: Phase | None = None
 
     @property
     def total(self) -> int:
@@ -115,13 +115,14 @@ def _size(size_bytes: float) -> str:
 def _steps(recording: Recording, plan: Plan) -> list[_StepRow]:
     rows: dict[int, _StepRow] = {}
     for phase in recording.phases:
-        row = rows.setdefault(phase.step, _StepRow(phase.step, plan.steps[phase.step].name))
+        if (row := rows.get(phase.step)) is None:
+            step = plan.steps[phase.step]
+            row = rows[phase.step] = _StepRow(phase.step, step.name, tiles=len(step.tiles()))
         setattr(row, phase.kind, getattr(row, phase.kind) + phase.timer.nanoseconds)
         row.executions = max(row.executions, phase.timer.executions)
         row.size_bytes += phase.size_bytes
         if len(phase.tiles):
-            row.phases.append(phase)
-            row.tiles, row.imbalance = len(np.unique(phase.tiles)), _imbalance(phase.by_call)
+            row.vertices, row.imbalance = phase, _imbalance(phase.by_call)
     return list(rows.values())
 
 
@@ -148,11 +149,10 @@ def _superstep_plot(steps: list[_StepRow]) -> Plot:
 
 
 def _time_maps(recording: Recording, slowest: list[_StepRow], target: Target) -> list[TileMap]:
-    rows = [row for row in slowest if row.phases and row.executions]
+    phases = [(row.name, row.vertices) for row in slowest if row.vertices and row.executions]
     times = [("The whole run", recording.busy)]
-    for row in rows[:_MOST_STEP_MAPS] if len(rows) > 1 else ():
-        (phase,) = row.phases
-        times.append((row.name, totals(phase.tiles, phase.by_call, len(recording.busy))))
+    for name, phase in phases[:_MOST_STEP_MAPS] if len(phases) > 1 else ():
+        times.append((name, totals(phase.tiles, phase.by_call, len(recording.busy))))
     return [
         tile_map(name, _name_slowest(each), each, target, duration)
         for name, each in times
@@ -207,7 +207,7 @@ def _live_plots(plan: Plan) -> list[Plot]:
         "temporary variables": usage.bytes_by_step(sizes * (~usage.is_permanent & is_variable)),
         "copies for one step": usage.bytes_by_step(sizes * (~usage.is_permanent & ~is_variable)),
     }
-    title = f"Live on tile {tile}, the fullest, during each step"
+    title = f"Live on tile {tile}, which is given most, during each step"
 
     def name(step: int) -> str:
         return f"step {step}, {plan.steps[step].name}"
