@@ -143,6 +143,7 @@ def measure_turns() -> None:
 def main() -> None:
     print("| Measure | Result | Compared |\n|---|---|---|")
     measure_stencil(side=64, steps=20)
+    measure_stencil(side=32, steps=60)
     measure_exchange("Exchanging 92 MiB in pieces of 64 KiB, on one thread", 16_384, 1)
     measure_exchange(f"The same on {THREADS} threads", 16_384, THREADS)
     measure_exchange(f"In pieces of 1 KiB, on {THREADS} threads", 256, THREADS)

@@ -37,7 +37,7 @@ MOST_ALIGNMENT = 64
 # Above every offset, so that `tile * _TILE_SPAN + offset` keeps tiles apart.
 _TILE_SPAN = 2**40
 # How many blocks for each tile a search for gaps may look at. See `_first_fit`.
-_MOST_RIVALS = 256
+_MOST_RIVALS = 128
 
 
 def aligned(size_bytes: Ints, alignment: int) -> Ints:

@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ipupyc.diagnostics import GraphError
+
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 ENDLESS = 2**63 - 1
+# Planning needs a few hundred bytes for each.
+MOST_RUNS = 2**25
 
 
 class Runs(NamedTuple):
@@ -89,6 +93,11 @@ def distinct(values: Ints) -> Ints:
 def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every number of some ranges, after the index of the range that it is in."""
     counts = stop - start
+    if (total := int(counts.sum())) > MOST_RUNS:
+        raise GraphError(
+            f"the graph's views break into {total:,} separate pieces, and a plan can hold "
+            f"{MOST_RUNS:,}; each element of a transposed or strided view is a piece"
+        )
     index = np.repeat(np.arange(len(counts)), counts)
     return index, np.arange(len(index)) + (start - starts_of(counts))[index]
 

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from ipupyc import program
 from ipupyc.diagnostics import TileError
-from ipupyc.graph.exchange import SIZE_BYTES, SOURCE_OFFSET, SOURCE_TILE, Moves
+from ipupyc.graph.exchange import SIZE_BYTES, SOURCE_OFFSET, SOURCE_TILE, TARGET_TILE, Moves
 from ipupyc.graph.outline import StepSource, off_chip_side
 from ipupyc.graph.plan import LoweredStep, Plan
-from ipupyc.graph.runs import Ints, ints
+from ipupyc.graph.runs import Ints, ints, starts_of
 from ipupyc.graph.streams import DataStream, RemoteBuffer
-from ipupyc.host.addresses import Addresses
+from ipupyc.host.addresses import COPY_COUNT, Addresses
 from ipupyc.host.profile.recording import Recording
 from ipupyc.host.protocol import Step, load_library
 from ipupyc.host.streams import Request, StreamEnd, host_zeros
@@ -105,9 +105,14 @@ class ControlPrograms:
             return _NOTHING
         if (with_host := self._encode_with_host(source, step)) is not None:
             return timed("host", with_host, step.before, step.after)
+        # No vertex writes what another reads, so a tile can fetch its inputs just before it runs,
+        # with no sync between. A profile keeps the two phases apart, to time each.
+        before, inbound = step.before, step.before[:0]
+        if len(step.calls) and self._recording is None:
+            before, inbound = inbound, before
         phases = [
-            timed("exchange", self._exchange(step.before), step.before),
-            timed("compute", self._compute(step.calls)),
+            timed("exchange", self._exchange(before), before),
+            timed("compute", self._compute(step.calls, inbound)),
             timed("exchange", self._exchange(step.after), step.after),
         ]
         return self._group(StepKind.SEQUENCE, phases)
@@ -127,11 +132,19 @@ class ControlPrograms:
     def _exchange(self, moves: Moves) -> Words:
         return (StepKind.EXCHANGE, *reversed(self._moves(moves))) if len(moves) else _NOTHING
 
-    def _compute(self, calls: Ints) -> Words:
+    def _compute(self, calls: Ints, inbound: Moves) -> Words:
         if not len(calls):
             return _NOTHING
         tile, kind, offset = calls.T
-        table = np.column_stack([tile, kind, self._addresses.of(tile, offset), self._entries[kind]])
+        inbound = inbound[np.argsort(inbound[:, TARGET_TILE], kind="stable")]
+        moves = self._addresses.native_moves(inbound)
+        receivers = inbound[starts_of(moves[:, COPY_COUNT]), TARGET_TILE]
+        first, stop = (np.searchsorted(receivers, tile, side) for side in ("left", "right"))
+        state, own_moves = (
+            self._addresses.of(tile, offset),
+            self._own(moves) + first * moves.strides[0],
+        )
+        table = np.column_stack([tile, kind, state, self._entries[kind], own_moves, stop - first])
         return StepKind.COMPUTE, len(table), self._own(table)
 
     def _print(self, source: program.PrintTensor, step: LoweredStep) -> Words:

@@ -68,6 +68,7 @@ class Engine:
         self._lock = threading.RLock()
         self._is_busy = False
         self._monitor = _monitor_for(plan, output)
+        self._addresses = Addresses(plan.reserved_bytes)
         self._array = TileArray(graph.target, threads, gc_stress)
         self._profiler: Profiler | None = None
         try:
@@ -76,7 +77,7 @@ class Engine:
 
                 parts = _title(plan), plan.target, self._array, self._monitor, plan
                 self._profiler = profiler.Profiler(profile, *parts)
-            self._load(graph, Addresses(self._array.base, self._array.stride))
+            self._load(graph, self._addresses)
         except BaseException:
             self._array.close()
             raise
@@ -151,7 +152,9 @@ class Engine:
     def close(self) -> None:
         """Free the tiles' memory and threads, and write the profile."""
         with self._alone():
-            self._array.close()
+            if self._array.is_open:  # Else a loop in C++ may still be using the tensors.
+                self._array.close()
+                self._addresses.close()
             profiler, self._profiler = self._profiler, None
             if profiler:
                 profiler.write()

@@ -93,6 +93,7 @@ class Call(Struct):
     vertex_type: int
     state: Ptr[u8]
     entry: VertexEntry
+    inbound: Embedded[Moves]  # For a tile's first call: its part of the exchange before the step.
 
 
 class Parcel(Struct):

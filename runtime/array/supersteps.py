@@ -12,6 +12,7 @@ from ipupyc.protocol import RecordKind, Wait
 
 from .branches import await_turn
 from .buffers import Buffer
+from .exchange import make_moves
 from .host_peer import attend_host
 from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
@@ -101,6 +102,8 @@ def _run_queue(array: Array, slot: Slot | None) -> None:
             warm_tile(following)
             if following.next_in_lane is not None:
                 warm_slot(following.next_in_lane)
+        if slot.calls_left and not slot.is_suspended:
+            make_moves(slot.call[0].inbound.items, slot.call[0].inbound.count, 0, 0)
         if slot.is_host:
             run_on_lane(slot, attend_host)
         elif profile is None:

@@ -270,6 +270,14 @@ def test_host_writes_check_shapes_and_values_and_a_closed_engine_says_so():
         engine.read_tensor("x")
 
 
+def test_a_copy_in_too_many_pieces_is_refused_at_once():
+    graph = small_graph(1472)
+    x, y = (graph.add_variable("int8", (20_000, 20_000)) for _ in range(2))
+    graph.map_linearly(ipupyc.concatenate([x, y]))
+    with pytest.raises(ipupyc.GraphError, match="400,000,000 separate pieces"):
+        ipupyc.Engine(graph, program.Copy(x.T, y))
+
+
 def test_views_of_a_tensor_too_large_to_number_cost_nothing():
     graph = ipupyc.Graph(ipupyc.Target(num_ipus=64, tile_memory=2**30))
     x = graph.add_variable("int8", (10**6, 10**6))
