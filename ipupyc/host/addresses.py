@@ -1,7 +1,7 @@
 """Gives a plan's tiles and offsets their addresses.
 
-What a plan reserves is charged to its tile, but lies in a mapping of its own. At the array's stride,
-a sweep over small tensors would spend most of its time on the page tables.
+What a plan reserves is charged to its tile, but lies in a mapping of its own. At the array's
+stride, a sweep over small tensors would spend most of its time on the page tables.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class Addresses:
             with suppress(OSError):
                 self._mapping.madvise(mmap.MADV_HUGEPAGE)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._mapping)) + _MARGIN_BYTES
-        self._bases = np.append(base + starts_of(sizes), 0)
+        self._bases: Ints = np.append(base + starts_of(sizes), 0)
 
     def close(self) -> None:
         self._mapping.close()

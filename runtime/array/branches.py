@@ -103,7 +103,7 @@ def await_turn(crew: Crew) -> None:
     while fork is not None and not crew.array.is_stopping:
         ticket = news.ticket
         if branch == 0:
-            fork, branch = fork.outer, fork.outer_branch
+            branch, fork = fork.outer_branch, fork.outer
         elif atomic_load(fork.has_ended + (branch - 1)):
             branch -= 1
         else:

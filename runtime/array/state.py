@@ -83,7 +83,7 @@ class Slot(Struct):
 
     memory: Ptr[u8]
     memory_bytes: int
-    reserved_bytes: int  # Tensors and vertex state. The interpreter's arena is the rest.
+    reserved_bytes: int  # Charged for tensors, vertex state or a disk. The arena is the rest.
     capture: Capture | None  # The running block's `stdout=` buffer.
     session: Embedded[Session]  # For libIPUpy's functions.
 
