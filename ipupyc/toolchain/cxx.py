@@ -95,6 +95,8 @@ class Compiler:
             # Every step gets all the user's flags, whether it has a use for them or not.
             return ["-fno-caret-diagnostics", "-fno-color-diagnostics", "-Qunused-arguments"]
         flags = ["-fno-diagnostics-show-caret", "-fdiagnostics-color=never", "-fmessage-length=0"]
+        # After a #line, g++ takes the source for a header, and warns of what only headers risk.
+        flags.append("-Wno-subobject-linkage")
         version = re.search(r"#define __GNUC__ (\d+)", self._macros)
         has_units = version is not None and int(version[1]) >= 11
         return [*flags, "-fdiagnostics-column-unit=byte"] if has_units else flags

@@ -22,18 +22,23 @@ def find_mutable_statics(
 ) -> Iterator[tuple[str, str, int]]:
     """The name, path and line of each one that the user declared."""
     for name in _writable_variables(symbols):
-        declaration = re.compile(rf"(?:^|[;{{}}])([^;{{}}()]*[\w>*&,][\s*&]+){name}\s*[=;,\[({{]")
+        declarator = re.compile(rf"([^;{{}}()]*)\b{name}\s*[=;,\[({{]")
         found = [
             (match[1], origin)
             for line, origin in zip(expansion.lines, expansion.origins, strict=True)
-            if name in line and (match := declaration.search(line))
-            if match[1].split()[0] not in _NOT_TYPES
+            if name in line and (match := declarator.search(line))
         ]
-        # A local or a member elsewhere may have the same name.
-        found.sort(key=lambda each: "static" not in each[0].split())
-        # A constant that is worked out at load time is in writable memory too.
-        if found and not re.search(r"\bconst(expr)?\b[^*]*$", found[0][0]):
-            yield name, *found[0][1]
+        if found:
+            before, (path, number) = max(found, key=lambda each: _likelihood(each[0]))
+            # A constant that is worked out at load time is in writable memory too.
+            if not re.search(r"\bconst(expr)?\b[^*]*$", before):
+                yield name, path, number
+
+
+def _likelihood(before: str) -> tuple[bool, bool]:
+    """That these words declare the variable, and are not a use of it or a namesake's."""
+    words = before.split()
+    return "static" in words, bool(words) and words[0] not in _NOT_TYPES and "=" not in before
 
 
 def _writable_variables(symbols: list[Symbol]) -> list[str]:

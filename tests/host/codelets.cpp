@@ -92,6 +92,19 @@ struct Roots : Vertex {
   }
 };
 
+struct Alignments : Vertex {
+  Input<VectorList<char, VectorListLayout::DELTANELEMENTS, 8>> rows;
+  Vector<char> before;
+  Vector<char, ONE_PTR, 32> state;
+  InOut<Vector<char, ONE_PTR, 64>> remainders;
+
+  void compute() {
+    remainders[0] = reinterpret_cast<size_t>(rows[1].data()) % 8;
+    remainders[1] = reinterpret_cast<size_t>(state.data()) % 32;
+    remainders[2] = reinterpret_cast<size_t>(remainders.data()) % 64;
+  }
+};
+
 struct Requantise : Vertex {
   Vector<Input<Vector<quarter>>> in;
   Output<Vector<quarter>> out;

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from benches import Bench
 
 import ipupyc
 from ipupyc import program, toolchain
@@ -75,6 +76,14 @@ def test_six_workers_share_a_vector_of_halves(each_compiler):
 def test_lists_scalar_edges_and_state_vectors(each_compiler):
     tensors = {"rows": np.arange(6, dtype="float16").reshape(2, 3), "sums": np.zeros(2, "float32")}
     assert run("RowSums", tensors, {"weights": [2, -1]})["sums"].tolist() == [6.5, -11.5]
+
+
+def test_fields_are_aligned_though_their_tensors_are_not():
+    bench = Bench(1, SOURCE)
+    data = bench.variable("data", [9] * 10, "int8")
+    rows = data[4:].reshape(2, 3)
+    bench.vertex("Alignments", rows=rows, before=[1], state=[1], remainders=data[1:4])
+    assert bench.result("data")[:5] == [9, 0, 0, 0, 9]
 
 
 def test_quarters_come_with_their_metadata(each_compiler):

@@ -30,7 +30,7 @@ static void check_vectors(half a, half b) {
     assert(same(root[lane], std::sqrt(std::fabs(left[lane]))));
     assert((left < right)[lane] == -(left[lane] < right[lane]));
   }
-  assert(same(half4_fmax(four, 0.5)[2], std::fmax(-a, 0.5f)));
+  assert(same(half4_fmax(four, 0.5)[2], -a > 0.5 ? -a : half(0.5)));
   assert(!__builtin_ipu_isfinite(four)[0] == !std::isfinite(a));
   assert(!__builtin_ipu_isinf(four)[0] == !std::isinf(a) && __builtin_ipu_isnan(a) == (a != a));
   assert(same((2 - four)[2], 2 + a) && same((half2{a, b} * b)[1], b * b));

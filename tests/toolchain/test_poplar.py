@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from ipupyc import CompileError, paths
+from ipupyc import CompileError, Graph, Target, paths
 from ipupyc.cli.build import command
 from ipupyc.toolchain import fingerprint, load_codelets
 
@@ -44,13 +44,14 @@ def test_mutable_statics_are_warned_of(write, each_compiler):
         int total;
         static const double fixed = std::cout.precision();
         namespace space { template <class> struct Pool { static inline float spare[4]; }; }
-        static const char *const words[] = {"one", "two"};"""
+        static const char *const words[] = {"one", "two"};
+        struct { int count; } unnamed;"""
     body = """static unsigned calls = 0;
-        total += ++calls;
+        total += ++calls + unnamed.count++;
         *out = fixed + space::Pool<int>::spare[calls % 4]++ + *words[calls % 2];"""
     hazards = load_codelets(write("v.cpp", vertex(body, head))).hazards
     places = [(each.split(":")[1], each.split("'")[1]) for each in hazards]
-    assert places == [("8", "calls"), ("5", "spare"), ("3", "total")]
+    assert places == [("9", "calls"), ("5", "spare"), ("3", "total"), ("7", "unnamed")]
     assert all("one variable for all tiles" in each for each in hazards)
 
 
@@ -61,6 +62,12 @@ def test_old_codelets_take_mutable_pointers_to_inputs(write, each_compiler, body
     assert "V" in load_codelets(write("v.cpp", vertex(body))).vertices
     with pytest.raises(CompileError, match=r"v\.cpp:4:"):
         load_codelets(write("v.cpp", vertex(f"{body} in[0] = 1;")))
+
+
+def test_a_graph_passes_the_warning_on(write):
+    source = write("v.cpp", vertex("static int calls; *out = ++calls;"))
+    with pytest.warns(UserWarning, match="v.cpp:4:.*'calls' is one variable for all tiles"):
+        Graph(Target(num_tiles=1)).add_codelets(source)
 
 
 def test_an_alias_may_hide_the_template_that_it_names(write):
