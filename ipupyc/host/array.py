@@ -37,6 +37,7 @@ _SECONDS_TO_STOP = 0.5
 # Live tiles get this long to handle a KeyboardInterrupt, and then to be forced out of their entry.
 # Any that are still in it are stopped, and lose their state.
 _SECONDS_TO_INTERRUPT = {Urgency.ONCE: 0.4, Urgency.INSISTENT: 2.0}
+_TILES_INTERRUPTED_IN_TIME = 10_000  # More tiles get longer, in proportion.
 
 # The tables that threads which could not be stopped may still read.
 _left_running: list[object] = []
@@ -175,7 +176,8 @@ class TileArray:
             self._dismiss_host()
             for urgency, seconds in _SECONDS_TO_INTERRUPT.items():
                 ask = partial(native.ipupyc_array_interrupt, handle, urgency)
-                if self._ask_to_end(ask, seconds, monitor):
+                patience = seconds * max(len(tiles) / _TILES_INTERRUPTED_IN_TIME, 1)
+                if self._ask_to_end(ask, patience, monitor):
                     return True
         except BaseException as error:
             native.ipupyc_array_interrupt(handle, Urgency.INSISTENT)

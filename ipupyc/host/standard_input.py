@@ -58,6 +58,11 @@ def read_standard_input() -> bytes | None:
     """Unless it is claimed, tiles share `sys.stdin` with the host program, a line at a time."""
     if _claimed is not None:
         return _claimed.read()
-    if sys.stdin is None or sys.stdin.closed:
+    stream = sys.stdin
+    if stream is None or stream.closed:
         return b""
-    return sys.stdin.readline(_CHUNK_BYTES).encode(errors="surrogateescape")
+    # A terminal gives a line at a time, so none can be waiting unseen in the stream's buffer.
+    is_terminal = stream is sys.__stdin__ and os.isatty(0)
+    if is_terminal and not select.select([0], [], [], _WAIT_SECONDS)[0]:
+        return None
+    return stream.readline(_CHUNK_BYTES).encode(errors="surrogateescape")

@@ -102,8 +102,8 @@ class TilePool:
         self._check_not_within_call()
         with self._queueing:
             waiting = [future for future, _ in self._queue]
-        for future in waiting:
-            future.cancel()
+        for running in [future for future in reversed(waiting) if not future.cancel()]:
+            self._interrupt_until_done(running)
         while not self._running.acquire(blocking=False):
             self._session.interrupt()
             if self._running.acquire(timeout=_SECONDS_BETWEEN_INTERRUPTS):
@@ -154,9 +154,7 @@ class TilePool:
                 order.results_from(run.result())  # For the reason why it ended.
                 raise
             except BaseException:
-                while not run.done():
-                    self._session.interrupt()
-                    wait([run], _SECONDS_BETWEEN_INTERRUPTS)
+                self._interrupt_until_done(run)
                 raise
         return [*order.results_from(run.result()), own_result]
 
@@ -177,7 +175,7 @@ class TilePool:
                 if not self._queue:
                     self._worker = self._last = None
                     return
-                future, order = self._queue.popleft()
+                future, order = self._queue[0]
             if future.set_running_or_notify_cancel():
                 try:
                     with self._in_use():
@@ -187,6 +185,14 @@ class TilePool:
                     future.set_exception(error)
                 else:
                     future.set_result(results)
+            with self._queueing:
+                self._queue.popleft()
+
+    def _interrupt_until_done(self, future: Future[Any]) -> None:
+        """One interruption is lost if the run has yet to begin."""
+        while not future.done():
+            self._session.interrupt()
+            wait([future], _SECONDS_BETWEEN_INTERRUPTS)
 
     def _wait_for_queue(self) -> None:
         self._check_open()

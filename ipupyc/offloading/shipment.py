@@ -76,7 +76,7 @@ class Shipment:
         found = library_counterpart(value)
         return found.place if found else None
 
-    def _make(self, value: object, action: Call, identity: Identity | None = None) -> Identity:
+    def _make(self, value: object, action: object, identity: Identity | None = None) -> Identity:
         identity = identity or identity_of(value)
         self._brought[id(value)] = value, identity
         self._steps.make(identity, "", action)
@@ -120,7 +120,7 @@ class Shipment:
         """One of the user's modules starts empty, and gets only the names that are used."""
         name = module.__name__
         if name == "__main__":
-            return self._make(module, Call(__import__, name))
+            return self._make(module, OnTile("", name))
         parent = sys.modules.get(name.rpartition(".")[0])
         action = Call(_OWN_MODULE, name, hasattr(module, "__path__"), parent)
         return self._make(module, action)
@@ -149,7 +149,7 @@ class Shipment:
         space = function.__globals__
         home: Any = sys.modules.get(space.get("__name__"))
         if getattr(home, "__dict__", None) is not space:
-            empty = Call(dict, {"__name__": space.get("__name__")})
+            empty = {"__name__": space.get("__name__")}
             home = self._make(space, empty, identity_of_part(space, identity))
         cells = [
             self._make(cell, Call(_NEW_CELL), identity_of_part(cell, identity))
@@ -169,7 +169,7 @@ class Shipment:
         variables, closure = function.__code__.co_freevars, function.__closure__ or ()
         for variable, cell, place in zip(variables, closure, cells, strict=True):
             for content in _contents(cell):
-                action = Call(setattr, place, "cell_contents", content)
+                action = Call(OnTile("set_members"), place, {"cell_contents": content})
                 self._use(f"'{name}' uses '{variable}'", place, variable, action, compiled)
                 self._bring_attributes(content, compiled)
         details = {

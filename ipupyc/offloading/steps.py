@@ -41,7 +41,7 @@ class Steps:
         self._fillings: dict[_Key, _Packed] = {}
         self._waiting: list[Callable[[], None]] = []
 
-    def make(self, owner: Identity, part: str, action: Call) -> None:
+    def make(self, owner: Identity, part: str, action: object) -> None:
         """Add a step that comes before all filling. For the part "", it gives the object."""
         if (key := (owner.number, part)) not in self._keys:
             self._keys.add(key)
@@ -61,7 +61,7 @@ class Steps:
         counts.update({each for one in packed for each in one.copies if each in counts})
         sharing = _Sharing({each for each, count in counts.items() if count > 1}, self._refer)
         steps = [(key, _stamp(data) if key[1] else 0, data) for key, data in self._makings.items()]
-        sharers = []
+        sharers: list[tuple[_Key, int, bytes]] = []
         for key, filling in self._fillings.items():
             data = sharing.repack(filling)
             (steps if data is filling.data else sharers).append((key, _stamp(filling.data), data))

@@ -100,6 +100,11 @@ def test_readers_are_served_in_tile_order(ipupyc_command, threads):
     assert output.split() == [str(sum(range(tile, 50_000, 100))) for tile in range(100)]
 
 
+def test_sleeping_and_flushing_end_a_superstep(ipupyc_command):
+    program = "import time\nprint(1, flush=True)\nprint(2)\ntime.sleep(0.01)\nprint(3)"
+    assert ipupyc_command.program(program, "--tiles=2")[0].split() == list("112233")
+
+
 def test_ways_of_reading(ipupyc_command):
     program = """
 s = sys.stdin

@@ -354,11 +354,9 @@ def test_what_cannot_travel_is_named(pool):
     numbers = (n for n in range(3))
     with pytest.raises(CompileError, match=r"(?s)py:\d+:\d+: error: .* uses 'np', but NumPy.*\^~"):
         offload(lambda: np.zeros(3), pool=pool)()
-    with pytest.raises(
-        CompileError, match="uses 'numbers', but a 'generator' object cannot travel"
-    ):
+    with pytest.raises(CompileError, match="uses 'numbers', but .*'generator' object"):
         offload(lambda: next(numbers), pool=pool)()
-    with pytest.raises(TypeError, match="a 'generator' object cannot travel"):
+    with pytest.raises(TypeError, match="'generator' objects? cannot travel"):
         offload(len, pool=pool)(numbers)
-    with pytest.raises(ipupyc.TileError, match="a 'generator' object cannot travel"):
+    with pytest.raises(ipupyc.TileError, match="'generator' objects? cannot travel"):
         offload(lambda: (n for n in ""), pool=pool)()

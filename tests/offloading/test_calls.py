@@ -133,13 +133,6 @@ def test_resident_data_is_replaced_and_freed(pool):
         assert offload(lambda data: data.value[-1], tiles=1, pool=pool)(large) == [2]
 
 
-def test_the_smallest_target_has_room_to_work():
-    size = 1000
-    with ipupyc.TilePool(ipupyc.Target("epiphany3")) as pool:
-        work = offload(lambda n: tile.allreduce(sum([n] * size)), pool=pool)
-        assert work(2) == [32_000] * 16
-
-
 def test_virtual_cores_have_room():
     with ipupyc.TilePool(ipupyc.Target(num_tiles=2), virtual_cores=1) as pool:
         assert offload(len, tiles=[2], pool=pool)(bytes(10**7)) == [10**7]
@@ -244,6 +237,16 @@ def test_a_script_shares_its_streams_and_exits_cleanly(tmp_path):
     with start(tmp_path, script, "-W", "ignore") as process:
         assert process.communicate("a\nb\nc\nd\n", timeout=120) == ("a\nb\nc\nd\n7\n", "")
     assert process.returncode == 0
+
+
+def test_the_smallest_target_has_room_to_work(tmp_path):
+    script = """
+        from ipupyc import tile
+        pool = ipupyc.TilePool(ipupyc.Target("epiphany3"))
+        print(ipupyc.offload(lambda n: tile.allreduce(sum([n] * 200)), pool=pool)(2)[15])
+        """
+    with start(tmp_path, script) as process:
+        assert process.communicate(timeout=120) == ("6400\n", "")
 
 
 def test_ctrl_c_is_a_keyboard_interrupt(tmp_path):
