@@ -10,7 +10,7 @@ from . import intrinsics
 from .arithmetic import known
 from .expressions import Expressions
 from .operands import Constant, Generator, Group, Method, Operand, Term, as_term
-from .signatures import Definition, Signature, bind_variables, is_generic
+from .signatures import RAISED_WORD, Definition, Signature, bind_variables, is_generic
 from .subset import Record
 from .types import (
     BOOL,
@@ -122,7 +122,10 @@ class Calls(Expressions):
         assert isinstance(shape, Function)
         parameters = {f"argument {n}": item for n, item in enumerate(shape.parameters, 1)}
         can_raise = shape.convention == "subset"
-        return Signature(pointer.text, parameters, shape.result, shape.convention, can_raise)
+        machine = self.program.machine
+        return Signature(
+            pointer.text, parameters, shape.result, shape.convention, machine, can_raise
+        )
 
     def call_text(self, callee: Signature, terms: list[Term], extra: list[Operand]) -> str:
         if len(terms) != len(callee.parameters):
@@ -156,7 +159,10 @@ class Calls(Expressions):
             return Operand(NEVER, "")
         if callee.can_raise:
             flag, onward = returned, self.label()
-            if result != VOID:
+            if callee.folds_flag:
+                upper = self.ir.compute(f"and i64 {returned}, {-RAISED_WORD}")
+                flag = self.ir.compute(f"icmp eq i64 {upper}, {RAISED_WORD}")
+            elif result != VOID:
                 flag = self.ir.compute(f"extractvalue {callee.returned} {returned}, 1")
                 returned = self.ir.compute(f"extractvalue {callee.returned} {returned}, 0")
             self.branch(flag, self.on_error, onward, is_rare=True)

@@ -127,9 +127,12 @@ class Data:
             end = offset + length
         texts.pop()
         shapes = [t[: t.index("]") + 1] if t[0] == "[" else t.partition(" ")[0] for t in texts]
+        name, section = self._names[static], ""
+        if self.program.machine.is_library and not static.is_mutable:
+            section = f', section ".rodata.{name[2:]}'
         self.program.module.definitions.append(
-            f"{self._names[static]} = internal {'global' if static.is_mutable else 'constant'} "
-            f"<{{{', '.join(shapes)}}}> <{{{', '.join(texts)}}}>, align 8"
+            f"{name} = internal {'global' if static.is_mutable else 'constant'} "
+            f"<{{{', '.join(shapes)}}}> <{{{', '.join(texts)}}}>{section}, align 8"
         )
 
     def _fill(self, pieces: list[_Piece], offset: int, stored: Type, value: Any) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ipupyc.diagnostics import CompileError
 
 from .ir import quoted
-from .machine import ARCHITECTURE
 from .operands import Constant, Operand, Term
+from .signatures import RAISED_WORD
 from .statements import Statements
 from .types import BOOL, NEVER, VOID, Reference, SubsetError, WordType
 
@@ -59,9 +59,10 @@ class FunctionWriter(Statements):
         return [Operand(stored, f"%a{index}") for index, stored in enumerate(types)]
 
     def _assemble(self, texts: dict[str, str]) -> None:
-        if ARCHITECTURE not in texts:
-            raise SubsetError(f"this function has no assembly for {ARCHITECTURE}")
-        text = quoted(texts[ARCHITECTURE].replace("$", "$$"))
+        architecture = self.program.machine.architecture
+        if architecture not in texts:
+            raise SubsetError(f"this function has no assembly for {architecture}")
+        text = quoted(texts[architecture].replace("$", "$$"))
         self.ir.do(f'call void asm sideeffect {text}, ""()')
         self.ir.terminate("unreachable")
 
@@ -82,9 +83,19 @@ class FunctionWriter(Statements):
         ]
         self.program.module.definitions.append(
             f"define {'' if is_public else 'internal '}{own.prefix}{own.returned} {own.name}"
-            f"({', '.join(parameters)}) {' '.join([*attributes, 'nounwind', 'uwtable'])} "
+            f"({', '.join(parameters)}) {' '.join(self._attributes(attributes))} "
             f"!dbg {self.ir.subprogram} {{\n{self.ir.text()}\n}}"
         )
+
+    def _attributes(self, wanted: list[str]) -> list[str]:
+        machine = self.program.machine
+        if not machine.is_small:
+            return [*wanted, "nounwind", "uwtable"]
+        kept = [each for each in wanted if each not in ("alwaysinline", "optnone")]
+        kept += ["minsize", "optsize", "nounwind"]
+        if machine.is_library:  # Its own `memcpy` must not be recognised, and made to call itself.
+            kept += ['"no-builtins"', f'section ".text.{self.signature.name[2:]}']
+        return kept
 
     def _return(self) -> None:
         """Both ways out share one `ret`. With two, a caller that inlines this function would merge
@@ -103,7 +114,10 @@ class FunctionWriter(Statements):
         value = Operand(own.result, "poison")
         if self.result is not None:
             value = self.compute(own.result, f"load {own.result.llvm}, ptr {self.result.address}")
-        if own.can_raise:
+        if own.can_raise and own.folds_flag:
+            word = self.ir.compute(f"select {self.load(flag)}, i64 {RAISED_WORD}, {value}")
+            self.ir.terminate(f"ret i64 {word}")
+        elif own.can_raise:
             half = self.ir.compute(f"insertvalue {own.returned} poison, {value}, 0")
             whole = self.ir.compute(f"insertvalue {own.returned} {half}, {self.load(flag)}, 1")
             self.ir.terminate(f"ret {own.returned} {whole}")

@@ -10,7 +10,6 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from . import arithmetic, subset
-from .machine import ARCHITECTURE
 from .operands import Constant, Operand, Term
 from .types import (
     BOOL,
@@ -305,7 +304,7 @@ _SPARE_REGISTERS = {"x86_64": ["rbx", "r15"], "aarch64": [f"x{n}" for n in (19, 
 
 @_lowers(subset.clear_spare_registers)
 def _clear_spare_registers(body: Calls) -> Term:
-    if names := _SPARE_REGISTERS.get(ARCHITECTURE):
+    if names := _SPARE_REGISTERS.get(body.program.machine.architecture):
         inputs, zeros = ",".join(f"{{{name}}}" for name in names), ", ".join(["i64 0"] * len(names))
         body.ir.do(f'call void asm sideeffect "", "{inputs}"({zeros})')
     return _NOTHING

@@ -21,6 +21,7 @@ from .data import Data
 from .functions import FunctionWriter
 from .ir import Module, quoted
 from .loader import Loader
+from .machine import HOST, Machine
 from .signatures import Definition, Signature
 from .subset import traits_of
 from .types import Function, SubsetError, Type, Types
@@ -29,21 +30,22 @@ _REPORTED_ERRORS = 20
 _RECURSION_LIMIT = 20_000  # Each link in a chain of calls takes a dozen frames to lower.
 
 
-def lower_program(root: Path, modules: list[str], word_bytes: int = 8) -> str:
+def lower_program(root: Path, modules: list[str], machine: Machine = HOST) -> str:
     """LLVM IR for the exported functions of the modules, which are dotted names below root."""
     loader = Loader(root)
     loader.load(modules)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
-        return Program(loader, word_bytes).lower()
+        return Program(loader, machine).lower()
     finally:
         sys.setrecursionlimit(limit)
 
 
 class Program:
-    def __init__(self, loader: Loader, word_bytes: int) -> None:
+    def __init__(self, loader: Loader, machine: Machine) -> None:
         self.loader = loader
+        self.machine = machine
         self._globals = [
             value
             for source in loader.sources.values()
@@ -52,7 +54,7 @@ class Program:
         ]
         self.hooks = {vars(v)["hook_name"]: v for v in self._globals if "hook_name" in vars(v)}
         text_class = self.hooks.get("str")
-        self.types = Types(word_bytes, text_class if isinstance(text_class, type) else None)
+        self.types = Types(machine.word_bytes, text_class if isinstance(text_class, type) else None)
         self.module = Module(loader.root)
         self.data = Data(self)
         self._definitions: dict[FunctionType, Definition] = {}
@@ -142,6 +144,7 @@ class Program:
             parameters,
             result,
             traits.convention,
+            self.machine,
             is_variadic=variadic is not None,
             constants=constants,
             variables=variables,
@@ -166,7 +169,7 @@ class Program:
             parameters = {str(index): item for index, item in enumerate(shape.parameters)}
             name = self._name(definition, ".pointer")
             adapter = self._signatures[key] = Signature(
-                name, parameters, shape.result, "subset", True
+                name, parameters, shape.result, "subset", self.machine, can_raise=True
             )
             self._waiting.append(
                 partial(self._write, definition, adapter, FunctionWriter.write_adapter)

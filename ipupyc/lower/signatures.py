@@ -10,8 +10,11 @@ from types import FunctionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from .loader import Source
+from .machine import Machine
 from .subset import Ptr, Traits, traits_of
-from .types import BOOL, NEVER, VOID, Function, Pointer, SubsetError, Type, function_type
+from .types import BOOL, NEVER, VOID, Function, Pointer, SubsetError, Type, WordType, function_type
+
+RAISED_WORD = 1 << 32  # On a 32-bit machine no Word may have this for its upper half.
 
 
 class Definition:
@@ -63,6 +66,7 @@ class Signature:
     parameters: dict[str, Type]
     result: Type | None  # None until the first `return` of a function that leaves it open.
     convention: str
+    machine: Machine
     can_raise: bool = False
     is_variadic: bool = False
     is_being_lowered: bool = False
@@ -75,7 +79,14 @@ class Signature:
         result = self.result or VOID
         if not self.can_raise:
             return "zeroext i1" if result == BOOL and self.convention == "foreign" else result.llvm
+        if self.folds_flag:
+            return result.llvm
         return "i1" if result in (VOID, NEVER) else f"{{{result.llvm}, i1}}"
+
+    @property
+    def folds_flag(self) -> bool:
+        """A 32-bit machine returns only two registers, so a Word has to carry the flag itself."""
+        return self.machine.word_bytes == 4 and isinstance(self.result, WordType)
 
     def as_type(self) -> Function:
         """The type of a pointer to this function."""
@@ -83,7 +94,8 @@ class Signature:
 
     @property
     def prefix(self) -> str:
-        return "preserve_nonecc " if self.convention == "threaded" else ""
+        is_offered = self.machine.architecture in ("x86_64", "aarch64")
+        return "preserve_nonecc " if self.convention == "threaded" and is_offered else ""
 
 
 def bind_variables(annotation: Any, actual: Type, variables: dict[object, Type]) -> None:

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from ipupyc.lower import emit_object, lower_program
+from ipupyc.lower.machine import HOST
 
 PRELUDE = """\
 from collections.abc import Callable, Iterator
@@ -19,10 +20,10 @@ from ipupyc.lower.subset import *
 def lower(tmp_path):
     """Lower a main module, and any others given by name, to IR."""
 
-    def lower(main, word_bytes=8, **others):
+    def lower(main, machine=HOST, **others):
         for name, text in {"main": main, **others}.items():
             (tmp_path / f"{name}.py").write_text(PRELUDE + textwrap.dedent(text))
-        return lower_program(tmp_path, ["main"], word_bytes)
+        return lower_program(tmp_path, ["main"], machine)
 
     return lower
 

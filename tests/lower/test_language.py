@@ -4,6 +4,8 @@ import itertools
 
 import pytest
 
+from ipupyc.lower.machine import RISCV32
+
 EXCEPTIONS = """
     class State(Struct):
         pending: int
@@ -307,8 +309,8 @@ def test_layout_follows_the_pointer_width(lower):
         def run() -> i32:
             return size_of(Pair)
     """
-    assert "store i32 8," in lower(source, word_bytes=4)
-    assert "store i32 16," in lower(source, word_bytes=8)
+    assert "store i32 8," in lower(source, machine=RISCV32)
+    assert "store i32 16," in lower(source)
 
 
 def test_line_tables_name_the_python_source(lower):
