@@ -71,7 +71,7 @@ def tile_error(
     """Tiles that raised the same types at the same places failed alike, and are shown once."""
     kinds: dict[object, list[Failure]] = {}
     for failure in failures:
-        key = failure.vertex, tuple((raised.type_name, raised.frames) for raised in failure.chain)
+        key = failure.vertex, *[(raised.type_name, raised.frames) for raised in failure.chain]
         kinds.setdefault(key, []).append(failure)
     groups = list(kinds.values())
     reports = [_report(group, read_line, subject) for group in groups[:_KINDS_SHOWN]]

@@ -6,7 +6,7 @@ import math
 import re
 import struct
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 
 from ipupyc.diagnostics import CompileError, DeadlockError, TileError
@@ -27,7 +27,6 @@ _WAITING = struct.Struct("=3i")
 
 # Takes the results of each superstep, by tile, instead of their being kept until the run ends.
 Watcher = Callable[[Mapping[int, list[bytes]]], None]
-_Detail = tuple[int, int, bytes]  # A record without its tile.
 
 
 class Monitor:
@@ -61,7 +60,7 @@ class Monitor:
         self.statuses: dict[int, int] = {}
         self.results: dict[int, list[bytes]] = {}
         self.watch: Watcher | None = None
-        self._raised: dict[int, list[_Detail]] = {}
+        self.raised: list[Failure] = []  # By live tiles.
         self._superstep: list[Text] = []
 
     def limit_waiting(self, deadline: float) -> None:
@@ -107,6 +106,10 @@ class Monitor:
             if record.kind in (RecordKind.STDOUT, RecordKind.STDERR):
                 text = Text(record.tile, record.text, record.kind == RecordKind.STDERR)
                 (shown if self.is_output_plain else self._superstep).append(text)
+            elif record.kind == RecordKind.RESULT:
+                self.results.setdefault(record.tile, []).append(record.text)
+            elif record.kind == RecordKind.RAISED:
+                self.raised.append(Failure(record.tile, None, _read_raised(record.text)))
             elif record.kind == RecordKind.END_OF_SUPERSTEP:
                 texts, self._superstep = self._superstep, []
                 self._printer.show(sorted(texts, key=lambda text: text.is_error))
@@ -119,33 +122,20 @@ class Monitor:
                 self.requests[record.tile](record.number, record.text)
             elif record.kind == RecordKind.EXIT:
                 self.statuses[record.tile] = record.number
-            elif record.kind == RecordKind.RESULT:
-                self.results.setdefault(record.tile, []).append(record.text)
             elif record.kind == RecordKind.MEMBERS:
                 self._members = self._members.joined(record.tile, memoryview(record.text).cast("q"))
             elif record.kind == RecordKind.STUCK:
                 self.stuck.append(self._read_stuck(record))
-            elif record.kind == RecordKind.RAISED:
-                self._raised[record.tile] = []
             elif record.kind in (RecordKind.FAILED, RecordKind.STOPPED):
-                self._raised.pop(record.tile, None)
                 accounts.append([record])
-            elif record.tile in self._raised:  # Its account may take several supersteps.
-                self._raised[record.tile].append(_detail(record))
             else:
                 accounts[-1].append(record)
         for head, *details in accounts:
             vertex = self._vertex_names[head.number] if head.number >= 0 else None
             was_stopped = head.kind == RecordKind.STOPPED
-            chain = _read_chain(tuple(map(_detail, details)), was_stopped)
-            failure = Failure(head.tile, vertex, chain)
+            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped))
             (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
-
-    def raised(self) -> list[Failure]:
-        """The uncaught exceptions of live tiles."""
-        accounts = self._raised.items()
-        return [Failure(tile, None, _read_chain(tuple(each), False)) for tile, each in accounts]
 
     def failure(
         self, is_complete: bool, raised: Sequence[Failure] = (), subject: str = "the program"
@@ -182,15 +172,15 @@ def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
     return sorted(accounts, key=lambda failure: failure.tile)
 
 
-def _detail(record: Record) -> _Detail:
-    return record.kind, record.number, record.text
-
-
 @lru_cache(maxsize=16)  # Thousands of tiles often fail alike.
-def _read_chain(details: tuple[_Detail, ...], is_innermost_first: bool) -> tuple[Raised, ...]:
+def _read_raised(records: bytes) -> tuple[Raised, ...]:
+    return _read_chain(read_records(records), is_innermost_first=False)
+
+
+def _read_chain(records: Iterable[Record], is_innermost_first: bool) -> tuple[Raised, ...]:
     """Tiles report the latest exception first, and a traceback shows it last."""
     chain: list[Raised] = []
-    for kind, number, text in details:
+    for kind, _, number, text in records:
         if kind == RecordKind.EXCEPTION:
             chain.append(Raised(_decode(text), link=_SENTENCES[Link(number)]))
         elif kind == RecordKind.MESSAGE:

@@ -174,7 +174,7 @@ class Session:
     def _error(self, subject: str, interruption: str | None) -> Error | None:
         monitor = self._monitor
         errors: list[Error] = []
-        raised, halted = monitor.raised(), list(monitor.stopped)
+        raised, halted = monitor.raised, list(monitor.stopped)
         if interruption:
             halted += [each for each in raised if each.is_interruption]
             raised = [each for each in raised if not each.is_interruption]

@@ -68,7 +68,7 @@ class RecordKind(IntEnum):
     # id, inverted if it has ended.
     MEMBERS = 10
     STUCK = 11  # The number is as for FAILED. The text is a Wait, a peer and an Op, then frames.
-    RAISED = 20  # As FAILED, for a live tile that keeps its state.
+    RAISED = 20  # By a live tile, which keeps its state. The text is the records of the details.
     RESULT = 21
     REQUEST = 32  # From a control program. In place of a tile, it has the request's number.
 

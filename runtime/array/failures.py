@@ -32,11 +32,11 @@ _LONGEST_TEXT = 10_000
 def report_exception(slot: Slot, exception: ExceptionObject) -> None:
     """Fail the tile with an uncaught exception."""
     _begin_account(slot, RecordKind.FAILED)
-    describe_exceptions(slot, exception)
+    describe_exceptions(slot.account, exception)
 
 
-def describe_exceptions(slot: Slot, exception: ExceptionObject) -> None:
-    """Add an exception to the account, and then those that led to it."""
+def describe_exceptions(account: Buffer, exception: ExceptionObject) -> None:
+    """Add an exception, and then those that led to it. These records name no tile."""
     seen = stack(ExceptionObject, _LONGEST_CHAIN)
     error: ExceptionObject | None = exception
     link: int = Link.NONE
@@ -44,7 +44,7 @@ def describe_exceptions(slot: Slot, exception: ExceptionObject) -> None:
         if error is None or _is_among(error, seen, count):
             return
         seen[count] = error
-        _describe(slot, error, link)
+        _describe(account, error, link)
         if error.cause is not None or error.hides_context:
             error, link = error.cause, Link.CAUSE
         else:
@@ -105,37 +105,36 @@ def _is_among(error: ExceptionObject, errors: Ptr[ExceptionObject], count: int) 
     return False
 
 
-def _describe(slot: Slot, error: ExceptionObject, link: int) -> None:
-    account = slot.account
-    account.begin_record(RecordKind.EXCEPTION, slot.id, link)
+def _describe(account: Buffer, error: ExceptionObject, link: int) -> None:
+    account.begin_record(RecordKind.EXCEPTION, 0, link)
     _add_type_name(account, error.type)
-    account.begin_record(RecordKind.FRAMES, slot.id)
+    account.begin_record(RecordKind.FRAMES, 0)
     entry = error.traceback
     while entry is not None:
         add_frame(account, entry.code, entry.offset)
         entry = entry.next
     # From here the program's own code may run, and print, and even be cut off.
     try:
-        _add_text_record(slot, RecordKind.MESSAGE, str_of(error))
+        _add_text_record(account, RecordKind.MESSAGE, str_of(error))
     except BaseException:
-        _add_text_record(slot, RecordKind.MESSAGE, text("<exception str() failed>"))
+        _add_text_record(account, RecordKind.MESSAGE, text("<exception str() failed>"))
     notes = own_attribute(error, text("__notes__"))
     if isinstance(notes, List):
         for index in range(min(notes.length, _MOST_LISTED)):
             if isinstance(note := notes.items[index], Str):
-                _add_text_record(slot, RecordKind.NOTE, note)
+                _add_text_record(account, RecordKind.NOTE, note)
     try:
-        _list_members(slot, error)
+        _list_members(account, error)
     except BaseException:
         pass  # The group's own message still says how many there are.
 
 
-def _list_members(slot: Slot, error: ExceptionObject) -> None:
+def _list_members(account: Buffer, error: ExceptionObject) -> None:
     """Show the exceptions of an exception group, each with its traceback."""
     for base in error.type.mro:
         if cast(Type, base).name.equals(text("BaseExceptionGroup")):
             for line in call_library(text("traceback"), text("_member_lines"), error):
-                _add_text_record(slot, RecordKind.NOTE, str_of(line))
+                _add_text_record(account, RecordKind.NOTE, str_of(line))
 
 
 def _add_type_name(account: Buffer, type: Type) -> None:
@@ -162,7 +161,7 @@ def _add_record(slot: Slot, kind: int, terminated: Ptr[u8]) -> None:
     slot.account.extend_record(terminated, terminated_length(terminated))
 
 
-def _add_text_record(slot: Slot, kind: int, string: Str) -> None:
-    slot.account.begin_record(kind, slot.id)
-    append_text(slot.account, string)
-    slot.account.end_record()
+def _add_text_record(account: Buffer, kind: int, string: Str) -> None:
+    account.begin_record(kind, 0)
+    append_text(account, string)
+    account.end_record()

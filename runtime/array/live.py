@@ -59,8 +59,11 @@ def run_entry(slot: Slot, unit: Ptr[u8]) -> None:
     except BaseException as error:
         abandon(slot)
         if not is_abandonment(cast(ExceptionObject, error)):
-            slot.account.begin_record(RecordKind.RAISED, slot.id, -1)
-            describe_exceptions(slot, cast(ExceptionObject, error))
+            details = local(Buffer)
+            describe_exceptions(details, cast(ExceptionObject, error))
+            slot.account.begin_record(RecordKind.RAISED, slot.id)
+            slot.account.extend_record(details.data, details.length)
+            details.release()
 
 
 def raise_if_interrupted(slot: Slot) -> None:
