@@ -21,6 +21,14 @@ struct EmptyBlock : Fields {
 struct ThreeArrays : Fields {
   void compute() {
     #pragma IPUpy_start [x, y, z]
+    pass
+    #pragma IPUpy_end
+  }
+};
+
+struct Sum : Fields {
+  void compute() {
+    #pragma IPUpy_start [x, y, z]
     total = x[0] + y[0]
     z[0] = total
     #pragma IPUpy_end

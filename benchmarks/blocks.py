@@ -13,9 +13,10 @@ from ipupyc import program
 VERTICES = {
     "EmptyCpp": "A C++ vertex that does nothing",
     "EmptyBlock": "A block that does nothing",
-    "ThreeArrays": "A block with three arrays and a variable",
-    "WithImport": "The same with `from math import sqrt`, and a call",
-    "WithFunction": "The same with a `def`, and a call",
+    "ThreeArrays": "A block that binds three arrays",
+    "Sum": "The same with a sum and a variable",
+    "WithImport": "With `from math import sqrt`, and a call",
+    "WithFunction": "With a `def`, and a call",
 }
 COPIES, ROUNDS, REPEATS = 500, 400, 7
 

@@ -6,7 +6,8 @@ of the one before: `body`, `expressions`, `calls`, `statements`.
 """
 
 from .machine import emit_object
+from .partition import partition
 from .primitives import lift_primitives
 from .program import lower_program
 
-__all__ = ["emit_object", "lift_primitives", "lower_program"]
+__all__ = ["emit_object", "lift_primitives", "lower_program", "partition"]

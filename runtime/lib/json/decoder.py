@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import _plain_json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -108,6 +110,11 @@ class JSONDecoder:
     def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
         if idx < 0:
             raise ValueError("idx cannot be negative")
+        has_hooks = self.object_hook is not None or self.object_pairs_hook is not None
+        if not has_hooks and self.parse_float is float and self.parse_int is int:
+            found: tuple[Any, int] | None = _plain_json.read(s, idx)
+            if found is not None:
+                return found
         return self._read(s, s[idx : idx + 1], idx, {})
 
     def _read(self, text: str, mark: str, at: int, keys: dict[str, str]) -> tuple[Any, int]:

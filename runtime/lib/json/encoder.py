@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import _plain_json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -97,11 +99,14 @@ class JSONEncoder:
         """The margin begins each line at this depth. A level of nesting costs only one call."""
         if (text := self._scalar(value)) is not None:
             return text
+        step = self.indent if isinstance(self.indent, str) else " " * (self.indent or 0)
+        style = self.item_separator, self.key_separator, self.ensure_ascii, self.sort_keys
+        if (text := _plain_json.write(value, margin, step, *style)) is not None:
+            return text
         if self.check_circular and id(value) in enclosing:
             raise ValueError("Circular reference detected")
         enclosing.add(id(value))
         if isinstance(value, (list, tuple, dict)):
-            step = self.indent if isinstance(self.indent, str) else " " * (self.indent or 0)
             inner, pieces = margin + step, []
             if isinstance(value, dict):
                 opener, closer = "{", "}"

@@ -17,8 +17,8 @@ from ipupyc.lower.subset import (
 )
 
 from ..objects.builtin import Deferred
-from ..objects.descriptors import Member, Property
-from ..objects.function import Cell
+from ..objects.descriptors import ClassMethod, Member, Property, StaticMethod, Wrapper
+from ..objects.function import Cell, Function, make_method
 from ..objects.instance import Instance
 from ..objects.module import Module
 from ..objects.shape import Shape
@@ -124,6 +124,12 @@ def holder_key(holder: Value) -> Shape:
     return cast(Shape, cast(Ptr[u8], holder) + size_of(Object))
 
 
+@inline
+def _class_method_key(holder: Value) -> Shape:
+    """The same, for a site whose target is the function of one of the class's class methods."""
+    return cast(Shape, cast(Ptr[u8], holder) + size_of(Object) // 2)
+
+
 @noinline
 def _get_otherwise(frame: Frame, index: int, owner: Value, cache: caches.Site | None) -> Value:
     if cache is not None:
@@ -131,10 +137,14 @@ def _get_otherwise(frame: Frame, index: int, owner: Value, cache: caches.Site | 
             return cast(Instance, owner).overflow[cache.offset]
         if cache.mode == Mode.PROPERTY:
             return cast(Property, cache.target[0]).read(owner)
+        if cache.mode == Mode.CLASS_METHOD and is_exactly(cache.target[0], Function):
+            return make_method(cache.target[0], owner.type)
     elif owner.is_object:
         own = frame.sites[index]
         if own.shape is holder_key(owner) and cast("Value | None", own.target[0]) is not None:
             return own.target[0]
+        if own.shape is _class_method_key(owner) and is_exactly(own.target[0], Function):
+            return make_method(own.target[0], owner)
         if not learn_holder(frame, index, owner):
             learn(frame, index, cast(Object, owner).shape, Access.GET)
     return protocol.get_attribute(owner, frame.site_name(index))
@@ -156,6 +166,7 @@ def learn_holder(frame: Frame, index: int, owner: Value) -> bool:
     """Cache where a module or a class keeps a value. False if the owner is neither."""
     name = frame.site_name(index)
     place: Ptr[Value] | None = None
+    key = holder_key(owner)
     if is_exactly(owner, Module):
         namespace = cast(Module, owner).attributes
         if (entry := namespace.find_name(name)) is not None and not isinstance(
@@ -165,13 +176,16 @@ def learn_holder(frame: Frame, index: int, owner: Value) -> bool:
     elif is_exactly(owner, Type):
         rely_on(cast(Type, owner))
         place = cast(Type, owner).locate(name)
-        if place is not None and is_descriptor(place[0]) and not is_plain_method(place[0]):
+        if place is not None and _is_wrapper(place[0]):
+            key = key if is_exactly(place[0], StaticMethod) else _class_method_key(owner)
+            place = address(cast(Wrapper, place[0]).wrapped)
+        elif place is not None and is_descriptor(place[0]) and not is_plain_method(place[0]):
             place = None
     else:
         return False
     if place is not None and owner.type.lookup(name) is None:
         if (site := writable_site(frame, index)) is not None:
-            site.shape, site.target, site.mode = holder_key(owner), place, Mode.NOTHING
+            site.shape, site.target, site.mode = key, place, Mode.NOTHING
     return True
 
 
@@ -197,13 +211,17 @@ def _classify(shape: Shape, name: Str, access: Access, found: caches.Site) -> Mo
             return Mode.NOTHING if is_alias else _locate_slot(shape, inherited.index, found)
         if is_exactly(inherited, Property) and access == Access.GET:
             return Mode.PROPERTY if special_of(type, "__getattr__") is None else Mode.NOTHING
-        if is_descriptor(inherited) and not is_plain_method(inherited):
+        is_understood = is_plain_method(inherited) or _is_wrapper(inherited)
+        if is_descriptor(inherited) and not is_understood:
             return Mode.NOTHING
     if type.has_dict and (shape.is_dictionary or not is_instance):
         return Mode.NOTHING
     if is_instance and (slot := shape.slot_of(name)) >= 0:
         return _locate_slot(shape, slot, found)
     if access == Access.GET and place is not None:
+        if _is_wrapper(place[0]):
+            found.target = address(cast(Wrapper, place[0]).wrapped)
+            return Mode.CLASS_VALUE if is_exactly(place[0], StaticMethod) else Mode.CLASS_METHOD
         return Mode.METHOD if is_plain_method(place[0]) else Mode.CLASS_VALUE
     if access == Access.SET and type.has_dict and shape.slot_count < shape.inline_slots:
         if (extended := shape.extended(name)) is not None:
@@ -211,6 +229,10 @@ def _classify(shape: Shape, name: Str, access: Access, found: caches.Site) -> Mo
             found.target = cast(Ptr[Value], extended)
             return Mode.NEW_SLOT
     return Mode.NOTHING
+
+
+def _is_wrapper(found: Value) -> bool:
+    return is_exactly(found, StaticMethod) or is_exactly(found, ClassMethod)
 
 
 def _locate_slot(shape: Shape, slot: int, found: caches.Site) -> Mode:

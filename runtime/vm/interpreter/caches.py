@@ -62,6 +62,7 @@ class Mode(IntEnum):
     PROPERTY = 4  # or a property.
     OVERFLOW = 5  # `offset` is an index among the slots that did not fit in the instance.
     NEW_SLOT = 6  # As SLOT, and `target` is the instance's next shape.
+    CLASS_METHOD = 7  # `target` is where a class method keeps what it wraps.
 
 
 class Site(Struct):

@@ -243,6 +243,7 @@ def _poison(first_granule: int, dead: u64) -> None:
 def scrub_stack() -> None:
     """For a threaded function that calls nothing: clear the stack below it, and spare registers."""
     below = cast(Ptr[uint], stack_pointer())
-    for index in range(1, _SCRUBBED_WORDS + 1):
-        volatile_store(below - index, 0)
+    for index in range(0, _SCRUBBED_WORDS, 8):
+        for offset in tuple(range(1, 9)):
+            volatile_store(below - (index + offset), 0)
     clear_spare_registers()

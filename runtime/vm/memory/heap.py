@@ -283,13 +283,17 @@ def _must_fail() -> bool:
 def _take(size_bytes: int) -> Ptr[u8] | None:
     """Find room for a block. After a small one, the rest of its hole becomes the current hole."""
     heap, needed = tile.heap, size_bytes // GRANULE_BYTES
-    is_alone = size_bytes > _LARGE_BYTES or tile.stress
-    if not is_alone:
+    is_large = size_bytes > _LARGE_BYTES or tile.stress
+    wanted = min(_FIRST_HOLE_GRANULES + 8 * heap.collections, _LARGEST_HOLE_GRANULES)
+    # With memory to spare, a busy tile does take a new hole for a block that fills little of one.
+    is_busy = wanted == _LARGEST_HOLE_GRANULES and not heap.is_crowded and not tile.stress
+    is_alone = is_large and not (is_busy and needed <= wanted // 4)
+    if is_alone:
+        wanted = needed
+    else:
         give_up_hole()
-    start = heap.next_large_hole if is_alone else heap.next_hole
+    start = heap.next_large_hole if is_large else heap.next_hole
     limit = heap.granules if heap.is_reserve_open else heap.ordinary_granules
-    wanted = min(_FIRST_HOLE_GRANULES + heap.collections, _LARGEST_HOLE_GRANULES)
-    wanted = needed if is_alone else wanted
     while True:
         start = next_granule(start, limit, is_used=False)
         if start + needed > limit:
@@ -299,10 +303,11 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
             break
         start = end
     block = _claim(start, end)
-    if is_alone:
+    if is_large:
         heap.next_large_hole = end
     else:
         heap.next_hole = end
+    if not is_alone:
         heap.cursor, heap.hole_bytes = block + size_bytes, (end - start - needed) * GRANULE_BYTES
     return block
 

@@ -107,7 +107,10 @@ def _set_slice(self: Elements, bounds: Bounds, value: Value) -> None:
         move_bytes(self.splice(chosen.start, chosen.count, count), source, count * size)
         return
     for index in chosen:
-        copy_bytes(self.address_of(index), source, size)
+        if size == 1:
+            self.data[index] = source[0]
+        else:
+            copy_bytes(self.address_of(index), source, size)
         source += size
 
 

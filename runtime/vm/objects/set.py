@@ -22,13 +22,15 @@ from ipupyc.lower.subset import (
     retyped,
     size_of,
     table,
+    u8,
     u64,
     unlikely,
     unreachable,
 )
 
 from ..image.types import builtin_type
-from ..memory.heap import new_as, new_bytes, new_values
+from ..memory.heap import move_values, new_as, new_bytes, new_values
+from ..port import copy_bytes
 from ..protocols.comparing import are_plainly_equal, same_or_equal
 from ..protocols.hashing import hash_of
 from ..values import Object, Value, is_exactly
@@ -119,6 +121,8 @@ class AnySet(Object):
                 return vacancy if vacancy >= 0 else slot, False
             if unlikely(candidate is _DELETED):
                 vacancy = slot
+            elif hashes is None and key.is_small and candidate.is_small:
+                continue
             elif (_known_hash(candidate) if hashes is None else hashes[slot]) == hashed:
                 if likely(are_plainly_equal(candidate, key)):
                     return slot, True
@@ -184,10 +188,6 @@ class AnySet(Object):
             if _is_live(self.keys[slot]):
                 hashes[slot] = _known_hash(self.keys[slot])
         self.hashes = hashes
-
-    def _store_absent(self, key: Value, hashed: i64) -> None:
-        """Add a key that is known to be new, to a table that is known to have room."""
-        self._store(_unused_slot(self.keys, self.mask, hashed), key, hashed)
 
     def discard(self, key: Value, hashed: i64) -> bool:
         """Remove a key, and say whether it was there."""
@@ -268,17 +268,25 @@ class AnySet(Object):
             for key, hashed in other.members():
                 self.insert(key, hashed)
             return
-        is_same_layout = self.mask == other.mask and other.filled == other.length
+        if self.keys == _NO_KEYS:
+            self.keys = new_values(_FEWEST_SLOTS)
         if other.hashes is not None and self.hashes is None:
-            self._keep_hashes()  # Now, as a MemoryError half way would leave gaps among the probes.
-        slot = 0
-        while (slot := other.next_live(slot)) >= 0:
-            key, hashed = other.keys[slot], _hash_at(other.keys, other.hashes, slot)
-            if is_same_layout:
-                self._store(slot, key, hashed)
-            else:
-                self._store_absent(key, hashed)
-            slot += 1
+            self._keep_hashes()
+        keys, hashes, mask = self.keys, self.hashes, self.mask
+        is_same_layout = mask == other.mask and other.filled == other.length
+        self.length = self.filled = other.length
+        if is_same_layout and (hashes is None) == (other.hashes is None):
+            move_values(keys, other.keys, mask + 1)
+            if hashes is not None:
+                copy_bytes(cast(Ptr[u8], hashes), cast(Ptr[u8], other.hashes), (mask + 1) * 8)
+            return
+        for slot in range(other.mask + 1):
+            if _is_live(other.keys[slot]):
+                hashed = _hash_at(other.keys, other.hashes, slot)
+                place = slot if is_same_layout else _unused_slot(keys, mask, hashed)
+                keys[place] = other.keys[slot]
+                if hashes is not None:
+                    hashes[place] = hashed
 
 
 @builtin_type("set", subclassable=True)

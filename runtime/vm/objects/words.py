@@ -25,6 +25,7 @@ PADDING_BYTES = 16
 HASH_KEYS = 0x9E37_79B9_7F4A_7C15, 0xB7E1_5162_8AED_2A6B  # The fractions of phi and of e.
 ONES, TOP_BITS = 0x0101_0101_0101_0101, 0x8080_8080_8080_8080
 
+_LOW_BITS = TOP_BITS - ONES
 _MASKS: Ptr[u8] = table(u8, [0xFF] * PADDING_BYTES + [0] * PADDING_BYTES)
 _LONGEST_SEARCH = 32  # The C library is faster beyond this.
 
@@ -32,6 +33,12 @@ _LONGEST_SEARCH = 32  # The C library is faster beyond this.
 @inline
 def word_at(place: Ptr[u8]) -> u64:
     return load_unaligned(u64, place)
+
+
+@inline
+def zero_bytes(word: u64) -> u64:
+    """The top bit of each byte that is zero."""
+    return ~((word & _LOW_BITS) + _LOW_BITS | word) & TOP_BITS
 
 
 @inline
@@ -76,8 +83,7 @@ def index_of_byte(data: Ptr[u8], byte: int, count: int) -> int:
         return count if place is None else int(place - data)
     index = 0
     while index < count:
-        word = word_at(data + index) ^ u64(byte) * ONES
-        if zeros := word - ONES & ~word & TOP_BITS:
+        if zeros := zero_bytes(word_at(data + index) ^ u64(byte) * ONES):
             return index + int(trailing_zeros(zeros) >> 3)
         index += 8
     return index

@@ -73,8 +73,8 @@ class Writer(Struct):
         self.shift = shift
 
     def add_character(self, character: int) -> None:
-        if likely(character < 0x100 and self.shift == 0 and self.length < self.capacity):
-            self.data[self.length] = character
+        if likely(i64(character) >> (8 << self.shift) == 0 and self.length < self.capacity):
+            store_character(self.data, self.shift, self.length, character)
             self.length += 1
         else:
             self._add_many(character, 1)

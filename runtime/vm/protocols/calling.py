@@ -20,7 +20,7 @@ from ..objects.type import Type
 from ..tile import nested, tile
 from ..values import Value, is_exactly
 from .attributes import get_attribute
-from .descriptors import bind
+from .descriptors import bind, is_plain_method
 from .specials import find_special
 
 _STACK_ARGUMENTS = 8
@@ -61,7 +61,7 @@ def invoke_special(
     special: Value, receiver: Value, arguments: Ptr[Value], count: int, names: Tuple | None
 ) -> Value:
     """As `call_special`, with any arguments."""
-    if is_exactly(special, Function):
+    if is_plain_method(special):
         return invoke(special, receiver, arguments, count, names)
     return invoke(bind(special, receiver, receiver.type), None, arguments, count, names)
 

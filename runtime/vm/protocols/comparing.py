@@ -9,8 +9,11 @@ from typing import Any, TypeVar, cast
 from ipupyc.lower.subset import Ptr, inline, likely, noinline, table
 
 from ..image.natives import method
+from ..objects.containers.sequences import compare_sequences
 from ..objects.containers.tuple_methods import tuples_relate
-from ..objects.int import is_exact_int
+from ..objects.instance import Instance
+from ..objects.int import Bool, is_exact_int
+from ..objects.list import List
 from ..objects.numbers.arithmetic import int_compare
 from ..objects.singletons import NOT_IMPLEMENTED, make_bool
 from ..objects.str import Str
@@ -18,7 +21,7 @@ from ..objects.text.sequence import compare_narrow, compare_str
 from ..objects.tuple import Tuple
 from ..tile import nested
 from ..values import Object, Value, is_exactly
-from .specials import call_special, numbered_special, special_number
+from .specials import call_special, find_special, numbered_special, special_number, special_of
 from .truth import is_true
 
 Number = TypeVar("Number", int, float)
@@ -82,10 +85,33 @@ def _ask(left: Value, right: Value, relation: Relation) -> Value:
     return NOT_IMPLEMENTED if special is None else call_special(special, left, right)
 
 
+@inline
+def _is_only_itself(value: Value, relation: Relation) -> bool:
+    """Whether a value leaves `==`, or both that and `!=`, to `object`."""
+    if find_special(value, "__eq__") is not special_of(Instance.TYPE, "__eq__"):
+        return False
+    usual = special_of(Instance.TYPE, "__ne__")
+    return relation == Relation.EQUAL or find_special(value, "__ne__") is usual
+
+
+@inline
+def _differ_unless_same(left: Value, right: Value, relation: Relation) -> bool:
+    """Whether neither operand would have anything to say about the other."""
+    if not left.is_object or is_exactly(left, Str):
+        return _is_only_itself(right, relation)
+    if not _is_only_itself(left, relation):
+        return False
+    return not right.is_object or right.type is left.type or _is_only_itself(right, relation)
+
+
 def compare(left: Value, right: Value, relation: Relation) -> Value:
     """What the operator gives, which need not be a bool."""
     if is_exactly(left, Str) and is_exactly(right, Str):
         return compare_str(left, right, relation)
+    if not left.is_object and not right.is_object:
+        return make_bool(holds(left, right, relation))
+    if is_equality(relation) and _differ_unless_same(left, right, relation):
+        return make_bool((left is right) == (relation == Relation.EQUAL))
     right_is_first = left.type is not right.type and right.type.is_subtype(left.type)
     with nested(b"in comparison"):
         if (
@@ -136,9 +162,18 @@ def _holds_otherwise(left: Value, right: Value, relation: Relation) -> bool:
 
 @noinline
 def _holds_by_methods(left: Value, right: Value, relation: Relation) -> bool:
-    if is_exact_int(left) and is_exact_int(right):
+    if _is_plain_int(left) and _is_plain_int(right):
         return relates(int_compare(left, right), 0, relation)
+    if is_exactly(left, List) and is_exactly(right, List) and not is_equality(relation):
+        with nested(b"in comparison"):
+            result = compare_sequences(cast(List, left), cast(List, right), relation)
+        return is_true(result)
     return is_true(compare(left, right, relation))
+
+
+@inline
+def _is_plain_int(value: Value) -> bool:
+    return is_exact_int(value) or is_exactly(value, Bool)
 
 
 @inline

@@ -10,7 +10,8 @@ from ..memory.bitmaps import GRANULE_BYTES
 from ..memory.heap import LARGEST_ARENA_BYTES, is_in_arena
 from ..objects.containers.tuple_methods import hash_tuple
 from ..objects.instance import Instance, object_hash
-from ..objects.int import Int, is_int
+from ..objects.int import Bool, Int, is_int
+from ..objects.numbers.hashing import hash_float, hash_int
 from ..objects.singletons import NONE
 from ..objects.str import Str
 from ..objects.tuple import Tuple
@@ -30,6 +31,10 @@ def hash_of(value: Value) -> i64:
 
 @noinline
 def _hash_by_method(value: Value) -> i64:
+    if value.is_double:
+        return hash_float(value.double)
+    if is_exactly(value, Int) or is_exactly(value, Bool):
+        return hash_int(value)
     special = find_special(value, "__hash__")
     if special is special_of(Instance.TYPE, "__hash__"):
         return object_hash(value)

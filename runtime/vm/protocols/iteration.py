@@ -34,6 +34,8 @@ class IndexingIterator(Object):
 
 
 def is_iterable(value: Value) -> bool:
+    if is_exactly(value, List) or is_exactly(value, Tuple):
+        return True
     special = find_special(value, "__iter__")
     if special is None:
         return find_special(value, "__getitem__") is not None

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import cast
-
-from ipupyc.lower.subset import inline, noinline
+from ipupyc.lower.subset import inline, noinline, view
 
 from ..modules.collections.deque import Deque
 from ..objects.dict import Dict
 from ..objects.int import clamped_index_of
 from ..objects.list import List
+from ..objects.set import Set
 from ..objects.singletons import FALSE, NONE, TRUE
 from ..objects.str import Str
 from ..objects.tuple import Tuple
@@ -30,12 +29,9 @@ def is_true(value: Value) -> bool:
 def _is_other_true(value: Value) -> bool:
     if value.is_double:
         return value.double != 0
-    if is_exactly(value, List):
-        return cast(List, value).length != 0
-    if is_exactly(value, Str):
-        return cast(Str, value).length != 0
-    if is_exactly(value, Deque):
-        return cast(Deque, value).length != 0
+    for cls in List, Str, Tuple, Dict, Set, Deque:
+        if is_exactly(value, cls):
+            return view(cls, value).length != 0
     if (special := find_special(value, "__bool__")) is not None:
         result = call_special(special, value)
         if result is not TRUE and result is not FALSE:
@@ -45,14 +41,9 @@ def _is_other_true(value: Value) -> bool:
 
 
 def length_of(value: Value) -> int:
-    if is_exactly(value, List):
-        return cast(List, value).length
-    if is_exactly(value, Str):
-        return cast(Str, value).length
-    if is_exactly(value, Tuple):
-        return cast(Tuple, value).length
-    if is_exactly(value, Dict):
-        return cast(Dict, value).length
+    for cls in List, Str, Tuple, Dict, Set, Deque:
+        if is_exactly(value, cls):
+            return view(cls, value).length
     special = find_special(value, "__len__")
     if special is None:
         raise TypeError(f"object of type '{value.type.name}' has no len()")

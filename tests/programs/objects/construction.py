@@ -65,3 +65,29 @@ del Derived.__init__
 print(make())
 Base.__new__ = lambda cls: Fussy(7)
 print(make())
+
+
+class Tools:
+    @staticmethod
+    def plain(value):
+        return "plain", value
+
+    @classmethod
+    def named(cls, value):
+        return cls.__name__, value
+
+
+class MoreTools(Tools):
+    pass
+
+
+def use(owners):
+    return [(owner.plain(1), owner.named(2)) for owner in owners for _ in range(2)]
+
+
+shadowed = Tools()
+shadowed.plain = shadowed.named = str
+OWNERS = [Tools, MoreTools, Tools(), MoreTools(), shadowed]
+print(use(OWNERS))
+Tools.plain, MoreTools.named = Tools.__dict__["named"], staticmethod(abs)
+print(use(OWNERS))

@@ -63,6 +63,8 @@ def _is_spelled(name: Str, spelling: Str) -> bool:
 
 
 def _encoding_named(name: Str) -> int:
+    if name is UTF_8:
+        return _Encoding.UTF_8
     for encoding, spellings in _SPELLINGS.items():
         for spelling in spellings:
             if _is_spelled(name, text(spelling)):

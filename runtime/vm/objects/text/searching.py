@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Ptr, count_ones, inline, noinline, u8, u32, u64
+from ipupyc.lower.subset import Ptr, count_ones, inline, noinline, trailing_zeros, u8, u32, u64
 
 from ...memory.heap import checked_size
 from ...port import find_byte
@@ -12,12 +12,11 @@ from ..int import clamped_index_of, has_index
 from ..slice import FARTHEST, Start, Stop, clamp_bound
 from ..str import LATIN_1, Str
 from ..tuple import Tuple
-from ..words import ONES, TOP_BITS, index_of_byte, word_at
+from ..words import ONES, index_of_byte, word_at, zero_bytes
 from .strings import AnyString, String, string_method, string_of
 
 _ROLL = 0x0100_0193
 _FREE_COMPARISONS = 1024
-_LOW_BITS = 0x7F7F_7F7F_7F7F_7F7F
 
 
 @inline
@@ -41,17 +40,32 @@ def _find_forward(string: String, wanted: String, start: int, stop: int) -> int:
         return -1
     if wanted.length == 0:
         return start
-    # Leaping from one first character to the next is fastest, until the false starts add up.
+    # Leaping from one likely place to the next is fastest, until the false starts add up.
     at, compared = start, 0
-    while string.shift == 0 and compared < _FREE_COMPARISONS + 16 * (at - start):
-        found = find_byte(string.data + at, wanted.data[0], last + 1 - at)
-        if found is None:
+    while compared < _FREE_COMPARISONS + 16 * (at - start):
+        if (at := _likely_place(string, wanted, at, last)) > last:
             return -1
-        at = int(found - string.data)
         if wanted.length == 1 or string.has_at(at, wanted):
             return at
         at, compared = at + 1, compared + wanted.length
     return _find_by_hash(string, wanted, at, last + 1 - at, 1)
+
+
+@inline
+def _likely_place(string: String, wanted: String, at: int, last: int) -> int:
+    """No earlier place has the wanted string's first and last characters. May be beyond `last`."""
+    first, final, span = wanted.at(0), wanted.at(wanted.length - 1), wanted.length - 1
+    if not string.is_unicode:
+        found = find_byte(string.data + at, first, last + 1 - at)
+        return last + 1 if found is None else int(found - string.data)
+    while at <= last and string.shift == 0:
+        starts, ends = word_at(string.data + at), word_at(string.data + at + span)
+        if matches := zero_bytes(starts ^ u64(first) * ONES | ends ^ u64(final) * ONES):
+            return at + int(trailing_zeros(matches) >> 3)
+        at += 8
+    while at <= last and (string.at(at) != first or string.at(at + span) != final):
+        at += 1
+    return at
 
 
 def find_backward(string: String, wanted: String, start: int, stop: int) -> int:
@@ -95,8 +109,7 @@ def count_between(string: String, wanted: String, start: int, stop: int, most: i
 def _count_of_byte(data: Ptr[u8], byte: int, start: int, stop: int) -> int:
     count = 0
     while start + 8 <= stop:
-        word = word_at(data + start) ^ u64(byte) * ONES
-        count += int(count_ones(~((word & _LOW_BITS) + _LOW_BITS | word) & TOP_BITS))
+        count += int(count_ones(zero_bytes(word_at(data + start) ^ u64(byte) * ONES)))
         start += 8
     for index in range(start, stop):
         count += data[index] == byte

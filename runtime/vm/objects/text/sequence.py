@@ -40,6 +40,10 @@ def _selected(string: String, chosen: Selection) -> Value:
     if chosen.step == 1:
         return string.part(chosen.start, chosen.start + chosen.count)
     made = string.blank(chosen.count, string.shift)
+    if string.shift == 0:
+        for number in range(chosen.count):
+            made.data[number] = string.data[chosen.start + number * chosen.step]
+        return made.source
     for number in range(chosen.count):
         character = string.at(chosen.start + number * chosen.step)
         store_character(made.data, made.shift, number, character)

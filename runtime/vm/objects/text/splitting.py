@@ -184,7 +184,7 @@ def rstrip(self: AnyString, chars: Value = NONE, /) -> Value:
 
 @string_method()
 def join(self: AnyString, iterable: Value, /) -> Value:
-    if not is_exactly(iterable, List) and not is_iterable(iterable):
+    if not is_iterable(iterable):
         raise TypeError("can only join an iterable")
     items = cast(List, iterable) if is_exactly(iterable, List) else list_of(iterable)
     if self.is_unicode and self.shift == 0 and (joined := _join_narrow(self, items)) is not None:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import local, u32
+from ipupyc.lower.subset import Ptr, local, stack, u32
 
 from ...image.natives import constructor, function, method, written_in_python
-from ...memory.heap import new_as
+from ...memory.heap import clear_values, new_as
 from ...modules.builtins import builtins
 from ...port import copy_bytes
 from ...protocols.items import find_item
 from ...protocols.showing import ascii_of, format_of, str_of
-from ...values import Value, small_int
+from ...values import Value, is_exactly, small_int
 from ..buffers import is_buffer
 from ..bytes import Bytes
+from ..dict import Dict
 from ..elements import ByteArray
 from ..format_spec import NO_PRECISION, FormatSpec, parse_spec, unknown_kind
 from ..int import clamped_index_of, is_int
@@ -99,11 +100,18 @@ def _translation(table: Value, number: Value) -> Value | None:
 
 @method(Str)
 def translate(self: Str, table: Value, /) -> Str:
-    writer = local(Writer)
+    # A dict is asked only once about each ASCII character. An empty place has not been asked about.
+    writer, known = local(Writer), cast("Ptr[Value | None]", stack(Value, 0x80))
+    clear_values(cast(Ptr[Value], known), 0x80)
     for character in self.characters():
-        replacement = _translation(table, small_int(character))
+        replacement = known[character] if character < 0x80 else None
         if replacement is None:
-            writer.add_character(character)
+            replacement = _translation(table, small_int(character))
+            replacement = small_int(character) if replacement is None else replacement
+            if character < 0x80 and is_exactly(table, Dict):
+                known[character] = replacement
+        if replacement.is_small and 0 <= replacement.small < 0x100:
+            writer.add_character(int(replacement.small))
         elif isinstance(replacement, Str):
             writer.add(replacement)
         elif is_int(replacement):
