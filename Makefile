@@ -18,7 +18,7 @@ lint: $(VENV)/develops
 	$(VENV)/bin/python -m mypy
 
 bench: $(VENV)/runs
-	$(VENV)/bin/python benchmarks/run.py
+	$(VENV)/bin/python benchmarks/run.py --chart docs/performance.svg $(PARTS)
 
 bootstrap: $(VENV)/runs
 	$(VENV)/bin/python -m ipupyc.selfhost.bootstrap

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy
+from timing import print_table
 
 import ipupyc
 from ipupyc import program
@@ -51,9 +52,8 @@ def measure() -> dict[str, float]:
 
 def main() -> None:
     times = measure()
-    print("| Vertex | Nanoseconds | More than C++ |\n|---|---|---|")
-    for name, description in VERTICES.items():
-        print(f"| {description} | {times[name]:.0f} | {times[name] - times['EmptyCpp']:.0f} |")
+    rows = [[what, times[name], times[name] - times["EmptyCpp"]] for name, what in VERTICES.items()]
+    print_table(["Vertex", "Nanoseconds", "More than C++"], rows)
 
 
 if __name__ == "__main__":
