@@ -154,6 +154,10 @@ def copy_characters(
     if target_shift == source_shift:
         copy_bytes(target, source, count << target_shift)
         return
+    if target_shift == 0 and source_shift == 1:
+        for index in range(count):
+            target[index] = cast(Ptr[u16], source)[index]
+        return
     for index in range(count):
         store_character(target, target_shift, index, load_character(source, source_shift, index))
 

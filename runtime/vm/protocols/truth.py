@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import inline, noinline, view
+from typing import Any, cast
+
+from ipupyc.lower.subset import build_time, inline, noinline, view
 
 from ..modules.collections.deque import Deque
 from ..objects.dict import Dict
@@ -14,6 +16,12 @@ from ..objects.str import Str
 from ..objects.tuple import Tuple
 from ..values import Value, is_exactly
 from .specials import call_special, find_special
+
+
+@build_time
+def _with_lengths() -> tuple[Any, ...]:
+    """The commonest structs whose `len` is their field of that name."""
+    return List, Str, Tuple, Dict, Set, Deque
 
 
 @inline
@@ -29,9 +37,9 @@ def is_true(value: Value) -> bool:
 def _is_other_true(value: Value) -> bool:
     if value.is_double:
         return value.double != 0
-    for cls in List, Str, Tuple, Dict, Set, Deque:
+    for cls in _with_lengths():
         if is_exactly(value, cls):
-            return view(cls, value).length != 0
+            return cast(int, view(cls, value).length) != 0
     if (special := find_special(value, "__bool__")) is not None:
         result = call_special(special, value)
         if result is not TRUE and result is not FALSE:
@@ -41,9 +49,9 @@ def _is_other_true(value: Value) -> bool:
 
 
 def length_of(value: Value) -> int:
-    for cls in List, Str, Tuple, Dict, Set, Deque:
+    for cls in _with_lengths():
         if is_exactly(value, cls):
-            return view(cls, value).length
+            return cast(int, view(cls, value).length)
     special = find_special(value, "__len__")
     if special is None:
         raise TypeError(f"object of type '{value.type.name}' has no len()")

@@ -60,3 +60,11 @@ class Liar(int):
 
 
 print(sorted(map(int, sorted(map(Liar, numbers)))) == sorted(numbers))
+
+# Many small ints, over spans that take from one to five bytes.
+for span in 3, 256, 257, 70_000, 2**24 + 1, 2**33:
+    numbers = [(index * 2_654_435_761) % span - span // 2 for index in range(300)]
+    for is_reversed in False, True:
+        order = sorted(range(300), key=numbers.__getitem__, reverse=is_reversed)
+        assert [numbers[index] for index in order] == sorted(numbers, reverse=is_reversed)
+        print(order[:4], order[-4:], sum(place * index for place, index in enumerate(order)))

@@ -37,6 +37,7 @@ from ..singletons import NONE
 from ..str import Str
 from ..text.sequence import compare_narrow
 from ..tuple import Tuple
+from .radix_sorting import try_radix_sort
 from .sequences import reverse_values
 from .tuple_methods import tuples_relate
 
@@ -180,6 +181,8 @@ class Sorter(Struct):
             if _kind_of(rows.keys[index]) != self.kind:
                 self.kind = Keys.ANY
                 break
+        if self.kind == Keys.SMALL_INTS and try_radix_sort(rows.keys, rows.items, length):
+            return
         shortest, is_inexact = length, 0
         # The order of comparisons is CPython's wherever a program, or a NaN, could tell.
         is_blind = self.kind in (Keys.SMALL_INTS, Keys.NARROW_STRS)

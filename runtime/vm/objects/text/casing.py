@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from ipupyc.lower.subset import local
+from ipupyc.lower.subset import inline, local
 
 from ...image.natives import method
 from ...values import Value
@@ -122,15 +122,20 @@ def _has_cased_neighbour(string: String, index: int, step: int) -> bool:
     return 0 <= index < string.length and string.has_class(index, CASED)
 
 
+@inline
+def _ascii_in_case(character: int, case: int) -> int:
+    first = ord("a") if case == Case.UPPER else ord("A")
+    return character ^ int(first <= character < first + 26) << 5
+
+
 def _recase(string: String, style: int) -> Value:
     if string.is_unicode and not string.is_ascii():
         return _recase_unicode(string, style)
     made = string.blank(string.length)
     if style < _Style.WORDS:
-        first = ord("a") if style == Case.UPPER else ord("A")
         source, target = string.data, made.data
         for index in range(string.length):
-            target[index] = source[index] ^ (first <= source[index] < first + 26) << 5
+            target[index] = _ascii_in_case(source[index], style)
         return made.source
     for index in range(string.length):
         character = string.data[index]
@@ -143,8 +148,13 @@ def _recase(string: String, style: int) -> Value:
 
 def _recase_unicode(string: String, style: int) -> Str:
     writer = local(Writer)
+    writer.reserve(string.length, 0)
     for index in range(string.length):
-        character, case = string.at(index), _case_at(string, index, style)
+        character = string.at(index)
+        if character < 0x80 and style < _Style.WORDS:
+            writer.add_character(_ascii_in_case(character, style))
+            continue
+        case = _case_at(string, index, style)
         if case < 0:
             writer.add_character(character)
         elif (
