@@ -52,7 +52,7 @@ def concatenated(left: Str, right: Str) -> Str:
 @noinline
 def _spool_ending_with(start: Str, length: int, shift: int) -> Spool | None:
     """One whose text is this string, with room for a longer one. None if memory is too short."""
-    capacity = length + length // 16
+    capacity = length + min(length // 16, _SHORTEST_SPOOLED)  # Most are never added to again.
     if start.state & SPOOLED:
         spool = cast(Spool, start.data - offset_of(Spool, "data"))
         if spool.used != start.length:
