@@ -243,6 +243,8 @@ class TileArray:
     def _stop(self, tables: object, monitor: Monitor | None) -> str:
         """End the run. If that fails, give the array up, and say so in the words returned."""
         finished = False
+        if monitor:
+            monitor.is_ending = True
         try:
             ask = partial(self._native.ipupyc_array_stop, self._handle)
             finished = self._ask_to_end(ask, _SECONDS_TO_STOP, monitor, reports_are_free=True)

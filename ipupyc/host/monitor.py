@@ -7,6 +7,7 @@ import re
 import struct
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import cache, lru_cache, partial
 
 from ipupyc.diagnostics import CompileError, DeadlockError, TileError
@@ -51,6 +52,7 @@ class Monitor:
         self.begin_run()
 
     def begin_run(self, deadline: float = math.inf) -> None:
+        self.is_ending = False  # The run has its error, so a request's would only be in the way.
         self._printer.has_lost_text = False
         self.limit_waiting(deadline)
         self.failed: list[Failure] = []
@@ -119,7 +121,8 @@ class Monitor:
             elif record.kind == RecordKind.REQUEST:
                 self._printer.show(shown)
                 shown = []
-                self.requests[record.tile](record.number, record.text)
+                with suppress(Exception) if self.is_ending else nullcontext():
+                    self.requests[record.tile](record.number, record.text)
             elif record.kind == RecordKind.EXIT:
                 self.statuses[record.tile] = record.number
             elif record.kind == RecordKind.MEMBERS:

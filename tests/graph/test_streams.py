@@ -104,6 +104,19 @@ def test_a_failing_output_stops_the_tiles_at_once():
         assert engine.read_tensor("x").tolist() == [4, 5]
 
 
+def test_a_callback_that_raises_while_the_run_is_being_stopped_leaves_the_engine_usable():
+    def slow_and_then_broken(pair):
+        time.sleep(0.1)
+        assert pair[0] == 0
+
+    with doubler(2, 0) as engine:
+        engine.connect_stream("in", range(4))
+        engine.connect_stream("out", slow_and_then_broken)
+        with pytest.raises(ipupyc.TileError, match="timed out"):
+            engine.run(0, timeout=0.05)
+        engine.run(1)
+
+
 def test_slow_callbacks_do_not_hide_a_timeout():
     with doubler(2**60) as engine:
         engine.connect_stream("in", lambda: [1, 2], prefetch=2)

@@ -58,7 +58,7 @@ def test_a_graphs_profile_counts_its_steps_and_keeps_names_as_text(tmp_path):
     x, y = bench.variable(MARKUP, range(256), tile=1), bench.temporary("y", 256)
     uneven = bench.graph.add_compute_set(MARKUP)
     bench.graph.add_vertex_per_tile(
-        uneven, "Say", {"effort": lambda rows: 30_000 * (rows.start == 2)}
+        uneven, "Say", {"effort": lambda rows: 1_500_000 * (rows.start == 2)}
     )
     steps = [bench.execute("Scale", input=x, output=y), program.Copy(y[:3], x[:3])]
     programs = program.Repeat(7, program.Sequence(*steps)), program.Execute(uneven)
@@ -90,13 +90,13 @@ def test_a_programs_profile_survives_its_failure_and_keeps_source_as_text(tmp_pa
     hot = f"sorted(range(2000), key=str), {MARKUP!r}"
     (tmp_path / "<i>.py").write_text(
         "import tile\n"
-        "kept = bytearray(100_000 * tile.id)\n"
-        f"for _ in range(40):\n    {hot}\n"
+        "kept = bytearray(2_000_000 * tile.id)\n"
+        f"for _ in range(200):\n    {hot}\n"
         "tile.sendrecv(bytes(5000), 1 - tile.id)\n"
         "tile.sync()\n"
         "1 / 0\n"
     )
-    result = run(tmp_path, "<i>.py", "--tiles", "2")
+    result = run(tmp_path, "<i>.py", "--tiles", "2", "--tile-memory", "8M")
     assert (result.returncode, "ZeroDivisionError" in result.stderr) == (1, True)
     page = Page(tmp_path / "out/profile")
     assert page.is_inert_and_whole()
