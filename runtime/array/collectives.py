@@ -42,7 +42,7 @@ from .unpacking import packed_number, unpack
 
 _SUM = cast(Value, "sum")
 _OPS = (("sum", Op.SUM), ("prod", Op.PROD), ("min", Op.MIN), ("max", Op.MAX))
-_KEPT_IN_TILES = 8  # All that a tile gives to an exchange may take this many times its memory.
+_MOST_MEMORIES = 8  # All that a tile gives to an exchange may take this many times its memory.
 
 
 @function(public)
@@ -100,7 +100,7 @@ def allgather(value: Value) -> List:
 def exchange(values: Value) -> List:
     """Give each tile its item of the values, and list what each tile gave this one."""
     slot = running_slot()
-    most_bytes = min(_KEPT_IN_TILES * slot.memory_bytes, LARGEST_ARENA_BYTES)
+    most_bytes = min(_MOST_MEMORIES * slot.memory_bytes, LARGEST_ARENA_BYTES)
     _contribute_each(slot, values, b"exchange", most_bytes)
     wait(slot, Wait.EXCHANGE, ANY_TILE)
     return _from_each(slot, is_own_item=True)

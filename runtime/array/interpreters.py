@@ -79,7 +79,7 @@ def discard_interpreter(slot: Slot) -> None:
     slot.interpreter = None
     slot.capture = None
     slot.session.close()
-    port.clear(slot.memory + slot.reserved_bytes, slot.memory_bytes - slot.reserved_bytes)
+    slot.is_arena_used = True
 
 
 @noinline
@@ -94,6 +94,8 @@ def _interpreter_of(slot: Slot) -> Tile | None:
     if slot.interpreter is None:
         array, start = slot.array, slot.memory + slot.reserved_bytes
         size = slot.memory_bytes - slot.reserved_bytes
+        if slot.is_arena_used:
+            port.clear(start, size)
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
             made.stress, made.is_only_interpreting = array.is_stressed, array.is_only_interpreting

@@ -121,13 +121,17 @@ class Pool(Struct):
         return False
 
     def rest(self, ticket: u32) -> None:
-        batch_count = atomic_load(address(self.batch_count))
-        self.posted.wait(ticket, _NAP_MILLISECONDS)
-        if atomic_load(address(self.batch_count)) == batch_count:
-            atomic_add(address(self.dormant_count), 1)
-            if atomic_load(address(self.unclaimed)) == 0:
-                self.posted.wait(ticket)
-            atomic_add(address(self.dormant_count), -1)
+        """Return when woken, or on finding that one batch has lasted a whole nap."""
+        seen = -1
+        while (batch_count := atomic_load(address(self.batch_count))) != seen:
+            seen = batch_count
+            self.posted.wait(ticket, _NAP_MILLISECONDS)
+            if self.posted.ticket != ticket:
+                return
+        atomic_add(address(self.dormant_count), 1)
+        if atomic_load(address(self.unclaimed)) == 0:
+            self.posted.wait(ticket)
+        atomic_add(address(self.dormant_count), -1)
 
 
 @callback

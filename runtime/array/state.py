@@ -83,6 +83,7 @@ class Slot(Struct):
 
     memory: Ptr[u8]
     memory_bytes: int
+    is_arena_used: bool  # By an interpreter that was discarded. The next one clears it.
     reserved_bytes: int  # Charged for tensors, vertex state or a disk. The arena is the rest.
     capture: Capture | None  # The running block's `stdout=` buffer.
     session: Embedded[Session]  # For libIPUpy's functions.
@@ -131,6 +132,7 @@ class Crew(Struct):
     active_count: int
     queues: Ptr[Slot]
     last_by_lane: Ptr[Slot | None]
+    light_streak: int  # How many supersteps in a row have been light.
 
     # Those of the next, how many of them have only probed, and the senders that wait.
     woken: Embedded[TileSet]

@@ -24,6 +24,11 @@ from .state import Array, Crew, Slot
 from .warming import warm_slot, warm_tile
 from .work import do_work
 
+# A superstep is light if a tile takes less than this, divided by the helpers that could share it.
+_LIGHT_NANOSECONDS = 600
+_LIGHT_STREAK = 4  # After so many, the next is expected to be light too.
+_CHUNKS = 32  # How often that is checked.
+
 
 def activate(crew: Crew, slot: Slot) -> None:
     """Add a tile, above all added before, to those that `run_active_tiles` will start."""
@@ -41,7 +46,7 @@ def run_active_tiles(crew: Crew) -> None:
     while crew.active_count and (array.is_live or not array.has_failed) and not array.is_stopping:
         profile, tile_count = array.profile, crew.active_count
         start = 0 if profile is None else now()
-        array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew))
+        _run_superstep(crew)
         if profile is None:
             _take_stock(crew)
         else:
@@ -64,14 +69,34 @@ def _begin(crew: Crew) -> None:
         array.host.is_invited = 0
         activate(crew, array.slots[array.tile_count])
     crew.member_count = crew.active_count
-    crew.ended_count = crew.arrived_count = crew.is_abandoned = 0
+    crew.ended_count = crew.arrived_count = crew.is_abandoned = crew.light_streak = 0
     crew.verdict, crew.is_mismatched = Verdict.NONE, False
 
 
-def _fill_lanes(crew: Crew) -> int:
-    """Queue each active tile on its lane, and return how many lanes have work."""
+def _run_superstep(crew: Crew) -> None:
+    """Many tiles that resume only briefly are run soonest by one thread, in order of address."""
+    array, count = crew.array, crew.active_count
+    is_crowd = array.pool.helper_count != 0 and count >= _CHUNKS and crew.active[0].is_suspended
+    if not is_crowd or crew.fork is not None:
+        array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew, 0))
+        return
+    start, done, allowance = now(), 0, _LIGHT_NANOSECONDS // array.pool.helper_count
+    while crew.light_streak >= _LIGHT_STREAK and done < count:
+        end = min(done + count // _CHUNKS, count)
+        for index in range(done, end):
+            crew.active[index].next_in_lane = crew.active[index + 1] if index + 1 < end else None
+        _run_queue(array, crew.active[done])
+        done = end
+        if now() - start > (done + _CHUNKS) * allowance:
+            break
+    array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew, done))
+    crew.light_streak = crew.light_streak + 1 if now() - start <= count * allowance else 0
+
+
+def _fill_lanes(crew: Crew, first: int) -> int:
+    """Queue the active tiles from one on, each on its lane. Return how many lanes have work."""
     busy_count = 0
-    for index in range(crew.active_count):
+    for index in range(first, crew.active_count):
         slot = crew.active[index]
         if (last := crew.last_by_lane[slot.lane_index]) is None:
             crew.queues[busy_count] = slot
