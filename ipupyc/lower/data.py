@@ -33,7 +33,7 @@ from .types import (
 if TYPE_CHECKING:
     from .program import Program
 
-_Piece = tuple[int, int, str]  # Offset, size and typed constant.
+Piece = tuple[int, int, str]  # Offset, size and typed constant.
 
 
 class Data:
@@ -42,7 +42,7 @@ class Data:
         self.types = program.types
         self.waiting: deque[Static] = deque()
         self.waiting_to_the_last: deque[Static] = deque()
-        self._names: dict[Static | bytes, str] = {}
+        self.names: dict[Static | bytes, str] = {}
 
     def natural_type(self, value: Any) -> Type:
         """The type that a constant has when nothing asks for another."""
@@ -96,46 +96,41 @@ class Data:
         if isinstance(value, FunctionType) and isinstance(wanted, Function):
             return self.program.address_of(value, wanted)
         if isinstance(value, bytes) and wanted == pointer_to(U8):
-            if value not in self._names:
-                self._names[value] = self.program.module.unique_name("bytes")
+            if value not in self.names:
+                self.names[value] = self.program.module.unique_name("bytes")
                 self.program.module.definitions.append(
-                    f"{self._names[value]} = private unnamed_addr constant "
+                    f"{self.names[value]} = private unnamed_addr constant "
                     f"[{len(value) + 1} x i8] c{quoted(value + bytes(1))}"
                 )
-            return self._names[value]
+            return self.names[value]
         if not isinstance(value, Static):
             found = self._hooked(value)
             return None if found is None else self._symbol(found, wanted)
         if not widens(self.natural_type(value), wanted):
             return None
-        if value not in self._names:
-            self._names[value] = self.program.module.unique_name(f"data.{value.name}")
+        if value not in self.names:
+            self.names[value] = self.program.module.unique_name(f"data.{value.name}")
             is_last = isinstance(value.content, Later) and value.content.is_last
             (self.waiting_to_the_last if is_last else self.waiting).append(value)
-        return self._names[value]
+        return self.names[value]
 
     def lay_out(self, static: Static) -> None:
-        own = self.natural_type(static)
-        assert isinstance(own, Reference | Pointer)
-        pieces: list[_Piece] = []
-        size = self._fill(pieces, 0, InPlace("", "ptr", own, 0), static.content)
-        texts, end = [], 0
-        for offset, length, text in [*pieces, (size, 0, "")]:
-            if offset > end:
-                texts.append(f"[{offset - end} x i8] zeroinitializer")
-            texts.append(text)
-            end = offset + length
-        texts.pop()
-        shapes = [t[: t.index("]") + 1] if t[0] == "[" else t.partition(" ")[0] for t in texts]
-        name, section = self._names[static], ""
+        name, section = self.names[static], ""
         if self.program.machine.is_library and not static.is_mutable:
             section = f', section ".rodata.{name[2:]}'
         self.program.module.definitions.append(
             f"{name} = internal {'global' if static.is_mutable else 'constant'} "
-            f"<{{{', '.join(shapes)}}}> <{{{', '.join(texts)}}}>{section}, align 8"
+            f"{initialiser(*self.pieces_of(static))}{section}, align 8"
         )
 
-    def _fill(self, pieces: list[_Piece], offset: int, stored: Type, value: Any) -> int:
+    def pieces_of(self, static: Static) -> tuple[list[Piece], int]:
+        """The parts of a static that are not zero, and its size."""
+        own = self.natural_type(static)
+        assert isinstance(own, Reference | Pointer)
+        pieces: list[Piece] = []
+        return pieces, self._fill(pieces, 0, InPlace("", "ptr", own, 0), static.content)
+
+    def _fill(self, pieces: list[Piece], offset: int, stored: Type, value: Any) -> int:
         """Add the pieces of one value, and return where it ends."""
         if isinstance(value, Later):
             value = value.compute(self.types)
@@ -167,3 +162,16 @@ class Data:
                 offset = self._fill(pieces, offset, stored.decayed.element, item)
             end = max(end, offset)
         return end
+
+
+def initialiser(pieces: list[Piece], size: int) -> str:
+    """A typed constant of this size, which is zero between the pieces."""
+    texts, end = [], 0
+    for offset, length, text in [*pieces, (size, 0, "")]:
+        if offset > end:
+            texts.append(f"[{offset - end} x i8] zeroinitializer")
+        texts.append(text)
+        end = offset + length
+    texts.pop()
+    shapes = [t[: t.index("]") + 1] if t[0] == "[" else t.partition(" ")[0] for t in texts]
+    return f"<{{{', '.join(shapes)}}}> <{{{', '.join(texts)}}}>"
