@@ -11,7 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,7 +65,12 @@ for turn in range(4):
 if tile.id == 0:
     print(time.perf_counter() - start)
 """
-ALLTOALL = "import sys\nfor turn in range(int(sys.argv[1])):\n    alltoall(turn)"
+ALLTOALL = """
+for turn in range(1, 101_000):
+    alltoall(turn)
+    if turn % 20_000 == 0 and __tileid == 0:
+        print(turn)
+"""
 
 
 class Run(NamedTuple):
@@ -73,18 +79,23 @@ class Run(NamedTuple):
     output: str
 
 
-def on_tiles(source: str, *options: object) -> Run:
+@contextmanager
+def started(source: str, *options: object) -> Iterator[subprocess.Popen[str]]:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "program.py")
         program.write_text(source)
         command = [sys.executable, "-m", "ipupyc", "run", str(program), *map(str, options)]
-        start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            assert process.stdout is not None
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-    if status:
+            yield process
+    if process.returncode:
         sys.exit(f"this program failed:\n{source}")
+
+
+def on_tiles(source: str, *options: object) -> Run:
+    start = time.perf_counter()
+    with started(source, *options) as process:
+        output = process.stdout.read() if process.stdout else ""
+        _, process.returncode, usage = os.wait4(process.pid, 0)
     return Run(time.perf_counter() - start, usage.ru_maxrss * 1024, output)
 
 
@@ -185,10 +196,13 @@ def sharing_work() -> None:
 
 
 def lasting() -> None:
-    short, long = (on_tiles(ALLTOALL, "--tiles", 100, "--", turns) for turns in (10_000, 100_000))
-    growth = (long.resident_bytes - short.resident_bytes) / 1024
-    ours = f"{long.seconds:.1f} s, and {growth:+.0f} KiB against 10,000 calls"
-    row("100,000 `alltoall` calls on 100 tiles", ours)
+    """Each tile's heap spreads for a while, as its collector learns that it allocates."""
+    with started(ALLTOALL, "--tiles", 100) as process:
+        sizes = []
+        while process.stdout and process.stdout.readline():
+            pages = Path(f"/proc/{process.pid}/statm").read_text().split()[1]
+            sizes.append(f"{int(pages) * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f}")
+    row("Resident, after each 20,000 `alltoall` calls on 100 tiles", f"{', '.join(sizes)} MiB")
 
 
 if __name__ == "__main__":
