@@ -181,7 +181,7 @@ def _reduce(value: Any) -> Any:
         return value.__qualname__
     if (registered := copyreg.dispatch_table.get(type(value))) is not None:
         return registered(value)
-    cls = type(value)
+    cls: Any = type(value)
     if cls.__reduce__ is BaseException.__reduce__ and isinstance(cls.__init__, FunctionType):
         return _Name(("_ipupyc.unpacking", "exception")), (cls, *value.args), vars(value)
     try:

@@ -33,7 +33,7 @@ _HOOKS = (
 
 def recipe_for(value: Any, notes: dict[int, Any]) -> tuple[Any, ...] | None:
     """None means that instances of the value's class are nothing but their attributes."""
-    cls = type(value)
+    cls: Any = type(value)
     if cls is FunctionType:
         return _function(value, notes)
     if isinstance(value, type):
