@@ -1,7 +1,8 @@
 """Each program in programs/ prints on a tile what CPython does, or what its .expected file holds.
 
-A line `# ipupyc: OPTIONS` gives a program its options, and `# ipupyc-test: no-stress` spares it the
-second run, which collects before every allocation. Files whose names begin with `_` are imported.
+It is run interpreted, then with a collection before every allocation, and then with all its code
+made native. A line `# ipupyc: OPTIONS` gives a program its options, and `# ipupyc-test: no-stress`
+spares it the collections. Files whose names begin with `_` are imported.
 """
 
 import re
@@ -19,11 +20,17 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks/programs"
 def cases():
     for program in sorted(FOLDER.glob("*/[!_]*.py")):
         name = f"{program.parent.name}/{program.stem}"
-        yield pytest.param(program, [], id=name)
-        if "# ipupyc-test: no-stress" not in program.read_text(encoding="utf-8"):
-            yield pytest.param(program, ["--gc-stress"], id=f"{name}-stress")
+        yield pytest.param(program, ["--no-native"], "", id=name)
+        stress = ["--gc-stress"] * ("no-stress" not in program.read_text(encoding="utf-8"))
+        if stress:
+            yield pytest.param(program, ["--no-native", *stress], "", id=f"{name}-stress")
+        if program.parent.name in ("limits", "native"):
+            yield pytest.param(program, [], "loops", id=f"{name}-optimised")
+        if program.parent.name != "limits":
+            stress *= program.parent.name in ("language", "native")
+            yield pytest.param(program, stress, "everything", id=f"{name}-native")
     for program in sorted(BENCHMARKS.glob("*.py")):
-        yield pytest.param(program, [], id=f"benchmarks/{program.stem}")
+        yield pytest.param(program, [], "", id=f"benchmarks/{program.stem}")
 
 
 @cache
@@ -35,8 +42,9 @@ def expected_output(program):
     return output_of(CPYTHON, program)
 
 
-@pytest.mark.parametrize(("program", "mode"), list(cases()))
-def test_program(program, mode):
+@pytest.mark.parametrize(("program", "mode", "appetite"), list(cases()))
+def test_program(program, mode, appetite, monkeypatch):
+    monkeypatch.setenv("IPUPYC_NATIVE", appetite)
     own = re.search(r"^# ipupyc: (.*)$", program.read_text(encoding="utf-8"), re.MULTILINE)
     command = tile_command(*shlex.split(own[1] if own else ""), *mode)
     assert output_of(command, program) == expected_output(program)

@@ -17,7 +17,19 @@ import click
 from ipupyc.diagnostics import Error, did_you_mean
 from ipupyc.version import __version__
 
-_COMMANDS = ("build", "preprocess", "run", "repl", "shell", "kernel", "disk", "dis", "config")
+_COMMANDS = (
+    "build",
+    "preprocess",
+    "run",
+    "repl",
+    "shell",
+    "kernel",
+    "disk",
+    "dis",
+    "explain",
+    "native",
+    "config",
+)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 

@@ -67,7 +67,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         metavar="SECONDS",
         help="Stop a run, or an entry, that takes longer.",
     )
-    @click.option("--no-native", is_flag=True, expose_value=False, help="Use only the interpreter.")
+    @click.option("--no-native", is_flag=True, help="Use only the interpreter.")
     @click.option("--gc-stress", is_flag=True, help="Collect garbage at every allocation.")
     @click.option("--data", metavar="FILE", help="Divide a file among the tiles, as __tiledata.")
     @click.option(
@@ -89,6 +89,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         threads: int | None,
         output: Style | None,
         timeout: float | None,
+        no_native: bool,
         gc_stress: bool,
         data: str | None,
         data_mode: Mode | None,
@@ -109,6 +110,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         tile_data = None if path is None else read_tile_data(path, data_mode or "lines", target)
         output = output or ("grouped" if target.num_tiles > 1 and sys.stdout.isatty() else "plain")
         settings = RunSettings(target, threads, output, gc_stress, timeout, data=tile_data)
-        return command(settings=settings._replace(disk=disk, virtual_cores=virtual_cores), **others)
+        settings = settings._replace(disk=disk, virtual_cores=virtual_cores, native=not no_native)
+        return command(settings=settings, **others)
 
     return gather

@@ -28,6 +28,11 @@ include_option = click.option(
     multiple=True,
     help="Search this folder for headers and Python modules.",
 )
+fast_math_option = click.option(
+    "--fast-math",
+    is_flag=True,
+    help="Let Python's native loops work in float32 on float32 arrays, and reorder sums.",
+)
 
 
 def build_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
@@ -44,9 +49,10 @@ def build_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
     )
     @click.option("--checked", is_flag=True, help="Check each index into a C++ vector field.")
     @click.option("--as-ipu", is_flag=True, help="Define __IPU__, to try code meant for hardware.")
+    @fast_math_option
     @functools.wraps(command)
     def gather(**given: Any) -> _Result:
-        names = ("include_paths", "defines", "optimisation", "checked", "as_ipu")
+        names = ("include_paths", "defines", "optimisation", "checked", "as_ipu", "fast_math")
         options = BuildOptions(**{name: given.pop(name) for name in names})
         return command(options=options, **given)
 
@@ -114,6 +120,7 @@ class _Driver(click.Command):
     expose_value=False,
     help="The targets that the output is for.",
 )
+@click.option("--no-native", is_flag=True, help="Leave Python's loops to be compiled when loaded.")
 @click.option("--list-vertices", is_flag=True, help="Name the vertices and their fields.")
 @click.option(
     "--list-targets",
@@ -137,6 +144,7 @@ def command(
     preprocess_only: bool,
     compile_only: bool,
     external_preprocessor: str | None,
+    no_native: bool,
     list_vertices: bool,
 ) -> None:
     """Compile C++ vertices and their inline Python, and link them into a .gp file."""
@@ -153,7 +161,7 @@ def command(
         _preprocess(inputs[0], output, options, external)
         return
 
-    from ipupyc.toolchain.codelets import build_archive, gather_recipes
+    from ipupyc.toolchain.codelets import build_archive, gather_recipes, with_native_code
 
     if output.path is None and not (as_assembly or as_llvm or list_vertices):
         raise click.UsageError("name the file to write, with -o OUT.gp")
@@ -173,6 +181,8 @@ def command(
         built = build_listing(recipes, as_llvm)
     else:
         built = build_archive(recipes, links=not defers_linking)
+        if output.path is not None and not defers_linking and not no_native:
+            built = built._replace(content=with_native_code(built.content, inputs[0]))
     for warning in built.warnings:
         click.echo(warning, err=True)
     files_read = [path for recipe in fresh for path in recipe.snapshot.found()]

@@ -89,7 +89,7 @@ def command(
     ipupyc run scale.gp -f x=data.csv:height -f factor=2.5 --save y=result.npy
     """
     claim_standard_input()
-    settings = settings._replace(profile=profile)
+    settings = settings._replace(profile=profile, fast_math=options.fast_math)
     if PurePath(file).suffix.lower() not in _VERTEX_SUFFIXES:
         if vertex or split or broadcast or sizes or saves or repeat:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")

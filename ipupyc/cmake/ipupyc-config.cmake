@@ -70,6 +70,7 @@ function(ipupyc_target_sources target)
       COMMENT "Preprocessing inline Python in ${stem}"
       COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE "${output}")
+    set_property(TARGET ${target} APPEND PROPERTY IPUPYC_PREPROCESSED "${output}")
     # Its quoted includes are still beside the original.
     set_source_files_properties("${output}" TARGET_DIRECTORY ${target}
       PROPERTIES GENERATED TRUE COMPILE_OPTIONS "-iquote${beside}")
@@ -84,11 +85,38 @@ function(ipupyc_target_sources target)
 
   # Properties, since target_link_libraries would fix which of its two forms the user may call.
   _ipupyc_import_runtime()
+  _ipupyc_add_native_code(${target})
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ipupyc::runtime)
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     set_property(TARGET ${target} APPEND
       PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:ipupyc::runtime>")
+  endif()
+endfunction()
+
+# The blocks' loops are compiled once the C++ has been, since its objects hold the bindings' types.
+function(_ipupyc_add_native_code target)
+  get_target_property(is_added ${target} IPUPYC_NATIVE_CODE)
+  get_target_property(type ${target} TYPE)
+  get_target_property(home ${target} BINARY_DIR)
+  # CMake has a step before linking only for a target that links, and only in its own directory.
+  if(is_added OR type STREQUAL "OBJECT_LIBRARY" OR NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    return()
+  endif()
+  _ipupyc_command(ipupyc)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.ipupyc/native.o")
+  add_custom_command(TARGET ${target} PRE_LINK
+    COMMAND ${ipupyc} native "$<TARGET_PROPERTY:${target},IPUPYC_PREPROCESSED>"
+            "$<TARGET_OBJECTS:${target}>" -o "${output}"
+            "$<$<BOOL:$<TARGET_PROPERTY:${target},IPUPYC_FAST_MATH>>:--fast-math>"
+    BYPRODUCTS "${output}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  set_property(TARGET ${target} PROPERTY IPUPYC_NATIVE_CODE "${output}")
+  # Nothing refers to it, so it would be left behind in an archive.
+  if(type STREQUAL "STATIC_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${output}>")
+  else()
+    set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "${output}")
   endif()
 endfunction()
 

@@ -61,6 +61,7 @@ class Graph:
         defines: Sequence[str] = (),
         checked: bool = False,
         as_ipu: bool = False,
+        fast_math: bool = False,
     ) -> list[str]:
         """Add the vertex classes of a C++ source or a .gp file, and return their names."""
         if not isinstance(path, str | os.PathLike):
@@ -70,6 +71,7 @@ class Graph:
             _strings(defines, "defines takes a list such as ['NAME=VALUE']"),
             checked=bool(checked),
             as_ipu=bool(as_ipu),
+            fast_math=bool(fast_math),
         )
         codelets = toolchain.load_codelets(path, options)
         for hazard in codelets.hazards:

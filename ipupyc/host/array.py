@@ -21,10 +21,12 @@ from ipupyc.host.capacity import check_capacity, check_virtual_cores, thread_cou
 from ipupyc.host.host_peer import HostPeer
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.packing import Refer
-from ipupyc.host.protocol import Parcels, Step, runtime
+from ipupyc.host.protocol import Parcels, Step, attach_native, runtime
 from ipupyc.host.tile_data import TileData
 from ipupyc.host.unpacking import Find
+from ipupyc.native.jobs import Job
 from ipupyc.protocol import Event, ModuleKind, StepKind, Urgency
+from ipupyc.protocol.native import Arithmetic
 from ipupyc.targets import Target, format_size
 
 _POLL_MILLISECONDS = 20
@@ -103,6 +105,13 @@ class TileArray:
         """Keep the start of each tile's memory from its interpreter: an int64 size for each."""
         self._names = (ctypes.c_char_p * len(vertex_names))(*map(str.encode, vertex_names))
         self._native.ipupyc_array_prepare(self._handle, sizes_address, self._names)
+
+    def use_native(self, jobs: Sequence[Job]) -> None:
+        """Before the first run: load the native code for these, and allow no other kind."""
+        kinds = {Arithmetic.LOOSE if job.fast_math else Arithmetic.EXACT for job in jobs}
+        self._native.ipupyc_array_allow_native(self._handle, sum(kinds))
+        for job in jobs:
+            attach_native(job)
 
     def share_data(self, data: TileData, target: Target) -> None:
         """Before the first run: give each tile its `__tiledata`."""

@@ -41,7 +41,8 @@ class Engine:
     """Runs programs on a graph. Later changes to the graph do not reach the engine.
 
     `threads` is the number of host threads, by default the usable cores; results never depend on
-    it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". With
+    it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". Without
+    `native`, all Python is interpreted. With
     `share_memory`, variables that are never live together may have the same addresses. `profile`
     names a folder, in which closing the engine leaves a report and a trace of all its runs.
     """
@@ -54,6 +55,7 @@ class Engine:
         threads: int | None = None,
         output: Style = "plain",
         gc_stress: bool = False,
+        native: bool = True,
         share_memory: bool = True,
         profile: str | os.PathLike[str] | None = None,
     ) -> None:
@@ -72,6 +74,7 @@ class Engine:
         self._array = TileArray(graph.target, threads, gc_stress)
         self._profiler: Profiler | None = None
         try:
+            self._array.use_native([each.job for each in plan.codelets if native])
             if profile is not None:
                 from ipupyc.host.profile import profiler
 

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from ipupyc import toolchain
 from ipupyc.diagnostics import Error
+from ipupyc.native.jobs import Job
+from ipupyc.toolchain.native import native_library
 
 
 class Step(ctypes.Structure):
@@ -64,6 +66,7 @@ _FUNCTIONS = {
     "reply": (None, [c_void_p, c_int64, c_char_p, c_int64]),
     "stripes": (c_void_p, [c_void_p]),
     "failure_count": (c_int64, [c_void_p]),
+    "allow_native": (None, [c_void_p, c_int64]),
     "stop": (None, [c_void_p]),
     "invite_host": (c_int64, [c_void_p]),
     "host_call": (None, [c_void_p, c_char_p, c_int64]),
@@ -80,6 +83,13 @@ def runtime() -> ctypes.CDLL:
         function = getattr(library, f"ipupyc_array_{name}")
         function.restype, function.argtypes = result, parameters
     return library
+
+
+def attach_native(job: Job) -> None:
+    """Native code attaches itself as it is loaded, for every array of the process."""
+    if (path := native_library(job)) is not None:
+        runtime()
+        load_library(str(path))
 
 
 def load_library(path: str, mode: int = ctypes.RTLD_LOCAL) -> ctypes.CDLL:

@@ -18,4 +18,6 @@ class RunSettings(NamedTuple):
     data: TileData | None = None
     disk: str | None = None  # The path of an image for tile 0.
     virtual_cores: int = 0
+    native: bool = True
+    fast_math: bool = False
     profile: str | None = None  # The folder for a report and a trace.

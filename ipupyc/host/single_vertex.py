@@ -76,6 +76,7 @@ def run_vertex(
             threads=settings.threads,
             output=output,
             gc_stress=settings.gc_stress,
+            native=settings.native,
             profile=settings.profile,
         ) as engine,
         holding_disk(settings.disk, engine._array, target, has_tensors=True),

@@ -14,6 +14,7 @@ from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
 from ipupyc.host.settings import RunSettings
 from ipupyc.toolchain.files import printable_path
+from ipupyc.toolchain.native import program_job
 from ipupyc.toolchain.units import compile_unit
 
 
@@ -23,7 +24,8 @@ def run_program(
     """Return the program's exit status, or raise TileError."""
     source = toolchain.read_python_source(path)
     unit = compile_unit(source, path)
-    finder = toolchain.ModuleFinder([os.path.dirname(os.path.realpath(path)), *include_paths])
+    folders = [os.path.dirname(os.path.realpath(path)), *include_paths]
+    finder = toolchain.ModuleFinder(folders)
     monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
 
     array = TileArray(
@@ -35,6 +37,8 @@ def run_program(
         settings.virtual_cores,
     )
     try:
+        job = program_job(unit, folders, settings.target.num_tiles, settings.fast_math)
+        array.use_native([job] if settings.native else [])
         with holding_disk(settings.disk, array, settings.target), ExitStack() as held:
             if settings.profile is not None:
                 from ipupyc.host.profile.profiler import Profiler

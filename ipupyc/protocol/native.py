@@ -9,6 +9,13 @@ PRIMITIVES_MARK = b"\x7fipupyc:primitives\0"
 WORTHWHILE_LAPS = 8
 
 
+class Arithmetic(IntEnum):
+    """The kinds of native code, a bit for each. A process may hold both for one loop."""
+
+    EXACT = 1
+    LOOSE = 2
+
+
 class Action(IntEnum):
     """A step of a recipe, which rebuilds the interpreter's frames from machine words.
 
@@ -25,11 +32,11 @@ class Action(IntEnum):
     RANGE = 6  # Start, stop and step.
     COUNTER = 7  # A range's iterator: start, step, count, and how many it has given.
     WALKER = 8  # Replace a sequence with its iterator, which has given so many items.
-    BACKWARDS = 9  # The same for `reversed`, with so many left.
-    ENUMERATE = 10  # Wrap an iterator, and count on from here.
-    ADVANCE = 11  # Take an iterator that the frame still has, and move it to this position.
-    LAPS = 12  # How much work was done.
-    IF_SET = 13  # [n] If the word is zero, let the next n steps change nothing.
+    BACKWARDS = 9  # The same for `reversed`: the length at first, and how many it has given.
+    ENUMERATE = 10  # Wrap an iterator: the first count, and how many it has given.
+    ADVANCE = 11  # Move an iterator that the frame still has: it, where it stood, and how far.
+    LAPS = 12  # [what each counts for] How many laps were run.
+    IF_SET = 13  # [numbers, words] If the word is zero, pass over so much.
 
     EMPTY = 14
     TUPLE = 15  # [length]
@@ -38,11 +45,11 @@ class Action(IntEnum):
     AGAIN = 18  # [slot]
     TO_REGISTER = 19  # [register]
     TO_GLOBAL = 20  # [site]
-    BEGIN = 21  # Push a frame for the function on the stack.
+    BEGIN = 21  # Push a frame for the function on the stack, if the last frame is calling.
     CALLING = 22  # [end of the call, register for the result] Another frame follows.
-    RESUME = 23  # [offset] The last step: go on here.
-    RAISE = 24  # [offset] The last step: the instruction here has raised.
-    END = 25  # The last step, where a callee's recipe follows.
+    RESUME = 23  # [offset] Go on here.
+    RAISE = 24  # [offset] The instruction here has raised.
+    END = 25
 
 
 # The most values that a recipe stacks up, and the most that it keeps.

@@ -3,7 +3,7 @@
     recipe.json     the format's version, and each recipe's sources, options and files
     product.json    the vertices, modules and kernels
     code.so         vertex code linked with its kernels; empty if linking was put off
-    data/DIGEST     the content of a source, or a unit
+    data/DIGEST     the content of a source, a unit, or the blocks' native code
 
 Only the recipes are a lasting promise. The product is read just by the toolchain and CPU that made
 it; any other builds a new one. The same build gives the same bytes, in whichever folder.
@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from ipupyc.diagnostics import CompileError
+from ipupyc.native.jobs import Start
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import digest
 from ipupyc.toolchain.description import BuildOptions, Field, Module, VertexType
@@ -47,14 +48,18 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Product:
-    """`signatures` has, for each kernel, the types of its bindings in each C++ instantiation."""
+    """`blocks` has each unit with the types of its bindings in each C++ instantiation.
+
+    `native` has their native code by its name in the cache, if that was built with them.
+    """
 
     library: bytes
     vertices: dict[str, VertexType]
     modules: dict[str, Module]
     texts: dict[str, str]
-    signatures: dict[str, list[str]]
+    blocks: list[Start]
     warnings: list[str]
+    native: dict[str, bytes]
 
 
 def pack(recipes: Sequence[Recipe], product: Product) -> bytes:
@@ -81,7 +86,8 @@ def pack(recipes: Sequence[Recipe], product: Product) -> bytes:
             for module in product.modules.values()
         ],
         "texts": {path: store(text) for path, text in product.texts.items()},
-        "signatures": product.signatures,
+        "blocks": [[store(block.unit), block.signatures] for block in product.blocks],
+        "native": {name: store(code) for name, code in product.native.items()},
         "warnings": product.warnings,
     }
     members = {
@@ -162,6 +168,7 @@ def _read_recipe(recipe: dict[str, Any], members: dict[str, bytes]) -> Recipe:
         tuple(saved["compiler_flags"]),
         saved.get("checked", False),
         saved.get("as_ipu", False),
+        saved.get("fast_math", False),
     )
     return Recipe(tuple(recipe["sources"]), options, snapshot)
 
@@ -184,6 +191,7 @@ def _read_product(members: dict[str, bytes]) -> Product:
         {vertex.name: vertex for vertex in vertices},
         {module.name: module for module in modules},
         {path: text(name) for path, name in product["texts"].items()},
-        product["signatures"],
+        [Start(members[unit], tuple(signatures)) for unit, signatures in product["blocks"]],
         product["warnings"],
+        {name: members[code] for name, code in product["native"].items()},
     )

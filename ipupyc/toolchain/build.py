@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.blocks import Kernel
+from ipupyc.native.jobs import Start
 from ipupyc.toolchain.archive import Product, Recipe, pack
 from ipupyc.toolchain.companions import CompanionsNeeded, find_companions
 from ipupyc.toolchain.cxx import Compiler, LinkError
@@ -52,7 +53,10 @@ def _build(recipes: Sequence[Recipe], links: bool) -> Built:
     warnings = list(dict.fromkeys(warning for each in objects for warning in each.warnings))
     if links and not vertices:
         warnings.append(f"{job.builders[0].translation.main.source.path}: warning: {_NO_VERTICES}")
-    product = Product(library, vertices, modules, job.texts(modules), signatures, warnings)
+    blocks = [
+        Start(each.unit, (*signatures[each.id],)) for each in job.kernels if each.id in signatures
+    ]
+    product = Product(library, vertices, modules, job.texts(modules), blocks, warnings, {})
     return Built(pack(recipes, product), warnings, job.outside_headers)
 
 

@@ -14,28 +14,35 @@ from dataclasses import replace
 from typing import Any
 
 from ipupyc.diagnostics import CompileError
+from ipupyc.native.jobs import Job
 from ipupyc.toolchain import fingerprint
-from ipupyc.toolchain.archive import Product, Recipe, is_archive, read_archive, unpack
+from ipupyc.toolchain.archive import Product, Recipe, is_archive, pack, read_archive, unpack
 from ipupyc.toolchain.cache import Entry, digest
 from ipupyc.toolchain.cxx import compiler_identity
 from ipupyc.toolchain.description import HAZARDS, BuildOptions, Built, Codelets
 from ipupyc.toolchain.files import Snapshot, stamp
 from ipupyc.toolchain.modules import module_folders
+from ipupyc.toolchain.native import library_entry, make_job, native_library
 
 _NO_OPTIONS = BuildOptions()
 
 
 def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTIONS) -> Codelets:
-    """The vertices of a C++ source or of a `.gp` file, which takes only the option `checked`."""
+    """The vertices of a C++ source or of a `.gp` file, which takes `checked` and `fast_math`."""
     name = os.fspath(path)
     if is_archive(name):
         archive = read_archive(name)
         if options.checked:
             archive = build_archive(gather_recipes([name], options)).content
-        product, folders = _open(archive, name), list(options.include_paths)
+        folders = list(options.include_paths)
     else:
-        product = _open(build_archive(gather_recipes([name], options)).content, name)
+        archive = build_archive(gather_recipes([name], options)).content
         folders = module_folders([name], options)
+    recipes, product = _open(archive, name)
+    job = _job_for(recipes, product, options.fast_math)
+    if product.native and (code := product.native.get((entry := library_entry(job)).path.name)):
+        if entry.read() is None:
+            entry.write(code)
     # The name follows the content, since a process never loads the same path twice.
     library = Entry("libraries", f"{digest(product.library)}.so")
     if library.read() is None:
@@ -43,8 +50,26 @@ def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTI
     search_paths = tuple(map(os.path.abspath, folders))
     hazards = tuple(each for each in product.warnings if any(words in each for words in HAZARDS))
     return Codelets(
-        library.path, product.vertices, product.modules, search_paths, product.texts, hazards
+        library.path, product.vertices, product.modules, search_paths, product.texts, job, hazards
     )
+
+
+def with_native_code(archive: bytes, path: str) -> bytes:
+    """The same archive, which then needs no compiling where it is run."""
+    from ipupyc.toolchain.native_build import may_repeat_anything
+
+    recipes, product = _open(archive, path)
+    job = _job_for(recipes, product, fast_math=False)
+    if not may_repeat_anything(job) or native_library(job) is None:
+        return archive
+    entry = library_entry(job)
+    return pack(recipes, replace(product, native={entry.path.name: entry.read() or b""}))
+
+
+def _job_for(recipes: Sequence[Recipe], product: Product, fast_math: bool) -> Job:
+    """Archives that are linked together have fast math only if each of them asked for it."""
+    fast_math = fast_math or all(recipe.options.fast_math for recipe in recipes)
+    return make_job(product.blocks, product.modules.values(), fast_math)
 
 
 def gather_recipes(inputs: Sequence[str], options: BuildOptions) -> list[Recipe]:
@@ -79,7 +104,7 @@ def build_archive(recipes: Sequence[Recipe], links: bool = True) -> Built:
     return built
 
 
-def _open(archive: bytes, path: str) -> Product:
+def _open(archive: bytes, path: str) -> tuple[list[Recipe], Product]:
     recipes, product = unpack(archive, path)
     if product is None or not product.library:
         why = "is from another release or CPU, and could not be rebuilt"
@@ -89,7 +114,7 @@ def _open(archive: bytes, path: str) -> Product:
         except CompileError as error:
             raise CompileError(f"{path} {why}:\n{error}") from None
     assert product is not None
-    return product
+    return recipes, product
 
 
 def _identity(recipe: Recipe) -> str:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ipupyc.native.jobs import Job
+
 Direction = Literal["input", "output", "inout", "state"]
 Form = Literal["scalar", "vector", "rows"]
 
@@ -25,6 +27,7 @@ class BuildOptions:
 
     `compiler_flags` go as they are to the C++ compiler, both to compile and to link. `checked`
     makes C++ check each index into a field. `as_ipu` defines `__IPU__`, as popc does for hardware.
+    `fast_math` lets Python's native loops round to float32 and reorder.
     """
 
     include_paths: tuple[str, ...] = ()
@@ -33,6 +36,7 @@ class BuildOptions:
     compiler_flags: tuple[str, ...] = ()
     checked: bool = False
     as_ipu: bool = False
+    fast_math: bool = False
 
 
 class Built(NamedTuple):
@@ -113,6 +117,7 @@ class Codelets:
     `library` is a shared object. It takes `ipupyc_run_block_v1` from the runtime library, which
     must be loaded first, with RTLD_GLOBAL. `modules` and `search_paths` are for a `ModuleFinder`.
     `sources` gives the text of each path that a traceback can name; lines end in a bare newline.
+    `job` stands for its blocks' native code.
     `hazards` are the build's warnings about what may go wrong in a run.
     """
 
@@ -121,4 +126,5 @@ class Codelets:
     modules: Mapping[str, Module]
     search_paths: tuple[str, ...]
     sources: Mapping[str, str]
+    job: Job
     hazards: tuple[str, ...] = ()

@@ -6,7 +6,6 @@ where `try: import` can catch it.
 
 from __future__ import annotations
 
-import ast
 import os
 from collections.abc import Iterable, Iterator
 
@@ -66,6 +65,8 @@ def _is_users(name: str, folders: list[str], files: Snapshot) -> bool:
 
 def _public_names(package: str, folders: list[str], files: Snapshot) -> Iterator[str]:
     """The strings assigned to a package's `__all__`, which `import *` loads as submodules."""
+    import ast  # Slow to import, and every run comes to this module.
+
     location = locate(package, folders, files)
     if location is None or not location.folders:
         return

@@ -14,17 +14,19 @@ MAX_SOURCE_BYTES = 16 * 2**20
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP)
 
 
-def read_file(path: str) -> bytes | None:
+def read_file(path: str, most_bytes: int = MAX_SOURCE_BYTES) -> bytes | None:
     """The content of a source file, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
-            content = file.read(MAX_SOURCE_BYTES + 1)
+            content = file.read(
+                min(most_bytes, max(os.fstat(file.fileno()).st_size, MAX_SOURCE_BYTES)) + 1
+            )
     except OSError as error:
         if error.errno in _ABSENT:
             return None
         raise CompileError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(content) > MAX_SOURCE_BYTES:
-        raise CompileError(f"{path}: a source may have at most {MAX_SOURCE_BYTES >> 20} MiB")
+    if len(content) > most_bytes:
+        raise CompileError(f"{path}: a source may have at most {most_bytes >> 20} MiB")
     return content
 
 

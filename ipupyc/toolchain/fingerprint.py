@@ -47,6 +47,12 @@ def of_codelets() -> str:
     return digest(_of_machine(), of_bytecode(), *map(_of_folder, folders))
 
 
+@cache
+def of_native_tier() -> str:
+    """Changes when the same units and runtime could give other native code."""
+    return _of_folder(paths.PACKAGE / "native")
+
+
 def of_library() -> str:
     """Changes when the modules that are linked into standalone programs could."""
     diagnostics = (paths.PACKAGE / "diagnostics.py").read_bytes()

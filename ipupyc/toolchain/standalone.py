@@ -9,22 +9,28 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from ipupyc import paths
 from ipupyc.diagnostics import CompileError
 from ipupyc.extract import writer
+from ipupyc.extract.source import Source
+from ipupyc.native.jobs import Start
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
 from ipupyc.toolchain.cxx import RUNTIME_NEEDS, Compiler, failure, run_tool
-from ipupyc.toolchain.files import Snapshot
+from ipupyc.toolchain.files import Snapshot, no_such_file, read_file
 from ipupyc.toolchain.library import tile_library
+from ipupyc.toolchain.native import make_job
+from ipupyc.toolchain.preprocessed import read_records
 from ipupyc.toolchain.runtime import runtime_key, runtime_object
 
 # What IPUPYC_RELEASE in <ipupyc/block.hpp> calls.
 RELEASE_FUNCTION = f"ipupyc_preprocess_again_or_link_the_runtime_of_release_{writer.RELEASE}"
 
 _ARCHIVE = "libipupyc.a"
+_OBJECT_MARKERS = (b"\x7fELF", b"!<arch>\n", b"BC\xc0\xde")
 
 
 def compiler_flags() -> list[str]:
@@ -40,6 +46,30 @@ def linker_flags() -> list[str]:
         entry.write(archive)
     # A thread calls the runtime as it ends, so a shared library that holds it must stay loaded.
     return [str(entry.exact_copy(_ARCHIVE, archive)), *RUNTIME_NEEDS, "-Wl,-z,nodelete"]
+
+
+def native_object(paths: Sequence[str], fast_math: bool) -> bytes:
+    """The native code for some preprocessed sources, given together with their object files."""
+    from ipupyc.toolchain.kernels import read_signatures
+    from ipupyc.toolchain.native_build import build_object
+
+    sources = []
+    signatures: dict[str, list[str]] = {}
+    for path in paths:
+        if (content := read_file(path, most_bytes=2**32)) is None:
+            raise no_such_file(path)
+        if content.startswith(_OBJECT_MARKERS):
+            for kernel, found in read_signatures(content).items():
+                signatures[kernel] = sorted({*signatures.get(kernel, []), *found})
+        elif b"\nIPUPYC_FORMAT(" in content:
+            sources.append(read_records(Source(path, content)))
+        else:
+            hint = "give what `ipupyc preprocess` wrote, and the objects compiled from that"
+            raise CompileError(f"{path}: neither preprocessed source nor an object file", hint=hint)
+    kernels = {kernel.id: kernel for records in sources for kernel in records.kernels}
+    blocks = [Start(each.unit, (*signatures.get(name, [""]),)) for name, each in kernels.items()]
+    modules = {module.name: module for records in sources for module in records.modules}
+    return build_object(make_job(blocks, modules.values(), fast_math))
 
 
 def _build_archive() -> bytes:

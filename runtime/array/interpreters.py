@@ -98,7 +98,7 @@ def _interpreter_of(slot: Slot) -> Tile | None:
             port.clear(start, size)
         if (made := create_tile(start, size, slot.id, array.tile_count, _SERVICES)) is not None:
             made.embedder = cast(Ptr[u8], slot)
-            made.stress, made.is_only_interpreting = array.is_stressed, array.is_only_interpreting
+            made.stress, made.refused_arithmetic = array.is_stressed, array.refused_arithmetic
             made.has_files = has_disk(slot)
             slot.interpreter = made
     return slot.interpreter

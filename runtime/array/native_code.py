@@ -111,6 +111,6 @@ def _is_spelled(name: Str, spelling: Ptr[u8]) -> bool:
 
 
 @export
-def ipupyc_array_only_interpret(array: Array) -> None:
-    """Before the first run: pass over whatever native code the process has."""
-    array.is_only_interpreting = True
+def ipupyc_array_allow_native(array: Array, arithmetic: int) -> None:
+    """Before the first run: of the native code that the process has, use only these kinds."""
+    array.refused_arithmetic = ~arithmetic

@@ -184,7 +184,7 @@ class Array(Struct):
     memory: Ptr[u8]
     slots: Ptr[Embedded[Slot]]
     is_stressed: bool
-    is_only_interpreting: bool
+    refused_arithmetic: int
     vertex_names: Ptr[bytes] | None  # The host's, by `Call.vertex_type`.
     arguments: Embedded[Buffer]  # Each ends in a NUL.
 

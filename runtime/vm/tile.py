@@ -106,7 +106,7 @@ class Tile(Struct):
     has_files: bool  # A disk is or was mounted, so imports look there.
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.
     stress: bool  # Collect before every allocation, and poison what is freed.
-    is_only_interpreting: bool
+    refused_arithmetic: u8  # Native code of these kinds is passed over.
     forbids_python: bool  # Native code has called an operation that it expects to run none.
     has_lost_stranded: bool
     records: Annotated[Ptr[Embedded[Record]], Inline(RECORD_COUNT)]

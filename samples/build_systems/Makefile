@@ -15,10 +15,17 @@ smooth.gp: vertex.cpp
 %.pre.cpp: %.cpp
 	$(IPUPYC) preprocess $< -o $@ -MD -MP
 
-report: report.pre.cpp
-	$(CXX) $(shell $(IPUPYC) config --cflags) $(CXXFLAGS) $< -o $@ $(shell $(IPUPYC) config --libs)
+report.o: report.pre.cpp
+	$(CXX) $(shell $(IPUPYC) config --cflags) $(CXXFLAGS) -c $< -o $@
+
+# Without this object, the program's Python is all interpreted.
+report.native.o: report.pre.cpp report.o
+	$(IPUPYC) native $^ -o $@
+
+report: report.o report.native.o
+	$(CXX) $^ -o $@ $(shell $(IPUPYC) config --libs)
 
 clean:
-	rm -f smooth.gp report *.pre.cpp *.d
+	rm -f smooth.gp report *.pre.cpp *.o *.d
 
 -include smooth.d report.pre.d

@@ -43,8 +43,8 @@ def test_each_instantiation_describes_its_bindings(write_vertex, each_compiler):
         "void g() { f(1, {2, 3}); f<float>(1, {2, 3}); }\n"
         f"#if 0\nvoid h() {{{block('import gone')}}}\n#endif"
     )
-    signatures = product_of(build(write_vertex(head=head))).signatures
-    assert sorted(signatures.values()) == [["0f2f", "0i2i"], ["1i"]]
+    blocks = product_of(build(write_vertex(head=head))).blocks
+    assert sorted(block.signatures for block in blocks) == [("0f2f", "0i2i"), ("1i",)]
 
 
 def test_another_toolchain_rebuilds_without_the_sources(write, write_vertex, tmp_path):

@@ -87,6 +87,15 @@ def _enter_native_step(frame: Frame, pc: Ptr[u8]) -> bool:
             frame, pc = tile.frame, tile.frame.pc
             if laps == RAISING:
                 return tail_call(_unwind(frame, pc))
+            if tile.heap.is_crowded:
+                return tail_call(_scrub_and_resume(frame, pc))
+    return tail_call(_resume_native_step(frame, pc))
+
+
+@threaded
+def _scrub_and_resume(frame: Frame, pc: Ptr[u8]) -> bool:
+    """Native code keeps values in the registers that all its callees save, however deep."""
+    scrub_stack(8)
     return tail_call(_resume_native_step(frame, pc))
 
 

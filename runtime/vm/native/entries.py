@@ -48,7 +48,8 @@ class Entry(Struct):
     run: Foreign[Callable[[Tile, Frame], i64]]  # Gives what `exits.leave` does.
     next: Entry | None
     offset: i32
-    serial: i32
+    serial: u16
+    arithmetic: u16  # An `Arithmetic`.
 
 
 class Record(Struct):
@@ -76,6 +77,8 @@ def attach(code: Code, entry: Entry) -> None:
 
 @inline
 def _may_try(entry: Entry) -> bool:
+    if entry.arithmetic & tile.refused_arithmetic:
+        return False
     record = tile.records[entry.serial % RECORD_COUNT]
     if likely(record.turns_to_miss == 0 or record.serial != entry.serial):
         return True
@@ -106,7 +109,7 @@ def first_entry(offset: int, start: Entry | None) -> Entry | None:
 def run_entries(frame: Frame, first: Entry, pc: Ptr[u8]) -> int:
     """Try each version until one gets somewhere. This ends as `exits.leave` does."""
     frame.pc = pc
-    if tile.is_only_interpreting or stack_pointer() - tile.stack_limit < _STACK_MARGIN_BYTES:
+    if stack_pointer() - tile.stack_limit < _STACK_MARGIN_BYTES:
         return 0
     outer, tile.awaited_frame = tile.awaited_frame, frame
     entry: Entry | None = first

@@ -25,7 +25,7 @@ from ipupyc.lower.subset import (
     u8,
     u64,
 )
-from ipupyc.protocol.native import RECIPE_ROOM, Action
+from ipupyc.protocol.native import RECIPE_ROOM, WORTHWHILE_LAPS, Action
 
 from ..image.types import shape_of, type_of
 from ..interpreter.frames import Frame, push_frame
@@ -45,9 +45,9 @@ from ..objects.tuple import tuple_from
 from ..protocols.iteration import iterate
 from ..tile import tile
 from ..values import Object, Value, foreign_float
+from .iterators import move_iterator
 from .numbers import box_mixed
 from .primitives import primitive
-from .sequences import move_iterator
 
 RAISING = -1  # What `leave` gives, in place of a number of laps, with an exception in flight.
 
@@ -94,14 +94,16 @@ class _Kitchen(Struct):
                 if not self.take():
                     self.step, self.word = self.step + steps, self.word + words_passed
             elif action == Action.ADVANCE:
-                move_iterator(self.pop(), self.take())
+                move_iterator(cast(Value, u64(self.take())), self.take() + self.take())
             elif action == Action.LAPS:
-                self.laps = int(self.take())
+                self.laps = int(min(self.take(), WORTHWHILE_LAPS)) * self.number()
             elif action == Action.KEEP:
                 self.kept[self.number()] = self.values[self.depth - 1]
             elif action == Action.BEGIN:
-                self.frame = push_frame(cast(Function, self.pop()))
-                self.frame.result, self.result = cast(Ptr[Value], self.result), None
+                function = cast(Function, self.pop())
+                if self.result is not None:
+                    self.frame = push_frame(function)
+                    self.frame.result, self.result = self.result, None
             elif action >= Action.CALLING:
                 self.frame.pc = cast(Code, self.frame.code).instructions + self.number()
                 if action == Action.CALLING:
@@ -164,14 +166,15 @@ class _Kitchen(Struct):
             return walker
         if action == Action.ENUMERATE:
             counted = new(Enumerate)
-            counted.iterator, counted.count = source, make_int(self.take())
+            counted.iterator, counted.count = source, make_int(self.take() + self.take())
             return counted
+        remaining = int(self.take() - self.take())
         if isinstance(source, List):
             of_list = new(ReverseListIterator)
-            of_list.source, of_list.index = source, int(self.take()) - 1
+            of_list.source, of_list.index = source, remaining - 1
             return of_list
         backwards = new(Reversed)
-        backwards.source, backwards.remaining = source, int(self.take())
+        backwards.source, backwards.remaining = source, remaining
         return backwards
 
 
@@ -204,6 +207,8 @@ def _leave(frame: Frame, recipe: Ptr[i32], words: Ptr[i64]) -> int:
     kitchen = cast(_Kitchen, stack(u8, size_of(_Kitchen)))
     kitchen.frame, kitchen.result, kitchen.depth, kitchen.laps = frame, None, 0, 0
     callee, tile.stranded = tile.stranded, None
+    # The frame's handlers may be there to catch a MemoryError, so a full heap must not stop this.
+    was_open, tile.heap.is_reserve_open = tile.heap.is_reserve_open, True
     try:
         kitchen.follow(recipe, words)
         if tile.has_lost_stranded:
@@ -218,8 +223,11 @@ def _leave(frame: Frame, recipe: Ptr[i32], words: Ptr[i64]) -> int:
         ):  # The frame is only partly filled in, so its handlers cannot run.
             tile.frame = cast(Frame, kitchen.frame.caller)
         return RAISING
+    tile.heap.is_reserve_open = was_open
     if kitchen.laps != RAISING and tile.raised is not None:
         if is_raising(type_of(KeyboardInterrupt)):
             return RAISING
-        tile.raised = None  # A primitive's. The interpreter will raise it again, in its place.
+        # It is a primitive's. The interpreter will raise it again, and needs the reserve for that.
+        tile.heap.is_reserve_open &= not is_raising(type_of(MemoryError))
+        tile.raised = None
     return kitchen.laps

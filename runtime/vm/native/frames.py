@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, address, i64, u16, volatile_load
+from ipupyc.lower.subset import address, i64, volatile_load
 
 from ..interpreter.frames import Frame
 from ..interpreter.loop import STEPS
@@ -42,6 +42,12 @@ def set_global(frame: Frame, site: i64, is_set: bool, value: Value) -> None:
         assign_global(frame, int(site), value)
 
 
+@primitive(is_unique=True)
+def may_interpret() -> Failed:
+    """When memory is short the interpreter must run alone, as a stale word here could hold much."""
+    return tile.heap.is_crowded or tile.wills_due is not None
+
+
 @primitive(writes="everything")
 def interpret(frame: Frame, opcode: i64, offset: i64) -> tuple[i64, bool]:
     """Have the interpreter do one instruction, and give the offset of the one that it came to.
@@ -55,9 +61,13 @@ def interpret(frame: Frame, opcode: i64, offset: i64) -> tuple[i64, bool]:
 
 
 @primitive(is_unique=True)
+def is_paused() -> bool:
+    return volatile_load(address(tile.interrupted))
+
+
+@primitive(is_unique=True)
 def poll() -> Failed:
-    """Fail if the interpreter would pause at a jump."""
-    return volatile_load(cast(Ptr[u16], address(tile.interrupted))) != 0
+    return is_paused()
 
 
 @primitive(reads="places")

@@ -8,6 +8,7 @@ from ipupyc.lower.subset import (
     checked_add,
     checked_multiply,
     checked_subtract,
+    cold,
     extern,
     float_from_bits,
     float_to_bits,
@@ -26,7 +27,7 @@ from ..objects.numbers.float_methods import float_divmod
 from ..objects.numbers.real_conversion import is_finite
 from ..objects.numbers.wide import divisor_of
 from ..objects.singletons import FALSE, TRUE, make_bool
-from ..values import Value, foreign_float, is_exactly, small_int
+from ..values import Value, fits_small, foreign_float, is_exactly, small_int
 from .primitives import Failed, primitive
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
@@ -67,12 +68,20 @@ def _multiply_add(left: float, right: float, addend: float) -> float:
 
 @primitive()
 def unbox_int(value: Value) -> tuple[i64, bool]:
-    if likely(value.is_small):
-        return value.small, False
+    return (value.small, False) if likely(value.is_small) else _unbox_large(value)
+
+
+@cold
+def _unbox_large(value: Value) -> tuple[i64, bool]:
     if not is_exactly(value, Int):
         return i64(0), True
     number, fits = cast(Int, value).to_machine()
     return number, not fits
+
+
+@primitive()
+def unbox_small(value: Value) -> tuple[i64, bool]:
+    return value.small, not value.is_small
 
 
 @primitive()
@@ -123,6 +132,11 @@ def box_small(number: i64) -> Value:
 
 
 @primitive()
+def box_if_small(number: i64) -> tuple[Value, bool]:
+    return small_int(number), not fits_small(number)
+
+
+@primitive()
 def box_word(number: u64) -> Value:
     return make_unsigned(number)
 
@@ -148,6 +162,15 @@ def box_mixed(number: float, is_int: bool) -> Value:
 @primitive()
 def require(truth: bool) -> Failed:
     return not truth
+
+
+@primitive()
+def expect_word_limit(value: Value) -> Failed:
+    """That it is 2**64."""
+    number = cast(Int, value)
+    if not is_exactly(value, Int) or number.length != 2 or number.is_negative:
+        return True
+    return number.digits[0] != 0 or number.digits[1] != 1
 
 
 @primitive()
@@ -188,6 +211,11 @@ def subtract(left: i64, right: i64) -> tuple[i64, bool]:
 @primitive()
 def multiply(left: i64, right: i64) -> tuple[i64, bool]:
     return checked_multiply(left, right)
+
+
+@primitive()
+def absolute(number: i64) -> tuple[i64, bool]:
+    return abs(number), number == _LOWEST
 
 
 @inline
@@ -289,33 +317,7 @@ def power(base: i64, exponent: i64) -> tuple[i64, bool]:
     return result, has_failed
 
 
-# The ends of intervals, which stop at the lowest or highest i64 instead of overflowing.
-
-
-@primitive()
-def saturating_add(left: i64, right: i64) -> i64:
-    total, overflowed = checked_add(left, right)
-    return left >> 63 ^ _HIGHEST if overflowed else total
-
-
-@primitive()
-def saturating_subtract(left: i64, right: i64) -> i64:
-    difference, overflowed = checked_subtract(left, right)
-    return left >> 63 ^ _HIGHEST if overflowed else difference
-
-
-@primitive()
-def saturating_multiply(left: i64, right: i64) -> i64:
-    product, overflowed = checked_multiply(left, right)
-    return (left ^ right) >> 63 ^ _HIGHEST if overflowed else product
-
-
 # Floats
-
-
-@primitive()
-def float_divide(left: float, right: float) -> tuple[float, bool]:
-    return left / right, right == 0
 
 
 @primitive()

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, address, i64, inline, likely, local, noinline, u8
+from ipupyc.lower.subset import Pending, Ptr, address, i64, inline, likely, local, noinline, u8
 
 from ..interpreter.attributes import holder_key, learn, learn_holder, learn_super
 from ..interpreter.caches import Access, Mode, Site, find_shared
 from ..interpreter.frames import Frame
 from ..interpreter.variables import GlobalSite, learn_assigned, learn_global
+from ..objects.classes import plain_initialiser
 from ..objects.code import Code
 from ..objects.descriptors import Property
 from ..objects.function import Cell, Function
@@ -22,7 +23,7 @@ from ..objects.shape import Shape
 from ..objects.singletons import NONE
 from ..objects.tuple import Tuple
 from ..objects.type import Type
-from ..protocols.specials import special_of
+from ..tile import tile
 from ..values import Object, Value, is_exactly
 from .primitives import Failed, primitive
 
@@ -35,7 +36,7 @@ def none() -> Value:
 
 
 @primitive()
-def constant(code: Code, index: i64) -> Value:
+def code_constant(code: Code, index: i64) -> Value:
     return code.constants[int(index)]
 
 
@@ -107,66 +108,83 @@ def free_cell(function: Function, index: i64) -> Cell:
 
 
 @inline
+def _own_cache(function: Function, site: i64, owner: Value, mode: Mode) -> Site | None:
+    """The quick way, for a site that always sees objects of one shape."""
+    own = function.sites[int(site)]
+    is_hit = owner.is_object and own.shape is cast(Object, owner).shape and own.mode == mode
+    return own if likely(is_hit) else None
+
+
+@inline
 def _cache_for(function: Function, site: i64, owner: Value, access: Access) -> Site | None:
     if not owner.is_object:
         return None
     shape, own = cast(Object, owner).shape, function.sites[int(site)]
-    return own if likely(own.shape is shape) else _other_cache(function, int(site), shape, access)
-
-
-@noinline
-def _other_cache(function: Function, site: int, shape: Shape, access: Access) -> Site | None:
-    found = find_shared(shape, function.code.site_names[site], access)
+    if own.shape is shape:
+        return own
+    found = find_shared(shape, function.code.site_names[int(site)], access)
     if likely(found is not None) or access == Access.SUPER:
         return found
-    return _learn_cache(function, site, shape, access)
+    return _learn_cache(function, int(site), shape, access)
 
 
 @noinline
 def _learn_cache(function: Function, site: int, shape: Shape, access: Access) -> Site | None:
     try:
         learn(_standing_in(local(Frame), function), site, shape, access)
-    except MemoryError:
+    except Pending:
+        tile.raised = None
         return None
     return function.sites[site] if function.sites[site].shape is shape else None
 
 
 @inline
-def _slot_place(owner: Value, cache: Site) -> Place | None:
-    if likely(cache.mode == Mode.SLOT):
-        return cast(Place, cast(Ptr[u8], owner) + cache.offset)
+def _slot(owner: Value, cache: Site) -> Place:
+    return cast(Place, cast(Ptr[u8], owner) + cache.offset)
+
+
+@noinline
+def _place(function: Function, site: i64, owner: Value, access: Access) -> Place | None:
+    if (cache := _cache_for(function, site, owner, access)) is None:
+        return None
+    if cache.mode == Mode.SLOT:
+        return _slot(owner, cache)
     if cache.mode == Mode.OVERFLOW:
         return cast(Place, cast(Instance, owner).overflow + cache.offset)
-    return None
+    return cast(Place, cache.target) if cache.mode == Mode.CLASS_VALUE else None
 
 
 @primitive(reads="places")
 def attribute_place(function: Function, site: i64, owner: Value) -> Place | None:
     """Of an instance's attribute, or of a plain value that its class holds."""
-    cache = _cache_for(function, site, owner, Access.GET)
-    if cache is None:
-        return None
-    if likely(cache.mode != Mode.CLASS_VALUE):
-        return _slot_place(owner, cache)
-    return cast(Place, cache.target)
+    cache = _own_cache(function, site, owner, Mode.SLOT)
+    return _place(function, site, owner, Access.GET) if cache is None else _slot(owner, cache)
 
 
 @primitive(reads="places")
 def own_attribute_place(function: Function, site: i64, owner: Value) -> Place | None:
-    cache = _cache_for(function, site, owner, Access.SET)
-    return None if cache is None else _slot_place(owner, cache)
+    cache = _own_cache(function, site, owner, Mode.SLOT)
+    return _place(function, site, owner, Access.SET) if cache is None else _slot(owner, cache)
 
 
 @primitive(is_unique=True)
 def initialise_attribute(function: Function, site: i64, owner: Value, value: Value) -> Failed:
     """Assign or add an attribute of an object that nothing else has seen yet."""
+    if (cache := _own_cache(function, site, owner, Mode.NEW_SLOT)) is None:
+        return not _initialise_otherwise(function, site, owner, value)
+    _slot(owner, cache)[0], cast(Object, owner).shape = value, cast(Shape, cache.target)
+    return False
+
+
+@noinline
+def _initialise_otherwise(function: Function, site: i64, owner: Value, value: Value) -> bool:
     cache = _cache_for(function, site, owner, Access.SET)
     if cache is None or (cache.mode != Mode.NEW_SLOT and cache.mode != Mode.SLOT):
-        return True
-    cast(Place, cast(Ptr[u8], owner) + cache.offset)[0] = value
+        return False
+    _slot(owner, cache)[0] = value
     if cache.mode == Mode.NEW_SLOT:
         cast(Object, owner).shape = cast(Shape, cache.target)
-    return False
+    return True
 
 
 @primitive(reads="places")
@@ -188,23 +206,24 @@ def _find_member(function: Function, site: int, holder: Value) -> Place | None:
 
 @primitive(reads="places")
 def method_of(function: Function, site: i64, owner: Value) -> Value | None:
-    cache = _cache_for(function, site, owner, Access.GET)
-    return cache.target[0] if cache is not None and cache.mode == Mode.METHOD else None
+    cache = _own_cache(function, site, owner, Mode.METHOD)
+    return _member(function, site, owner, Mode.METHOD) if cache is None else cache.target[0]
 
 
 @primitive(reads="places")
 def getter_of(function: Function, site: i64, owner: Value) -> Value | None:
+    found = _member(function, site, owner, Mode.PROPERTY)
+    return None if found is None else cast(Property, found).reader
+
+
+@noinline
+def _member(function: Function, site: i64, owner: Value, mode: Mode) -> Value | None:
     cache = _cache_for(function, site, owner, Access.GET)
-    if cache is None or cache.mode != Mode.PROPERTY:
-        return None
-    return cast(Property, cache.target[0]).reader
+    return cache.target[0] if cache is not None and cache.mode == mode else None
 
 
 @primitive(reads="places")
 def super_method_of(function: Function, site: i64, owner: Value, start: Value) -> Value | None:
-    cache = _cache_for(function, site, owner, Access.SUPER)
-    if cache is not None and likely(owner.type.mro.items[cache.offset] is start):
-        return cache.target[0]
     return _find_super_method(function, int(site), owner, start)
 
 
@@ -212,6 +231,9 @@ def super_method_of(function: Function, site: i64, owner: Value, start: Value) -
 def _find_super_method(function: Function, site: int, owner: Value, start: Value) -> Value | None:
     if not isinstance(owner, Instance):
         return None
+    cache = _cache_for(function, site, owner, Access.SUPER)
+    if cache is not None and likely(owner.type.mro.items[cache.offset] is start):
+        return cache.target[0]
     frame = _standing_in(local(Frame), function)
     for index in range(owner.type.mro.length):
         if owner.type.mro.items[index] is start:
@@ -239,7 +261,8 @@ def as_function(value: Value, code: Code) -> Function | None:
 def _made_ready(function: Function) -> Function | None:
     try:
         function.get_ready()
-    except MemoryError:
+    except Pending:
+        tile.raised = None
         return None
     return function
 
@@ -255,20 +278,20 @@ def default_of(function: Function, from_end: i64) -> Value | None:
 @primitive(reads="places")
 def initialiser_of(cls: Value) -> Value | None:
     """The `__init__` of a class whose instances are made in the plainest way."""
-    return _plain_initialiser(cls)
+    return _initialiser_of(cls)
 
 
 @noinline
-def _plain_initialiser(cls: Value) -> Value | None:
-    if not is_exactly(cls, Type):
-        return None
-    type = cast(Type, cls)
-    if not type.is_plain or type.has_finaliser:
-        return None
-    is_usual = special_of(type, "__new__") is special_of(Instance.TYPE, "__new__")
-    return special_of(type, "__init__") if is_usual else None
+def _initialiser_of(cls: Value) -> Value | None:
+    is_plain = is_exactly(cls, Type) and not cast(Type, cls).has_finaliser
+    return plain_initialiser(cast(Type, cls)) if is_plain else None
 
 
 @primitive(is_unique=True)
 def blank_instance(cls: Type) -> Value:
+    return _blank_instance(cls)
+
+
+@noinline
+def _blank_instance(cls: Type) -> Value:
     return new_instance(cls)

@@ -8,19 +8,31 @@ from __future__ import annotations
 
 from typing import Any, cast
 
-from ipupyc.lower.subset import Ptr, Struct, f32, i8, i16, i32, i64, inline, u8, u16, u32, u64, view
+from ipupyc.lower.subset import (
+    Ptr,
+    f32,
+    i8,
+    i16,
+    i32,
+    i64,
+    inline,
+    noinline,
+    u8,
+    u16,
+    u32,
+    u64,
+    view,
+)
 
 from ..objects.bytes import Bytes
-from ..objects.containers.tuple_methods import TupleIterator
-from ..objects.elements import ByteArray, Elements, TypedArray
-from ..objects.elements_methods import ArrayIterator, ByteArrayIterator
-from ..objects.list import List, ListIterator, new_list
-from ..objects.range import Range, RangeIterator
+from ..objects.elements import ByteArray, Elements, TypedArray, load_element, try_store_element
+from ..objects.halves import float_from_half, half_from_float
+from ..objects.list import List, new_list
+from ..objects.range import Range
 from ..objects.str import Str, str_of_character
-from ..objects.text.sequence import BytesIterator, StrIterator
 from ..objects.tuple import Tuple, new_tuple
-from ..values import Object, Value, is_exactly
-from .primitives import primitive
+from ..values import Object, Value, is_exactly, make_float, small_int
+from .primitives import Failed, primitive
 
 
 @primitive()
@@ -90,10 +102,8 @@ def blank_tuple(length: i64) -> Tuple:
 
 
 @primitive(is_unique=True)
-def fill_tuple(blank: Tuple, index: i64, value: Value) -> Tuple:
-    """Whatever reads the result must come after this."""
+def fill_tuple(blank: Tuple, index: i64, value: Value) -> None:
     blank.items[int(index)] = value
-    return blank
 
 
 # Strings and bytes
@@ -120,8 +130,7 @@ def bytes_item(data: Bytes, index: i64) -> i64:
 @primitive(reads="arrays")
 def as_array(value: Value, code: i64) -> tuple[Elements, bool]:
     array = cast(Elements, value)
-    is_array = is_exactly(value, TypedArray) or is_exactly(value, ByteArray)
-    return array, not is_array or array.code != code or array.is_released
+    return array, not _is_array(value) or array.code != code or array.is_released
 
 
 @primitive(reads="arrays")
@@ -179,6 +188,92 @@ def set_element_I(data: Ptr[u8], index: i64, number: i64) -> None:
     cast(Ptr[u32], data)[int(index)] = u32(number)
 
 
+@primitive(reads="elements")
+def element_e(data: Ptr[u8], index: i64) -> float:
+    return float_from_half(cast(Ptr[u16], data)[int(index)])
+
+
+@primitive(writes="elements")
+def set_element_e(data: Ptr[u8], index: i64, number: float) -> None:
+    cast(Ptr[u16], data)[int(index)] = half_from_float(number)
+
+
+# Sequences whose kind is not known
+
+
+@inline
+def _is_array(value: Value) -> bool:
+    return is_exactly(value, TypedArray) or is_exactly(value, ByteArray)
+
+
+@primitive(reads="lists arrays")
+def any_length(sequence: Value) -> tuple[i64, bool]:
+    length = _length(sequence)
+    return i64(length), length < 0
+
+
+@noinline
+def _length(sequence: Value) -> int:
+    if is_exactly(sequence, List):
+        return cast(List, sequence).length
+    if _is_array(sequence):
+        return -1 if cast(Elements, sequence).is_released else cast(Elements, sequence).length
+    if is_exactly(sequence, Tuple):
+        return cast(Tuple, sequence).length
+    if is_exactly(sequence, Str):
+        return cast(Str, sequence).length
+    return cast(Bytes, sequence).length if is_exactly(sequence, Bytes) else -1
+
+
+@inline
+def _is_in_list(sequence: Value, index: i64) -> bool:
+    return is_exactly(sequence, List) and u64(index) < u64(cast(List, sequence).length)
+
+
+@primitive(reads="lists items arrays elements")
+def any_item(sequence: Value, index: i64) -> Value | None:
+    if _is_in_list(sequence, index):
+        return cast(List, sequence).items[int(index)]
+    return _other_item(sequence, index)
+
+
+@noinline
+def _other_item(sequence: Value, index: i64) -> Value | None:
+    at, is_outside = position(index, max(_length(sequence), 0))
+    if is_outside:
+        return None
+    if isinstance(sequence, Elements):
+        return load_element(sequence.code, sequence.data, int(at))
+    if isinstance(sequence, List):
+        return sequence.items[int(at)]
+    if isinstance(sequence, Tuple):
+        return sequence.items[int(at)]
+    if isinstance(sequence, Bytes):
+        return small_int(sequence.data[int(at)])
+    return str_of_character(cast(Str, sequence).at(int(at)))
+
+
+@primitive(writes="items elements")
+def set_any_item(sequence: Value, index: i64, value: Value) -> Failed:
+    if not _is_in_list(sequence, index):
+        return not _set_other_item(sequence, index, value)
+    cast(List, sequence).items[int(index)] = value
+    return False
+
+
+@noinline
+def _set_other_item(sequence: Value, index: i64, value: Value) -> bool:
+    at, is_outside = position(index, max(_length(sequence), 0))
+    if isinstance(sequence, List) and not is_outside:
+        sequence.items[int(at)] = value
+        return True
+    if not isinstance(sequence, Elements) or is_outside or sequence.is_read_only:
+        return False
+    if value.is_small and (sequence.code == ord("f") or sequence.code == ord("d")):
+        value = make_float(float(value.small))
+    return try_store_element(sequence.code, sequence.data, int(at), value)
+
+
 # Ranges
 
 
@@ -199,66 +294,3 @@ def as_range(value: Value) -> tuple[Range, bool]:
 @primitive()
 def range_part(whole: Range, index: i64) -> Value:
     return whole.start if index == 0 else whole.stop if index == 1 else whole.step
-
-
-# The iterator of a loop that the interpreter began
-
-
-class _Walker(Struct):
-    """How the iterator of every sequence is laid out."""
-
-    header: Object
-    source: Value | None
-    index: int
-
-
-_WALKERS = (
-    ListIterator,
-    TupleIterator,
-    ArrayIterator,
-    ByteArrayIterator,
-    StrIterator,
-    BytesIterator,
-)
-
-
-@primitive()
-def as_counter(value: Value) -> tuple[RangeIterator, bool]:
-    return cast(RangeIterator, value), not is_exactly(value, RangeIterator)
-
-
-@primitive(is_unique=True)
-def counter_part(counter: RangeIterator, index: i64) -> i64:
-    return counter.upcoming if index == 0 else counter.step if index == 1 else counter.remaining
-
-
-@primitive(is_unique=True)
-def walker_source(value: Value) -> Value | None:
-    for cls in _WALKERS:
-        if is_exactly(value, cls):
-            return cast(_Walker, value).source
-    return None
-
-
-@inline
-def _is_counter(iterator: Value) -> bool:
-    return cast(Object, iterator).shape is RangeIterator.TYPE
-
-
-@primitive(is_unique=True)
-def iterator_position(iterator: Value) -> i64:
-    """A sequence's iterator stands at an index. A range's counts up to zero."""
-    if _is_counter(iterator):
-        return -cast(RangeIterator, iterator).remaining
-    walker = cast(_Walker, iterator)
-    return i64(-1) if walker.source is None else i64(walker.index)
-
-
-@primitive(is_unique=True)
-def move_iterator(iterator: Value, new_position: i64) -> None:
-    if _is_counter(iterator):
-        counter = cast(RangeIterator, iterator)
-        counter.upcoming += (counter.remaining + new_position) * counter.step
-        counter.remaining = -new_position
-    else:
-        cast(_Walker, iterator).index = int(new_position)

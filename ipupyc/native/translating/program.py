@@ -1,0 +1,208 @@
+"""What all the translations of one program share: its guesses, its links and its callees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .. import ssa
+from ..graphs import Loop
+from ..guessing.atoms import Atom, Guess, kinds, variable_kind
+from ..guessing.contexts import Context, World
+from ..guessing.library import Library
+from ..instructions import Instruction
+from ..primitives import Primitives
+from ..routines import Block, Routine, Source
+from ..ssa import I64, Node
+from .builder import RESULT, Activation, Remark
+from .builtins import KNOWN_BUILTINS
+from .held import FORMS, Boxed, Fresh, Scalar
+from .translator import Translator
+
+# Through these a program could see the order in which its globals were made, or read them unseen.
+_INTROSPECTION = {"globals", "vars", "locals", "__dict__", "__globals__", "f_globals"}
+
+
+@dataclass(eq=False)
+class Callee:
+    """A routine, translated to run with no frame."""
+
+    function: ssa.Function
+    parameter_forms: list[type[Scalar]]
+    result_form: type[Scalar]
+    obstacle: str | None = None  # Why it needs a frame after all.
+    size: int = 0
+    is_recursive: bool = False
+    is_being_translated: bool = False
+
+
+@dataclass(eq=False)
+class Entry:
+    """Native code that the interpreter enters at an instruction."""
+
+    context: Context
+    offset: int
+    function: ssa.Function
+    resumptions: set[int] = field(default_factory=set)
+    interpreted: list[Remark] = field(default_factory=list)
+    leaks: list[Remark] = field(default_factory=list)
+    tally: dict[str, float] = field(default_factory=dict)
+
+
+class Program:
+    def __init__(self, world: World, sources: list[Source], primitives: Primitives) -> None:
+        self.world = world
+        self.primitives = primitives
+        self.is_loose = world.allows_single  # Floats may be rounded and reordered.
+        self.links: dict[Routine | str, Node] = {}
+        self._guesser = Library(world, Context(sources[0].routines[0], None))
+        self._callees: dict[tuple[Context, bool], Callee] = {}
+        self._stack: list[Callee] = []
+        self._properties = {
+            place[2]
+            for place, guess in world.places()
+            if isinstance(place, tuple) and place[0] == "member" and "property" in kinds(guess)
+        }
+        self._may_hold_globals = not any(
+            each.name in _INTROSPECTION
+            for source in sources
+            for routine in source.routines
+            for each in routine.instructions
+        )
+
+    # Questions about the guesses
+
+    def knows(self, builtin: str) -> bool:
+        return builtin in KNOWN_BUILTINS or builtin in self.primitives
+
+    def items_of(self, guess: Guess) -> Guess:
+        return self._guesser.items_of(guess)
+
+    def has_property(self, name: str) -> bool:
+        return name in self._properties
+
+    def decides_truth(self, atom: Atom) -> bool:
+        names = ("__bool__", "__len__") if atom.kind == "instance" else ()
+        return any(self._guesser.member(atom.detail, name) for name in names)
+
+    # Entries
+
+    def loop_entry(self, context: Context, loop: Loop[Block]) -> Entry:
+        inside = [each for block in loop.blocks for each in block.instructions]
+        translator = self._begin_entry(context, inside, f"line {context.routine.line_of(loop)}")
+        translator.run_loop(loop)
+        return self._entry(translator, loop.header.offset)
+
+    def whole_entry(self, context: Context) -> Entry:
+        translator = self._begin_entry(context, context.routine.instructions, "entry")
+        translator.run_whole()
+        return self._entry(translator, 0)
+
+    def call_entry(self, context: Context) -> Entry:
+        """For a function that needs no frame, and that returns somewhere."""
+        translator = self._begin_entry(context, [], "entry")
+        translator.run_as_call(self.callee(context))
+        return self._entry(translator, 0)
+
+    def _begin_entry(
+        self, context: Context, instructions: list[Instruction], what: str
+    ) -> Translator:
+        translator = Translator(self, ssa.Function(f"{context.routine}, {what}", has_frame=True))
+        translator.activation = Activation(
+            context, translator.primitive("function_of", translator.frame)
+        )
+        if self._may_hold_globals:
+            shared = self._shared_names(context, instructions)
+            stores = [each for each in instructions if each.operation == "store_global"]
+            stores.sort(key=lambda each: each.offset)
+            translator.promoted = {
+                each.name: each.site for each in stores if each.name not in shared
+            }
+        return translator
+
+    def _entry(self, translator: Translator, offset: int) -> Entry:
+        found = translator.resumptions, translator.interpreted, translator.leaks, translator.tally
+        return Entry(translator.activation.context, offset, translator.function, *found)
+
+    def _shared_names(self, context: Context, instructions: Iterable[Instruction]) -> set[str]:
+        """The globals that native code could get at other than as these instructions' own."""
+        names: set[str] = set()
+        seen: set[Context] = set()
+        waiting = [(context, each, False) for each in instructions]
+        while waiting:
+            owner, instruction, is_callee = waiting.pop()
+            guesses = owner.inputs.get(instruction, [])
+            if instruction.operation in ("load_global", "store_global"):
+                names.update([instruction.name] * is_callee)
+            elif instruction.name and guesses and "module" in kinds(guesses[0]):
+                names.add(instruction.name)
+            for callee in owner.callees.get(instruction, {}).values():
+                if callee not in seen and not self._needs_frame(callee):
+                    seen.add(callee)
+                    waiting += [(callee, each, True) for each in callee.routine.instructions]
+        return names
+
+    def _needs_frame(self, context: Context) -> bool:
+        return self.callee(context).obstacle is not None
+
+    # Callees
+
+    def callee(self, context: Context, is_initialiser: bool = False) -> Callee:
+        """An initialiser may change nothing but its new instance."""
+        if (context, is_initialiser) not in self._callees:
+            code = context.routine.code
+            guesses = [
+                context.start.get(index, frozenset()) for index in range(len(code.parameters))
+            ]
+            forms = [*map(_passed_as, guesses)]
+            result = _passed_as(self.world["result", context])
+            function = ssa.Function(str(context.routine), has_frame=False, result_type=result.TYPE)
+            callee = Callee(function, forms, result, _obstacle(context.routine))
+            self._callees[context, is_initialiser] = callee
+            if callee.obstacle is None:
+                self._translate(callee, context, is_initialiser)
+        return self._callees[context, is_initialiser]
+
+    def _translate(self, callee: Callee, context: Context, is_initialiser: bool) -> None:
+        callee.is_being_translated = True
+        callee.obstacle = "makes more of its kind" if is_initialiser else None
+        self._stack.append(callee)
+        function, translator = callee.function, Translator(self, callee.function)
+        types = [I64, I64, *(form.TYPE for form in callee.parameter_forms)]
+        function.parameters = [
+            Node("parameter", type, detail=f"p{n}") for n, type in enumerate(types)
+        ]
+        itself, translator.headroom, *arguments = function.parameters
+        translator.activation = Activation(context, itself, is_atomic=is_initialiser)
+        for index, form in enumerate(callee.parameter_forms):
+            translator.variables[0, index] = (Fresh if is_initialiser and not index else form)(
+                arguments[index]
+            )
+        for edge in translator.run_whole():
+            translator.take_up(edge)
+            with translator.attempt():
+                result = translator.convert(edge.variables[0, RESULT], callee.result_form)
+                translator.end_block(ssa.Return(*result.parts))
+        self._stack.pop()
+        callee.is_being_translated = False
+        callee.size = sum(1 for _ in function.nodes())
+        callee.obstacle = next((leak.text for leak in translator.leaks), None)
+
+    def note_recursion(self, callee: Callee) -> None:
+        for each in self._stack[self._stack.index(callee) :]:
+            each.is_recursive = True
+
+
+def _passed_as(guess: Guess) -> type[Scalar]:
+    form = FORMS[variable_kind(guess)]
+    return form if issubclass(form, Scalar) else Boxed
+
+
+def _obstacle(routine: Routine) -> str | None:
+    if not routine.is_plain_function:
+        return "is a generator" if routine.index else "is a module"
+    if routine.code.has_star_args or routine.code.has_star_keywords:
+        return "takes any number of arguments"
+    if any(loop.children for loop in routine.shape.loops):
+        return "has nested loops of its own"
+    return None
