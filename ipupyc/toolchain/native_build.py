@@ -94,6 +94,7 @@ def serve(wanted: str, level: int) -> None:
     from ipupyc.lower.machine import optimised_module
 
     binding.set_option("ipupyc", "-unroll-runtime-multi-exit")  # Each check is an exit.
+    binding.set_option("ipupyc", "-force-ordered-reductions")  # Floats are still added in order.
     machine, module = optimised_module(sys.stdin.buffer.read().decode(), level, has_hot_loops=True)
     if wanted == "object":
         sys.stdout.buffer.write(machine.emit_object(module))
