@@ -83,6 +83,7 @@ def main() -> None:
         sys.stdout = open(os.devnull, "w")
     # Python's last collection would take a tenth of a short run, to free what the system frees too.
     atexit.register(gc.freeze)
+    gc.set_threshold(20_000)  # Importing makes many objects, and no garbage.
     _ipupyc(sys.argv[1:], prog_name="ipupyc")
 
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import mmap
 import os
 import struct
 import time
@@ -45,7 +46,7 @@ def digest(*parts: str | bytes) -> str:
     return state.hexdigest()[:32]
 
 
-def _checksum(content: bytes) -> bytes:
+def _checksum(content: bytes | memoryview) -> bytes:
     """Every run checks the runtime's megabytes, and this has only to notice damage."""
     return struct.pack("<QI", len(content), zlib.crc32(content, 1))  # Never all zeros.
 
@@ -53,9 +54,9 @@ def _checksum(content: bytes) -> bytes:
 def _root() -> Path:
     folder = os.environ.get("IPUPYC_CACHE")
     if not folder:
-        import platformdirs
-
-        folder = platformdirs.user_cache_dir("ipupyc")
+        # This is what platformdirs gives on Linux, but importing that is a tenth of a short run.
+        home = os.environ.get("XDG_CACHE_HOME", "").strip() or os.path.expanduser("~/.cache")
+        folder = os.path.join(home, "ipupyc")
     return Path(folder, _FORMAT).absolute()
 
 
@@ -74,6 +75,16 @@ class Entry:
             return None
         content = stored[:-_CHECKSUM_BYTES]
         return content if _checksum(content) == stored[-_CHECKSUM_BYTES:] else None
+
+    def is_sound(self) -> bool:
+        """Whether `read` would give the content, without the cost of copying it."""
+        try:
+            _renew(self.path)
+            with open(self.path, "rb") as file:
+                stored = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        except (OSError, ValueError):  # An empty file cannot be mapped.
+            return False
+        return _checksum(stored[:-_CHECKSUM_BYTES]) == stored[-_CHECKSUM_BYTES:]
 
     def write(self, content: bytes) -> None:
         self._store(self.path, content + _checksum(content))

@@ -13,7 +13,7 @@ from ipupyc.toolchain.cache import Entry, digest
 def runtime_library() -> Path:
     """The path of the runtime's shared object, which is built now if the cache lacks it."""
     entry = Entry("runtime", f"{runtime_key()}.so")
-    if entry.read() is None:
+    if not entry.is_sound():
         from ipupyc.toolchain.runtime_build import link_runtime
 
         entry.write(link_runtime(runtime_object))

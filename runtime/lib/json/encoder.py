@@ -101,8 +101,9 @@ class JSONEncoder:
             return text
         step = self.indent if isinstance(self.indent, str) else " " * (self.indent or 0)
         style = self.item_separator, self.key_separator, self.ensure_ascii, self.sort_keys
-        if (text := _plain_json.write(value, margin, step, *style)) is not None:
-            return text
+        plain: str | None = _plain_json.write(value, margin, step, *style)
+        if plain is not None:
+            return plain
         if self.check_circular and id(value) in enclosing:
             raise ValueError("Circular reference detected")
         enclosing.add(id(value))

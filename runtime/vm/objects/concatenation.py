@@ -34,7 +34,8 @@ def concatenated(left: Str, right: Str) -> Str:
     if left.length == 0 or right.length == 0:
         return right if left.length == 0 else left
     length, shift = left.length + right.length, max(left.shift, right.shift)
-    if length >= _SHORTEST_SPOOLED and right.length <= left.length:
+    is_appending = right.length <= (left.length if left.state & SPOOLED else left.length // 4)
+    if length >= _SHORTEST_SPOOLED and is_appending:
         if (spool := _spool_ending_with(left, length, shift)) is not None:
             return _continued(spool, right, shift)
     made = new_str(length, shift)

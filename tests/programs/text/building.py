@@ -48,3 +48,5 @@ for length in range(len(letters)):
     assert (part + " \x1f\xa0x\x01y").split() == [part, "x\x01y"][not part :]
     assert "-".join([part, "", part]) == part + "--" + part and part.count("a") == (length > 0)
     print(part.rjust(20, ".")[-22:], part.replace("c", "€")[:4], (part * 3)[length - 2 : length + 2])
+    family = [part + end for end in ("b", "", "\xff", "\0", "a\0", "a", "ab" * 9, "ab" * 8 + "a")]
+    print([family.index(member) for member in sorted(family)], family[6] > family[7])
