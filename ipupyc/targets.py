@@ -10,6 +10,7 @@ from ipupyc.diagnostics import GraphError, did_you_mean
 KIB = 1024
 MIN_TILE_MEMORY = 8 * KIB
 MAX_TILE_MEMORY = KIB**3
+BARE_METAL = "riscv32"  # Its tiles are emulated cores, not the tile array's.
 
 
 class _Chip(NamedTuple):
@@ -25,6 +26,7 @@ _CHIPS = {
     "c600": _Chip(1472, 624 * KIB, 6),
     "epiphany3": _Chip(16, 32 * KIB, 1),
     "epiphany5": _Chip(1024, 64 * KIB, 1),
+    BARE_METAL: _Chip(16, 624 * KIB, 1),
 }
 _POPC_NAMES = {"cpu": "gc200", "ipu1": "gc2", "ipu2": "gc200", "ipu21": "c600"}
 

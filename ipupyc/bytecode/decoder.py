@@ -177,14 +177,7 @@ class _Reader:
             code.handling_ranges.append((table.number(), table.number(), table.number()))
 
     def line_table(self, code: Code) -> None:
-        table = _Reader(self.blob())
-        offset, line = 0, code.first_line
-        while not table.at_end():
-            entry = table.number()
-            step = entry & 3
-            offset += entry >> 2
-            line += _signed(table.number()) if step == format.LINE_STEP_FOLLOWS else step + 1
-            code.lines.append((offset, line))
+        code.lines += read_line_table(self.blob(), code.first_line)
 
     def constants(self, depth: int) -> list[object]:
         return [self.constant(depth) for _ in range(self.small())]
@@ -250,3 +243,16 @@ def _check(code: Code, code_count: int) -> None:
 def _check_import(name: object, from_list: object) -> None:
     names = from_list if isinstance(from_list, tuple) else () if from_list is None else (None,)
     _require(all(isinstance(part, str) for part in (name, *names)), "an import has no name")
+
+
+def read_line_table(blob: bytes, first_line: int) -> list[tuple[int, int]]:
+    """Each offset at which the line changes, and the line from there on."""
+    table, changes = _Reader(blob), []
+    offset, line = 0, first_line
+    while not table.at_end():
+        entry = table.number()
+        step = entry & 3
+        offset += entry >> 2
+        line += _signed(table.number()) if step == format.LINE_STEP_FOLLOWS else step + 1
+        changes.append((offset, line))
+    return changes

@@ -31,7 +31,7 @@ def array_options(command: Callable[..., _Result]) -> Callable[..., _Result]:
         "chip",
         default="gc200",
         metavar="NAME",
-        help="gc200 (the default), gc2, bow, c600, epiphany3 or epiphany5.",
+        help="gc200 (the default), gc2, bow, c600, epiphany3, epiphany5 or riscv32.",
     )
     @click.option("--ipus", type=int, metavar="N", help="Chips.")
     @click.option("--tiles", type=int, metavar="N", help="Tiles in all. The default is every tile.")

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import click
 
+from ipupyc.cli import bare_metal, parameters
 from ipupyc.cli.outputs import Output, output_options
 from ipupyc.diagnostics import did_you_mean
-from ipupyc.targets import TARGET_NAMES
+from ipupyc.targets import BARE_METAL, TARGET_NAMES
 from ipupyc.toolchain import BuildOptions
 from ipupyc.toolchain.files import Snapshot
 
@@ -65,12 +66,16 @@ def _list_targets(ctx: click.Context, parameter: click.Parameter, is_given: bool
         ctx.exit()
 
 
-def _check_targets(ctx: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> None:
-    """Every target's tiles run the host's code, so one build serves them all."""
-    for name in (name.strip() for names in lists for name in names.split(",")):
+def _is_bare_metal(ctx: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> bool:
+    """Every other target's tiles run the host's code, so one build serves them all."""
+    chosen = [name.strip() for names in lists for name in names.split(",")]
+    for name in chosen:
         if name not in TARGET_NAMES:
             hint = did_you_mean(name, list(TARGET_NAMES)) or "see --list-targets"
             raise click.BadParameter(f"there is no target '{name}'; {hint}")
+    if BARE_METAL in chosen and len(set(chosen)) > 1:
+        raise click.BadParameter(f"{BARE_METAL} needs a build of its own")
+    return BARE_METAL in chosen
 
 
 class _Driver(click.Command):
@@ -114,11 +119,17 @@ class _Driver(click.Command):
 )
 @click.option(
     "--target",
+    "is_bare_metal",
     metavar="NAME[,NAME...]",
     multiple=True,
-    callback=_check_targets,
-    expose_value=False,
-    help="The targets that the output is for.",
+    callback=_is_bare_metal,
+    help="The targets that the output is for. With riscv32, SRC is a Python program.",
+)
+@click.option(
+    "--tile-memory",
+    callback=parameters.memory_size,
+    metavar="SIZE",
+    help="With riscv32, the memory that the image must fit (default: 624K).",
 )
 @click.option("--no-native", is_flag=True, help="Leave Python's loops to be compiled when loaded.")
 @click.option("--list-vertices", is_flag=True, help="Name the vertices and their fields.")
@@ -146,12 +157,23 @@ def command(
     external_preprocessor: str | None,
     no_native: bool,
     list_vertices: bool,
+    is_bare_metal: bool,
+    tile_memory: int | None,
 ) -> None:
     """Compile C++ vertices and their inline Python, and link them into a .gp file."""
     inputs = [*infiles, *operands]
     if not inputs:
         raise click.UsageError("there is no source to build")
     output.refuse_to_overwrite(inputs)
+    if is_bare_metal and not preprocess_only:
+        if as_assembly or defers_linking or compile_only or list_vertices:
+            raise click.UsageError(
+                f"a build for {BARE_METAL} gives an image, or with --emit-llvm IR"
+            )
+        bare_metal.build(inputs, output, options.include_paths, tile_memory)
+        return
+    if tile_memory is not None:
+        raise click.UsageError(f"only a build for {BARE_METAL} depends on --tile-memory")
     external = None if compile_only else external_preprocessor
     if list_vertices and (preprocess_only or as_assembly or as_llvm):
         raise click.UsageError("--list-vertices needs a build that makes a .gp file")

@@ -7,11 +7,12 @@ from pathlib import PurePath
 
 import click
 
-from ipupyc.cli import parameters
+from ipupyc.cli import bare_metal, parameters
 from ipupyc.cli.array_options import array_options
 from ipupyc.cli.build import build_options
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import claim_standard_input
+from ipupyc.targets import BARE_METAL
 from ipupyc.toolchain import BuildOptions
 
 _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".ii", ".gp")
@@ -67,6 +68,9 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
     metavar="DIR",
     help="Write a report of time and memory, and a trace for Perfetto, in this folder.",
 )
+@click.option(
+    "--shared-bytecode", is_flag=True, help="On riscv32, load code into the shared memory."
+)
 @build_options
 def command(
     file: str,
@@ -79,6 +83,7 @@ def command(
     saves: dict[str, str],
     repeat: int | None,
     profile: str | None,
+    shared_bytecode: bool,
     options: BuildOptions,
 ) -> None:
     """Run a Python program, or a vertex from a C++ or .gp file, on every tile.
@@ -90,9 +95,16 @@ def command(
     """
     claim_standard_input()
     settings = settings._replace(profile=profile, fast_math=options.fast_math)
-    if PurePath(file).suffix.lower() not in _VERTEX_SUFFIXES:
+    suffix, is_bare_metal = PurePath(file).suffix.lower(), settings.target.name == BARE_METAL
+    if (shared_bytecode or suffix == ".elf") and not is_bare_metal:
+        subject = "--shared-bytecode" if shared_bytecode else file
+        raise click.UsageError(f"{subject} is for bare metal: add --target {BARE_METAL}")
+    if suffix not in _VERTEX_SUFFIXES:
         if vertex or split or broadcast or sizes or saves or repeat:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")
+        if is_bare_metal:
+            settings = settings._replace(shares_bytecode=shared_bytecode)
+            sys.exit(bare_metal.run(file, arguments, options.include_paths, settings))
         from ipupyc.host.whole_program import run_program
 
         sys.exit(run_program(file, arguments, options.include_paths, settings))

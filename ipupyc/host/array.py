@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NoReturn
 
-from ipupyc.diagnostics import TileMemoryError
+from ipupyc.diagnostics import GraphError, TileMemoryError
 from ipupyc.host.capacity import check_capacity, check_virtual_cores, thread_count
 from ipupyc.host.host_peer import HostPeer
 from ipupyc.host.monitor import Monitor
@@ -27,7 +27,7 @@ from ipupyc.host.unpacking import Find
 from ipupyc.native.jobs import Job
 from ipupyc.protocol import Event, ModuleKind, StepKind, Urgency
 from ipupyc.protocol.native import Arithmetic
-from ipupyc.targets import Target, format_size
+from ipupyc.targets import BARE_METAL, Target, format_size
 
 _POLL_MILLISECONDS = 20
 # After a tile fails, the others get a while to end the superstep, and so to fail alike. Each
@@ -57,6 +57,8 @@ class TileArray:
         data: TileData | None = None,
         virtual_cores: int = 0,
     ) -> None:
+        if target.name == BARE_METAL:
+            raise GraphError(f"{BARE_METAL} runs only whole Python programs, with `ipupyc run`")
         check_capacity(target)
         check_virtual_cores(virtual_cores)
         self.tile_count = target.num_tiles + virtual_cores

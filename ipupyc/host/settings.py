@@ -21,3 +21,4 @@ class RunSettings(NamedTuple):
     native: bool = True
     fast_math: bool = False
     profile: str | None = None  # The folder for a report and a trace.
+    shares_bytecode: bool = False  # On bare metal, units are loaded outside the tile.

@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from .ir import Builder
+from .ir import GLOBAL_AMBIENT, Builder
 from .operands import Constant, Group, Operand, Place, Term
 from .signatures import Definition, Signature
 from .types import (
@@ -81,7 +81,8 @@ class Body:
         )
         self.ir.at_line(line)
         self.narrowing: Narrowing = {}
-        self.ambient = "null" if signature.convention == "foreign" else "%ambient"
+        inherited = GLOBAL_AMBIENT if program.machine.has_global_ambient else "%ambient"
+        self.ambient = "null" if signature.convention == "foreign" else inherited
         self.own_scope = self.scope = Scope(definition, signature.variables, Exit(self.label(), 0))
         self.on_escape = self.label()
         self.guards: list[Guard] = []

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from . import intrinsics
 from .arithmetic import known
 from .expressions import Expressions
+from .ir import GLOBAL_AMBIENT
 from .operands import Constant, Generator, Group, Method, Operand, Term, as_term
 from .signatures import RAISED_WORD, Definition, Signature, bind_variables, is_generic
 from .subset import Record
@@ -130,7 +131,7 @@ class Calls(Expressions):
     def call_text(self, callee: Signature, terms: list[Term], extra: list[Operand]) -> str:
         if len(terms) != len(callee.parameters):
             raise SubsetError(f"expected {len(callee.parameters)} arguments, found {len(terms)}")
-        passed = [] if callee.convention == "foreign" else [f"ptr {self.ambient}"]
+        passed = [f"ptr {self.ambient}"] if callee.takes_ambient else []
         for (name, wanted), term in zip(callee.parameters.items(), terms, strict=True):
             try:
                 value = self.coerce(term, wanted)
@@ -149,11 +150,17 @@ class Calls(Expressions):
         text, result = self.call_text(callee, terms, extra or []), callee.result
         if result is None:
             raise SubsetError("a recursive function must declare its result's type")
+        is_chosen = self.program.machine.has_global_ambient and self.ambient != GLOBAL_AMBIENT
+        if is_chosen:
+            outer = self.ir.compute(f"load ptr, ptr {GLOBAL_AMBIENT}")
+            self.ir.do(f"store ptr {self.ambient}, ptr {GLOBAL_AMBIENT}")
         if callee.returned == "void":
             self.ir.do(text)
             returned = ""
         else:
             returned = self.ir.compute(text)
+        if is_chosen:
+            self.ir.do(f"store ptr {outer}, ptr {GLOBAL_AMBIENT}")
         if result == NEVER:
             self.jump(self.on_error) if callee.can_raise else self.ir.terminate("unreachable")
             return Operand(NEVER, "")

@@ -118,9 +118,11 @@ class Data:
         name, section = self.names[static], ""
         if self.program.machine.is_library and not static.is_mutable:
             section = f', section ".rodata.{name[2:]}'
+        kind = "global" if static.is_mutable else "constant"
+        if self.program.machine.is_small and isinstance(self.natural_type(static), Pointer):
+            kind = "unnamed_addr constant"  # Equal tables may be one.
         self.program.module.definitions.append(
-            f"{name} = internal {'global' if static.is_mutable else 'constant'} "
-            f"{initialiser(*self.pieces_of(static))}{section}, align 8"
+            f"{name} = internal {kind} {initialiser(*self.pieces_of(static))}{section}, align 8"
         )
 
     def pieces_of(self, static: Static) -> tuple[list[Piece], int]:

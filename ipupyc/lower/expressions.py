@@ -15,6 +15,7 @@ from ipupyc.diagnostics import CompileError, did_you_mean
 from . import arithmetic
 from .arithmetic import known
 from .body import Body, Label
+from .ir import GLOBAL_AMBIENT
 from .operands import Constant, Group, Method, Operand, Place, Term
 from .subset import Ambient
 from .types import (
@@ -48,6 +49,8 @@ class Expressions(Body, ABC):
             # Working out constants runs the program's own Python, which may fail in any way.
             raise self.located(SubsetError(f"{type(error).__name__}: {error}"), node) from error
         if isinstance(term, Constant) and isinstance(term.value, Ambient):
+            if self.ambient == GLOBAL_AMBIENT:
+                return self.compute(reference_to(term.value.cls), f"load ptr, ptr {GLOBAL_AMBIENT}")
             return Operand(reference_to(term.value.cls), self.ambient)
         return term
 

@@ -77,7 +77,7 @@ class FunctionWriter(Statements):
             own.can_raise = True
         own.result = own.result or NEVER
         self._return()
-        parameters = [] if own.convention == "foreign" else ["ptr %ambient"]
+        parameters = ["ptr %ambient"] if own.takes_ambient else []
         parameters += [
             f"i1 zeroext {a.text}" if a.type == BOOL else str(a) for a in self._arguments()
         ]

@@ -10,6 +10,8 @@ import re
 import struct
 from pathlib import Path
 
+GLOBAL_AMBIENT = "@ambient"
+
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 
 
@@ -42,6 +44,10 @@ class Module:
 
     def declare(self, name: str, result: str, parameters: list[str]) -> None:
         self._declarations.setdefault(name, f"declare {result} {name}({', '.join(parameters)})")
+
+    def export(self, name: str) -> None:
+        """A program may define a symbol that it also declares, as a C library does."""
+        self._declarations[name] = ""
 
     def metadata(self, text: str) -> str:
         if text not in self._metadata:

@@ -13,7 +13,7 @@ import builtins
 import itertools
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -84,10 +84,11 @@ class Source:
 
 
 class Loader:
-    """The modules of one program, found below a root folder."""
+    """The modules of one program, found below a root folder. A stand-in takes another's place."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, stand_ins: Mapping[str, str] | None = None) -> None:
         self.root = root
+        self._stand_ins = stand_ins or {}
         self.package = f"_subset{next(_program_numbers)}"
         self.sources: dict[str, Source] = {}
         self._definitions: dict[tuple[str, int], tuple[Source, ast.FunctionDef]] = {}
@@ -112,6 +113,7 @@ class Loader:
         )
 
     def _open(self, name: str, wanted_at: Span | None = None) -> Source:
+        name = self._stand_ins.get(name, name)
         if name in self.sources:
             return self.sources[name]
         path = self._find(name)

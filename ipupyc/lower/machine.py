@@ -17,13 +17,16 @@ class Machine(NamedTuple):
     abi: str = ""
     is_small: bool = False  # Its code is made as short as can be, for a fixed address.
     is_library: bool = False  # What is lowered is its C library, of which a linker takes parts.
+    has_global_ambient: bool = False  # With one thread, calls need not pass the ambient reference.
 
 
 HOST = Machine(
     {"arm64": "aarch64", "AMD64": "x86_64"}.get(platform.machine(), platform.machine()), 8
 )
 AARCH64 = Machine("aarch64", 8, "aarch64-unknown-linux-gnu")
-RISCV32 = Machine("riscv32", 4, "riscv32-unknown-none-elf", "+m,+a,+f,+d,+c,+relax", "ilp32d", True)
+RISCV32 = Machine(
+    "riscv32", 4, "riscv32-unknown-none-elf", "+m,+a,+f,+d,+c,+relax,+save-restore", "ilp32d", True
+)
 
 
 def emit_object(ir: str, optimise: int = 2, machine: Machine = HOST) -> bytes:

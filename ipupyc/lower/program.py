@@ -9,7 +9,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 from types import FunctionType
@@ -19,7 +19,7 @@ from ipupyc.diagnostics import CompileError, Note
 
 from .data import Data
 from .functions import FunctionWriter
-from .ir import Module, quoted
+from .ir import GLOBAL_AMBIENT, Module, quoted
 from .loader import Loader
 from .machine import HOST, Machine
 from .signatures import Definition, Signature
@@ -34,12 +34,7 @@ def lower_program(root: Path, modules: list[str], machine: Machine = HOST) -> st
     """LLVM IR for the exported functions of the modules, which are dotted names below root."""
     loader = Loader(root)
     loader.load(modules)
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    try:
-        return Program(loader, machine).lower()
-    finally:
-        sys.setrecursionlimit(limit)
+    return Program(loader, machine).lower()
 
 
 class Program:
@@ -56,16 +51,27 @@ class Program:
         text_class = self.hooks.get("str")
         self.types = Types(machine.word_bytes, text_class if isinstance(text_class, type) else None)
         self.module = Module(loader.root)
+        if machine.has_global_ambient:
+            self.module.definitions.append(f"{GLOBAL_AMBIENT} = internal global ptr null")
         self.data = Data(self)
         self._definitions: dict[FunctionType, Definition] = {}
         self._signatures: dict[object, Signature] = {}
         self._waiting: deque[Callable[[], None]] = deque()
         self._errors: list[CompileError] = []
 
-    def lower(self) -> str:
+    def lower(self, exports: Container[str] | None = None) -> str:
+        """The IR for the named exports, or else for all."""
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+        try:
+            return self._lower(exports)
+        finally:
+            sys.setrecursionlimit(limit)
+
+    def _lower(self, exports: Container[str] | None) -> str:
         for value in self._globals:
-            if (definition := self.definition(value)) and definition.traits.symbol:
-                if not definition.traits.is_external:
+            if (definition := self.definition(value)) and (symbol := definition.traits.symbol):
+                if not definition.traits.is_external and (exports is None or symbol in exports):
                     self._attempt(definition, partial(self.signature, definition, {}, {}))
         data = self.data
         while self._waiting or data.waiting or data.waiting_to_the_last:
@@ -122,6 +128,8 @@ class Program:
             self._write(definition, found, FunctionWriter.write_definition)
             found.is_being_lowered = False
         else:
+            if definition.traits.symbol:
+                self.module.export(found.name)
             self._waiting.append(
                 partial(self._write, definition, found, FunctionWriter.write_definition)
             )

@@ -84,6 +84,10 @@ class Signature:
         return "i1" if result in (VOID, NEVER) else f"{{{result.llvm}, i1}}"
 
     @property
+    def takes_ambient(self) -> bool:
+        return self.convention != "foreign" and not self.machine.has_global_ambient
+
+    @property
     def folds_flag(self) -> bool:
         """A 32-bit machine returns only two registers, so a Word has to carry the flag itself."""
         return self.machine.word_bytes == 4 and isinstance(self.result, WordType)

@@ -41,6 +41,15 @@ def of_runtime() -> str:
 
 
 @cache
+def of_bare_metal() -> str:
+    """Changes when an object file for a bare-metal image could."""
+    choices = [
+        (paths.PACKAGE / "metal" / name).read_bytes() for name in ("objects.py", "placing.py")
+    ]
+    return digest(of_runtime(), _of_folder(paths.RUNTIME / "metal"), *choices)
+
+
+@cache
 def of_codelets() -> str:
     """Changes when the same vertex sources and C++ compiler could give another archive."""
     folders = (paths.PACKAGE / "extract", paths.PACKAGE / "toolchain", paths.INCLUDE)

@@ -27,7 +27,6 @@ from ipupyc.toolchain.cxx import RUNTIME_NEEDS, Compiler, LinkError
 ShowStage = Callable[[str], None]
 _Result = TypeVar("_Result")
 
-_TITLE = "Building the tile runtime (first use only)"
 _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m.serve_parent()"
 
 # What the interpreter calls all the time is optimised together. The other half of the code is not
@@ -39,16 +38,17 @@ _IN_MAIN_PART = re.compile(
 
 
 @contextmanager
-def progress_display() -> Iterator[ShowStage]:
+def progress_display(subject: str = "the tile runtime") -> Iterator[ShowStage]:
     """Tell the user of the wait on standard error: live at a terminal, else in one line."""
+    title = f"Building {subject} (first use only)"
     if not sys.stderr.isatty():
-        print(f"ipupyc: {_TITLE.lower()}", file=sys.stderr, flush=True)
+        print(f"ipupyc: {title.lower()}", file=sys.stderr, flush=True)
         yield lambda stage: None
         return
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    columns = (SpinnerColumn(), _TITLE, TimeElapsedColumn(), "[dim]{task.description}")
+    columns = (SpinnerColumn(), title, TimeElapsedColumn(), "[dim]{task.description}")
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("waiting for another build", total=None)
         yield lambda stage: progress.update(task, description=stage)
@@ -66,9 +66,9 @@ def generate_runtime(level: int, show: ShowStage) -> bytes:
     """The object file, optimised at this level."""
     compiler = Compiler.find()
     show("lowering to LLVM IR")
-    (parts,) = _in_children([partial(_lower, paths.RUNTIME)])
+    (parts,) = in_children([partial(_lower, paths.RUNTIME)])
     show("optimising and generating machine code")
-    objects = _in_children([partial(_compile, part, level) for part in parts])
+    objects = in_children([partial(_compile, part, level) for part in parts])
     with tempfile.TemporaryDirectory(prefix="ipupyc-") as folder:
         names = [f"part{number}.o" for number in range(len(objects))]
         for name, content in zip(names, objects, strict=True):
@@ -92,7 +92,7 @@ def _compile(ir: str, level: int) -> bytes:
     return emit_object(ir, level)
 
 
-def _in_children(tasks: Sequence[Callable[[], _Result]]) -> list[_Result]:
+def in_children(tasks: Sequence[Callable[[], _Result]]) -> list[_Result]:
     """Run each task in a process of its own, all at once."""
     command = [sys.executable, "-c", _CHILD, str(paths.PACKAGE.parent), *sys.path]
     with ExitStack() as held:

@@ -8,17 +8,15 @@ from typing import cast
 from ipupyc.lower.subset import Ptr, address, atomic_add, i32, size_of, stack, u8
 from ipupyc.protocol import Link, RecordKind
 
+from ..vm.endings import lines_after_message
 from ..vm.interpreter.frames import python_frames
 from ..vm.objects.classes import type_module
 from ..vm.objects.code import Code
 from ..vm.objects.exception import ExceptionObject
-from ..vm.objects.instance import own_attribute
-from ..vm.objects.list import List
 from ..vm.objects.str import Str, text
 from ..vm.objects.type import Type
 from ..vm.objects.utf8 import LONGEST_CHARACTER_BYTES, encode_character
 from ..vm.port import terminated_length
-from ..vm.protocols.calling import call_library
 from ..vm.protocols.showing import str_of
 from ..vm.tile import tile
 from .buffers import Buffer
@@ -118,23 +116,8 @@ def _describe(account: Buffer, error: ExceptionObject, link: int) -> None:
         _add_text_record(account, RecordKind.MESSAGE, str_of(error))
     except BaseException:
         _add_text_record(account, RecordKind.MESSAGE, text("<exception str() failed>"))
-    notes = own_attribute(error, text("__notes__"))
-    if isinstance(notes, List):
-        for index in range(min(notes.length, _MOST_LISTED)):
-            if isinstance(note := notes.items[index], Str):
-                _add_text_record(account, RecordKind.NOTE, note)
-    try:
-        _list_members(account, error)
-    except BaseException:
-        pass  # The group's own message still says how many there are.
-
-
-def _list_members(account: Buffer, error: ExceptionObject) -> None:
-    """Show the exceptions of an exception group, each with its traceback."""
-    for base in error.type.mro:
-        if cast(Type, base).name.equals(text("BaseExceptionGroup")):
-            for line in call_library(text("traceback"), text("_member_lines"), error):
-                _add_text_record(account, RecordKind.NOTE, str_of(line))
+    for line in lines_after_message(error):
+        _add_text_record(account, RecordKind.NOTE, line)
 
 
 def _add_type_name(account: Buffer, type: Type) -> None:

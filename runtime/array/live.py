@@ -13,6 +13,7 @@ from ipupyc.lower.subset import Ptr, address, atomic_load, i64, local, u8, volat
 from ipupyc.protocol import Event, RecordKind, Urgency
 
 from ..vm.embedding import run_unit
+from ..vm.endings import exit_status
 from ..vm.image.natives import BuiltinModule, function
 from ..vm.importing import begin_module, loaded_modules
 from ..vm.modules.printing import STDOUT_STREAM, write
@@ -38,7 +39,6 @@ from .messages import is_abandonment
 from .packing import pack
 from .post import abandon
 from .state import Slot
-from .work import exit_status
 
 # Tiles run at once only in principle. Those whose turn comes after an interruption share this much
 # time, so that they too get into the loop that was interrupted, with its variables set.

@@ -28,7 +28,7 @@ from ipupyc.lower.subset import (
 )
 from ipupyc.protocol.packing import CODE_BITS, SHARED, Tag
 
-from ..vm.memory.heap import is_in_arena, new_values
+from ..vm.memory.heap import new_values
 from ..vm.objects.bytes import Bytes
 from ..vm.objects.code import Code
 from ..vm.objects.dict import Dict, new_dict
@@ -303,7 +303,7 @@ def _write_flat(thing: Object, buffer: Buffer) -> bool:
         _write_bytes(buffer, Tag.BIG, 2 * big.length + big.is_negative, digits, 8 * big.length)
     elif is_exactly(thing, Complex):
         _write_bytes(buffer, Tag.COMPLEX, 0, cast(Ptr[u8], address(cast(Complex, thing).real)), 16)
-    elif isinstance(thing, Code) and thing.index == 0 and is_in_arena(thing):
+    elif isinstance(thing, Code) and thing.index == 0 and thing.unit.stored is not None:
         data = thing.unit.stored
         _write_bytes(buffer, Tag.UNIT, data.length, data.data, data.length)
     else:

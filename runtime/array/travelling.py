@@ -61,7 +61,7 @@ def main_globals() -> Value:
 def place_of(code: Code, /) -> Tuple:
     """A code's unit and index. A unit is its name, or its top level if this tile compiled it."""
     unit = code.unit
-    if is_in_arena(unit):
+    if unit.stored is not None:
         return make_tuple(unit.codes[0], small_int(code.index))
     name = bytes_from(cast(Ptr[u8], address(unit.name)), size_of(u64))
     return make_tuple(name, small_int(code.index))

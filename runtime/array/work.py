@@ -6,13 +6,10 @@ from ipupyc.lower.subset import Ptr, callback, u8, u32
 from ipupyc.protocol import RecordKind
 
 from ..vm.embedding import run_program
-from ..vm.modules.printing import STDERR_STREAM, write
+from ..vm.endings import exit_status
 from ..vm.objects.code import Unit
-from ..vm.objects.int import clamped_index_of, is_int
-from ..vm.objects.singletons import NONE
 from ..vm.objects.str import text
 from ..vm.protocols.attributes import get_attribute
-from ..vm.protocols.showing import str_of
 from ..vm.values import Value
 from .failures import report_native_failure
 from .interpreters import run_python
@@ -65,15 +62,3 @@ def _run_program(slot: Slot, unit: Ptr[u8]) -> None:
     except SystemExit as request:
         if status := exit_status(get_attribute(cast(Value, request), text("code"))):
             slot.account.begin_record(RecordKind.EXIT, slot.id, status)
-
-
-def exit_status(code: Value) -> int:
-    """What a process's status would be. As in CPython, a code that is no number is printed."""
-    if code is NONE:
-        return 0
-    if is_int(code):
-        number, fits = clamped_index_of(code)
-        return int(number & 0xFF) if fits else 0xFF
-    write(STDERR_STREAM, str_of(code))
-    write(STDERR_STREAM, text("\n"))
-    return 1

@@ -45,7 +45,9 @@ from .port import compare_bytes, copy_bytes, lock, reserve_memory, unlock
 from .tile import Services, Tile, tile
 from .values import Value, foreign_float, make_float, small_int
 
-_IMAGE_STRINGS: Ptr[Str | None] = table(Str, later(lambda _: [*STRINGS, None], last=True))
+_IMAGE_STRINGS: Ptr[Str | None] = table(
+    Str, later(lambda _: [*STRINGS, None], last=True), "image strings"
+)
 _KNOWN_NAMES: Ptr[Str] = table(Str, later(lambda _: list(KNOWN_NAMES)), "known names")
 _EMPTY_BLOB: Ptr[u8] = table(u8, [0])
 _FIXED_CONSTANTS: Ptr[Value] = table(Value, [NONE, FALSE, TRUE, ELLIPSIS])

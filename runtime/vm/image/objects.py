@@ -76,6 +76,13 @@ def image_dict(items: Mapping[str, object], label: str) -> Dict:
     )
 
 
+def _image_tuple(items: tuple[object, ...]) -> Tuple:
+    return image_object(Tuple, length=len(items), items=list(map(image_value, items)))
+
+
+_tuple_of_names = cache(_image_tuple)
+
+
 def image_value(value: object) -> Any:
     """A host value as a tile's. A class stands for its type; a function is called for the value."""
     if value is None or isinstance(value, bool):
@@ -89,7 +96,8 @@ def image_value(value: object) -> Any:
     if isinstance(value, str):
         return image_str(value)
     if isinstance(value, tuple):
-        return image_object(Tuple, length=len(value), items=list(map(image_value, value)))
+        is_of_names = all(isinstance(item, str | type) for item in value)
+        return _tuple_of_names(value) if is_of_names else _image_tuple(value)
     if isinstance(value, type):
         return type_of(value)
     if isinstance(value, Static | Retyped):

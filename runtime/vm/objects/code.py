@@ -51,7 +51,7 @@ class Unit(Object):
     bound_names: Tuple
     # For its functions to travel: a shared unit's name, or the bytes of one that a tile compiled.
     name: u64
-    stored: Bytes
+    stored: Bytes | None
     code_count: int
     codes: Tail[Code]
 

@@ -1,0 +1,47 @@
+"""What `build` and `run` do for the target riscv32."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from ipupyc.cli.outputs import Output
+from ipupyc.diagnostics import GraphError
+from ipupyc.host.settings import RunSettings
+from ipupyc.targets import BARE_METAL, Target
+
+
+def build(
+    inputs: Sequence[str], output: Output, include_paths: Sequence[str], tile_memory: int | None
+) -> None:
+    from ipupyc.metal.linking import build_image
+
+    if len(inputs) > 1 or not inputs[0].lower().endswith(".py"):
+        raise click.UsageError(f"an image for {BARE_METAL} is built from one Python program")
+    if output.path is None:
+        raise click.UsageError("name the file to write, with -o OUT.elf")
+    try:
+        target = Target(BARE_METAL, tile_memory=tile_memory)
+    except GraphError as error:
+        raise click.UsageError(str(error)) from None
+    image = build_image(inputs[0], include_paths)
+    image.lay_out(target.tile_memory)
+    modules = [module.path for name, module in image.modules.items() if name != "__main__"]
+    output.write(image.elf.content, inputs, modules)
+
+
+def run(
+    path: str, arguments: Sequence[str], include_paths: Sequence[str], settings: RunSettings
+) -> int:
+    from ipupyc.metal.running import run_on_metal
+
+    hosted_only = {
+        "--disk": settings.disk,
+        "--profile": settings.profile,
+        "--virtual-cores": settings.virtual_cores,
+    }
+    for option, value in hosted_only.items():
+        if value:
+            raise click.UsageError(f"{option} needs the tile array, so not --target {BARE_METAL}")
+    return run_on_metal(path, arguments, include_paths, settings)

@@ -1,0 +1,1 @@
+"""The port to a core with no operating system and no C library. docs/bare-metal.md is the guide."""
