@@ -59,7 +59,8 @@ from .mortality import note_deaths
 _STACK_ENTRIES = 256
 _POISON = 0xA5
 _SCRUBBED_WORDS = 256
-_LARGEST_FLOOR_BYTES = 256 * 1024
+# The floors of all tiles come to this much, if that leaves each between the two bounds.
+_ALL_FLOORS_BYTES, _LOW_FLOOR_BYTES, _HIGH_FLOOR_BYTES = 4 * 2**20, 64 * 1024, 256 * 1024
 
 
 class Marker(Struct):
@@ -223,7 +224,8 @@ def _sweep() -> None:
     heap.taken_bytes = heap.live_bytes
     # Collecting at twice the live size keeps a quiet tile's pages untouched. One that goes on
     # collecting has shown that it allocates, and is given more room between collections.
-    floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, _LARGEST_FLOOR_BYTES)
+    share_bytes = min(max(_ALL_FLOORS_BYTES // tile.count, _LOW_FLOOR_BYTES), _HIGH_FLOOR_BYTES)
+    floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, share_bytes)
     # Survivors are scattered wherever the budget reaches, so most of what is free stays beyond it.
     arena_bytes = heap.granules * GRANULE_BYTES
     most_bytes = max((arena_bytes - heap.live_bytes) // 3, min(floor_bytes, arena_bytes // 8))
