@@ -14,6 +14,7 @@ from ipupyc.diagnostics import (
     TileError,
     TileMemoryError,
 )
+from ipupyc.host.ranks import join as _join_ranks
 from ipupyc.version import __version__
 
 if TYPE_CHECKING:
@@ -79,3 +80,6 @@ if not TYPE_CHECKING:  # A type checker that saw these would accept any misspelt
 
     def __dir__() -> list[str]:
         return __all__
+
+
+_join_ranks()

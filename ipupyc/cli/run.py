@@ -10,6 +10,7 @@ import click
 from ipupyc.cli import bare_metal, parameters
 from ipupyc.cli.array_options import array_options
 from ipupyc.cli.build import build_options
+from ipupyc.host import ranks
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import claim_standard_input
 from ipupyc.targets import BARE_METAL
@@ -93,6 +94,8 @@ def command(
     ipupyc run twice.cpp --tiles 2 --field input=1,2,3,4
     ipupyc run scale.gp -f x=data.csv:height -f factor=2.5 --save y=result.npy
     """
+    if settings.disk is not None or profile is not None:
+        ranks.refuse(f"a run with {'--profile' if settings.disk is None else '--disk'}")
     claim_standard_input()
     settings = settings._replace(profile=profile, fast_math=options.fast_math)
     suffix, is_bare_metal = PurePath(file).suffix.lower(), settings.target.name == BARE_METAL

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -53,6 +54,14 @@ class Addresses:
                 self._mapping.madvise(mmap.MADV_HUGEPAGE)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._mapping)) + _MARGIN_BYTES
         self._bases: Ints = np.append(base + starts_of(sizes), 0)
+
+    @property
+    def bases(self) -> Ints:
+        return self._bases[:-1]
+
+    def extend(self, bases: Iterable[Ints]) -> None:
+        """Add the tiles of other MPI ranks, whose addresses hold only there."""
+        self._bases = np.concatenate([self.bases, *bases, [0]])
 
     def close(self) -> None:
         self._mapping.close()

@@ -29,13 +29,10 @@ from ipupyc.protocol import Event, ModuleKind, StepKind, Urgency
 from ipupyc.protocol.native import Arithmetic
 from ipupyc.targets import BARE_METAL, Target, format_size
 
-_POLL_MILLISECONDS = 20
 # After a tile fails, the others get a while to end the superstep, and so to fail alike. Each
 # further failure renews that while, up to a bound.
 _SECONDS_AFTER_FAILURE = 2.0
 _MOST_SECONDS_AFTER_FAILURE = 10.0
-# Python stops at its next poll. A loop in C++ never does, and is left behind after this long.
-_SECONDS_TO_STOP = 0.5
 # Live tiles get this long to handle a KeyboardInterrupt, and then to be forced out of their entry.
 # Any that are still in it are stopped, and lose their state.
 _SECONDS_TO_INTERRUPT = {Urgency.ONCE: 0.4, Urgency.INSISTENT: 2.0}
@@ -47,6 +44,10 @@ _left_running: list[object] = []
 
 class TileArray:
     """Tiles, their memory, and the threads that run them."""
+
+    _poll_milliseconds = 20
+    # Python stops at its next poll. A loop in C++ never does, and is left behind after this long.
+    _seconds_to_stop = 0.5
 
     def __init__(
         self,
@@ -119,8 +120,12 @@ class TileArray:
         """Before the first run: give each tile its `__tiledata`."""
         shares = data.shares(target)
         check_capacity(target, sum(end - start for start, end in shares))
-        self._data = Parcels(data.content, shares + [(0, 0)] * (self.tile_count - len(shares)))
-        self._native.ipupyc_array_share_data(self._handle, self._data.address, data.is_text)
+        shares += [(0, 0)] * (self.tile_count - len(shares))
+        self.give_data(data.content, shares, data.is_text)
+
+    def give_data(self, content: bytes, shares: list[tuple[int, int]], is_text: bool) -> None:
+        self._data = Parcels(content, shares)
+        self._native.ipupyc_array_share_data(self._handle, self._data.address, is_text)
 
     def give_disk(self, *fields: int) -> None:
         """Before the first run: set the first fields of `Stripes`, which place tile 0's disk."""
@@ -208,21 +213,27 @@ class TileArray:
         failure_count, patience = 0, math.inf
         while self._serve(monitor) != Event.FINISHED:
             now = time.monotonic()
-            if (count := self._native.ipupyc_array_failure_count(self._handle)) > failure_count:
+            if (count := self._failure_count()) > failure_count:
                 failure_count, patience = count, now + _SECONDS_AFTER_FAILURE
                 deadline = min(deadline, now + _MOST_SECONDS_AFTER_FAILURE)
             if now > min(deadline, patience):
                 return False
         return True
 
+    def _failure_count(self) -> int:
+        return int(self._native.ipupyc_array_failure_count(self._handle))
+
+    def _message(self) -> bytes:
+        size = self._native.ipupyc_array_message_bytes(self._handle)
+        return ctypes.string_at(self._native.ipupyc_array_message(self._handle), size)
+
     def _serve(self, monitor: Monitor | None, is_ending: bool = False) -> int:
         """Wait briefly for an event and answer it. With no monitor, the answer is always no."""
         native, handle = self._native, self._handle
-        event: int = native.ipupyc_array_wait(handle, _POLL_MILLISECONDS)
+        event: int = native.ipupyc_array_wait(handle, self._poll_milliseconds)
         if event in (Event.NONE, Event.FINISHED):
             return event
-        size = native.ipupyc_array_message_bytes(handle)
-        message = ctypes.string_at(native.ipupyc_array_message(handle), size)
+        message = self._message()
         if event == Event.IMPORT:
             kind, data = ModuleKind.UNUSABLE, b"the run was stopped"
             if monitor:
@@ -258,7 +269,7 @@ class TileArray:
             monitor.is_ending = True
         try:
             ask = partial(self._native.ipupyc_array_stop, self._handle)
-            finished = self._ask_to_end(ask, _SECONDS_TO_STOP, monitor, reports_are_free=True)
+            finished = self._ask_to_end(ask, self._seconds_to_stop, monitor, reports_are_free=True)
         finally:
             if not finished:
                 self._destroy.detach()

@@ -6,6 +6,7 @@ import os
 from numbers import Integral
 
 from ipupyc.diagnostics import GraphError, TileMemoryError
+from ipupyc.host.ranks import current_job
 from ipupyc.targets import KIB, Target, format_size
 
 MOST_THREADS = 1024
@@ -19,13 +20,13 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 def check_capacity(target: Target, data_bytes: int = 0) -> None:
     tiles = f"{target.num_tiles:,} tiles"
-    needed, present = (
-        target.num_tiles * _RESIDENT_BYTES_PER_TILE + data_bytes,
-        machine_memory_bytes(),
-    )
+    job, present = current_job(), machine_memory_bytes()
+    machine_count = 1 if job is None else job.machine_count
+    needed = (target.num_tiles * _RESIDENT_BYTES_PER_TILE + data_bytes) // machine_count
     if needed > present:
         raise TileMemoryError(
-            f"{tiles} need at least {format_size(needed)} of memory, "
+            f"{tiles} need at least {format_size(needed)} of memory"
+            f"{' on each machine' * (machine_count > 1)}, "
             f"but this machine has {format_size(present)}; use fewer tiles"
         )
     if target.num_tiles * target.tile_memory > _ADDRESS_SPACE_BYTES:

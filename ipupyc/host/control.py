@@ -8,7 +8,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,27 +29,27 @@ from ipupyc.protocol import StepKind
 
 Words = tuple[int, ...]
 
-_NOTHING = (StepKind.SEQUENCE, 0, 0)
+NOTHING = (StepKind.SEQUENCE, 0, 0)
+
+
+class HostSide(NamedTuple):
+    """What control programs reach on the host. They add their own requests to the list."""
+
+    streams: Mapping[str, StreamEnd]
+    remote_buffers: Mapping[str, NDArray[Any]]
+    requests: list[Request]
+    show: Callable[[str], None]
+    recording: Recording | None
 
 
 class ControlPrograms:
     """Owns every step and table, for as long as the array may read them."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        addresses: Addresses,
-        streams: Mapping[str, StreamEnd],
-        remote_buffers: Mapping[str, NDArray[Any]],
-        requests: list[Request],
-        show: Callable[[str], None],
-        recording: Recording | None,
-    ) -> None:
+    def __init__(self, plan: Plan, addresses: Addresses, host: HostSide) -> None:
         self._plan, self._addresses = plan, addresses
-        self._streams, self._remote_buffers = streams, remote_buffers
-        self._requests, self._show, self._recording = requests, show, recording
+        self._host, self._recording = host, host.recording
         self._owned: list[object] = []
-        self._entries = _vertex_entries(plan)
+        self._entries = self._vertex_entries()
         outline = plan.outline
         self._work = [self._encode_work(*each) for each in enumerate(outline.steps)]
         self._steps: dict[Program, Words] = {}
@@ -84,9 +84,9 @@ class ControlPrograms:
         return int(address), node.predicate.dtype.itemsize
 
     def _group(self, kind: StepKind, steps: Iterable[Words]) -> Words:
-        kept = [step for step in steps if step != _NOTHING]
+        kept = [step for step in steps if step != NOTHING]
         if len(kept) < 2:
-            return kept[0] if kept else _NOTHING
+            return kept[0] if kept else NOTHING
         return kind, len(kept), self._record(*kept)
 
     # Steps that touch memory
@@ -95,14 +95,14 @@ class ControlPrograms:
         step = self._plan.steps[number]
 
         def timed(kind: str, work: Words, *tables: Moves) -> Words:
-            if self._recording is None or work == _NOTHING:
+            if self._recording is None or work == NOTHING:
                 return work
             size_bytes = sum(int(table[:, SIZE_BYTES].sum()) for table in tables)
             tiles = step.calls[:, 0] if kind == "compute" else ints([])
             return self._recording.timed(work, number, kind, size_bytes, tiles)
 
         if isinstance(source, program.Switch | program.RepeatWhile):
-            return _NOTHING
+            return NOTHING
         if (with_host := self._encode_with_host(source, step)) is not None:
             return timed("host", with_host, step.before, step.after)
         # No vertex writes what another reads, so a tile can fetch its inputs just before it runs,
@@ -123,18 +123,18 @@ class ControlPrograms:
             return self._print(source, step)
         if isinstance(side, DataStream):
             moves = self._moves(step.after if side.is_input else step.before)
-            head = self._streams[side.handle].address, side.is_input
+            head = self._host.streams[side.handle].address, side.is_input
             return StepKind.STREAM, 0, self._record(head, moves)
         if isinstance(side, RemoteBuffer) and isinstance(source, program.Copy):
             return self._remote(source, side, step)
         return None
 
     def _exchange(self, moves: Moves) -> Words:
-        return (StepKind.EXCHANGE, *reversed(self._moves(moves))) if len(moves) else _NOTHING
+        return (StepKind.EXCHANGE, *reversed(self._moves(moves))) if len(moves) else NOTHING
 
     def _compute(self, calls: Ints, inbound: Moves) -> Words:
         if not len(calls):
-            return _NOTHING
+            return NOTHING
         tile, kind, offset = calls.T
         inbound = inbound[np.argsort(inbound[:, TARGET_TILE], kind="stable")]
         moves = self._addresses.native_moves(inbound)
@@ -147,8 +147,16 @@ class ControlPrograms:
         table = np.column_stack([tile, kind, state, self._entries[kind], own_moves, stop - first])
         return StepKind.COMPUTE, len(table), self._own(table)
 
+    def _vertex_entries(self) -> Ints:
+        """The address of the entry of each of the plan's vertex types."""
+        libraries = {}
+        for codelets in self._plan.codelets:
+            libraries.update(dict.fromkeys(codelets.vertices, load_library(str(codelets.library))))
+        entries = (libraries[each.name][each.entry] for each in self._plan.vertex_types)
+        return ints([ctypes.cast(entry, ctypes.c_void_p).value or 0 for entry in entries])
+
     def _print(self, source: program.PrintTensor, step: LoweredStep) -> Words:
-        title, tensor, show = source.title, source.tensor, self._show
+        title, tensor, show = source.title, source.tensor, self._host.show
 
         def print_tensor(_: int, data: bytes) -> None:
             values = np.frombuffer(data, tensor.dtype).reshape(tensor.shape)
@@ -160,7 +168,7 @@ class ControlPrograms:
         return StepKind.NOTICE, tensor.nbytes, notice
 
     def _remote(self, copy: program.Copy, buffer: RemoteBuffer, step: LoweredStep) -> Words:
-        rows, index = self._remote_buffers[buffer.handle], copy.index
+        rows, index = self._host.remote_buffers[buffer.handle], copy.index
         count, index_bytes, limit = 1, 0, buffer.repeats
         if index is not None:
             count, index_bytes = index.size, index.dtype.itemsize
@@ -192,8 +200,8 @@ class ControlPrograms:
         return array.ctypes.data
 
     def _request(self, request: Request) -> int:
-        self._requests.append(request)
-        return len(self._requests) - 1
+        self._host.requests.append(request)
+        return len(self._host.requests) - 1
 
 
 def _aborter(message: str) -> Request:
@@ -201,12 +209,3 @@ def _aborter(message: str) -> Request:
         raise TileError(f"error: the program was aborted{': ' * bool(message)}{message}", 0, "")
 
     return abort
-
-
-def _vertex_entries(plan: Plan) -> Ints:
-    """The address of the entry of each of the plan's vertex types."""
-    libraries = {}
-    for codelets in plan.codelets:
-        libraries.update(dict.fromkeys(codelets.vertices, load_library(str(codelets.library))))
-    entries = (libraries[each.name][each.entry] for each in plan.vertex_types)
-    return ints([ctypes.cast(entry, ctypes.c_void_p).value or 0 for entry in entries])

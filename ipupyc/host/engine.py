@@ -18,13 +18,14 @@ from ipupyc.graph.elements import convert
 from ipupyc.graph.graph import Graph, list_names
 from ipupyc.graph.listing import list_tile
 from ipupyc.graph.outline import off_chip_side
-from ipupyc.graph.plan import Plan, Transfer
-from ipupyc.graph.runs import Ints
+from ipupyc.graph.plan import Plan
 from ipupyc.graph.streams import DataStream
+from ipupyc.host import ranks
 from ipupyc.host.addresses import Addresses
 from ipupyc.host.array import TileArray
 from ipupyc.host.capacity import check_capacity
-from ipupyc.host.control import ControlPrograms
+from ipupyc.host.control import HostSide
+from ipupyc.host.loader import Loader
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import STYLES, Printer, Style, Text
 from ipupyc.host.streams import Request, StreamEnd, host_zeros
@@ -63,6 +64,8 @@ class Engine:
             raise GraphError(f"an engine takes a graph, not {graph!r}")
         if output not in STYLES:
             raise GraphError(f"output is one of {', '.join(STYLES)}, not {output!r}")
+        if profile is not None:
+            ranks.refuse("a profiled run")
         check_capacity(graph.target)
         listed = list(programs) if isinstance(programs, Iterable) else [programs]
         self._plan = plan = Plan(graph, listed, share_memory)
@@ -70,8 +73,7 @@ class Engine:
         self._lock = threading.RLock()
         self._is_busy = False
         self._monitor = _monitor_for(plan, output)
-        self._addresses = Addresses(plan.reserved_bytes)
-        self._array = TileArray(graph.target, threads, gc_stress)
+        self._array = ranks.array_class()(graph.target, threads, gc_stress)
         self._profiler: Profiler | None = None
         try:
             self._array.use_native([each.job for each in plan.codelets if native])
@@ -80,7 +82,7 @@ class Engine:
 
                 parts = _title(plan), plan.target, self._array, self._monitor, plan
                 self._profiler = profiler.Profiler(profile, *parts)
-            self._load(graph, self._addresses)
+            self._load(graph, _loader_for(plan, self._array))
         except BaseException:
             self._array.close()
             raise
@@ -99,17 +101,17 @@ class Engine:
 
     def write_tensor(self, handle: str, values: ArrayLike) -> None:
         """Fill a tensor from an array of its shape, or from a flat one."""
-        tensor, moves = _find(self._writes, handle, "host write", "create_host_write")
+        tensor, write = _find(self._writes, handle, "host write", "create_host_write")
         array = _fitted(values, tensor.dtype, tensor.shape, handle)
         with self._in_use():
-            self._copy_in(array, moves)
+            write(array)
 
     def read_tensor(self, handle: str) -> NDArray[Any]:
         """A copy of a tensor's elements."""
-        tensor, moves = _find(self._reads, handle, "host read", "create_host_read")
+        tensor, read = _find(self._reads, handle, "host read", "create_host_read")
         values = np.empty(tensor.shape, tensor.dtype)
         with self._in_use():
-            self._array.copy(moves.ctypes.data, len(moves), 0, values.ctypes.data)
+            read(values)
         return values
 
     def connect_stream(
@@ -168,8 +170,8 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _load(self, graph: Graph, addresses: Addresses) -> None:
-        plan, array = self._plan, self._array
+    def _load(self, graph: Graph, loader: Loader) -> None:
+        plan, array, self._addresses = self._plan, self._array, loader.addresses
         requests: list[Request] = []
         self._streams = {
             handle: StreamEnd(stream, array, requests) for handle, stream in graph._streams.items()
@@ -180,28 +182,21 @@ class Engine:
             for handle, each in graph._remote_buffers.items()
         }
         self._writes, self._reads = (
-            {
-                name: Transfer(tensor, addresses.native_moves(moves))
-                for name, (tensor, moves) in each
-            }
-            for each in (plan.writes.items(), plan.reads.items())
+            {name: (tensor, copier(moves)) for name, (tensor, moves) in transfers.items()}
+            for transfers, copier in ((plan.writes, loader.writer), (plan.reads, loader.reader))
         )
         show = partial(_show, self._monitor)
         recording = self._profiler.recording if self._profiler else None
-        self._control = ControlPrograms(
-            plan, addresses, self._streams, self._remote_buffers, requests, show, recording
-        )
+        host = HostSide(self._streams, self._remote_buffers, requests, show, recording)
+        self._control = loader.control_programs(host)
         self._monitor.requests = requests
 
         array.prepare(plan.reserved_bytes.ctypes.data, plan.vertex_names)
         image = np.frombuffer(plan.state.data, np.int64).copy()
         place, tile, offset = plan.state.pointers.T
-        image[place // image.itemsize] = addresses.of(tile, offset)
+        image[place // image.itemsize] = self._addresses.of(tile, offset)
         for values, moves in [(image, plan.state.moves), *plan.initial_values]:
-            self._copy_in(np.ascontiguousarray(values), addresses.native_moves(moves))
-
-    def _copy_in(self, values: NDArray[Any], moves: Ints) -> None:
-        self._array.copy(moves.ctypes.data, len(moves), values.ctypes.data, 0)
+            loader.writer(moves)(np.ascontiguousarray(values))
 
     def _program_index(self, index: int) -> int:
         count = len(self._control.programs)
@@ -244,6 +239,14 @@ class Engine:
                 yield
             finally:
                 self._is_busy = False
+
+
+def _loader_for(plan: Plan, array: TileArray) -> Loader:
+    if ranks.current_job() is None:
+        return Loader(plan, array, Addresses(plan.reserved_bytes))
+    from ipupyc.host.ranks.loader import SharedLoader
+
+    return SharedLoader(plan, array)
 
 
 def _monitor_for(plan: Plan, output: Style) -> Monitor:

@@ -68,6 +68,8 @@ _FUNCTIONS = {
     "failure_count": (c_int64, [c_void_p]),
     "allow_native": (None, [c_void_p, c_int64]),
     "stop": (None, [c_void_p]),
+    "link": (None, [c_void_p, c_void_p, c_int64, c_int64, c_void_p]),
+    "cut_link": (None, [c_void_p]),
     "invite_host": (c_int64, [c_void_p]),
     "host_call": (None, [c_void_p, c_char_p, c_int64]),
     "host_reply": (c_void_p, [c_void_p, c_void_p]),

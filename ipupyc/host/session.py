@@ -16,7 +16,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ipupyc.diagnostics import Error, GraphError
-from ipupyc.host import failures
+from ipupyc.host import failures, ranks
 from ipupyc.host.array import TileArray
 from ipupyc.host.entries import Echo, compile_entry
 from ipupyc.host.monitor import Monitor, Watcher
@@ -54,6 +54,7 @@ class Session:
         printer: Printer | None = None,
         read_input: Reader = read_standard_input,
     ) -> None:
+        ranks.refuse("a live session (the REPL, the shell, a notebook or offloading)")
         self.search_paths = search_paths
         self.modules: dict[str, Module] = {}
         self.printer = printer or Printer(settings.output)

@@ -8,7 +8,8 @@ from contextlib import ExitStack
 
 from ipupyc import toolchain
 from ipupyc.diagnostics import DeadlockError
-from ipupyc.host.array import TileArray, program_step
+from ipupyc.host import ranks
+from ipupyc.host.array import program_step
 from ipupyc.host.disks import holding_disk
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
@@ -28,7 +29,7 @@ def run_program(
     finder = toolchain.ModuleFinder(folders)
     monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
 
-    array = TileArray(
+    array = ranks.array_class()(
         settings.target,
         settings.threads,
         settings.gc_stress,

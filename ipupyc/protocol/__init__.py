@@ -19,6 +19,7 @@ class StepKind(IntEnum):
     ABORT = 21  # The host's request number `count`, which ends the run.
     PARALLEL = 22  # `count` steps, at the same time.
     TIMED = 23  # A Timer.
+    CROSSING = 24  # A Route for each MPI rank.
 
 
 SAMPLED_FRAMES = 32

@@ -22,6 +22,9 @@ from .exchange import exchange, unsigned_at
 from .post import finish_run
 from .profiling import Timer, run_timed
 from .protocol import Call, Choice, Loop, Move, Notice, RemoteCopy, Step, StreamCopy
+from .ranks.crossing import Route, cross
+from .ranks.link import Link
+from .ranks.notes import leave_run
 from .state import Array, Crew
 from .streams import copy_remote, copy_stream, end_run, send_notice
 from .supersteps import activate, run_active_tiles
@@ -41,6 +44,8 @@ def control(argument: Ptr[u8]) -> Ptr[u8]:
         else:
             run_step(array.crew, step)
             finish_run(array)
+            if array.link is not None:
+                leave_run(array.link)
             array.mailbox.finish()
 
 
@@ -77,6 +82,8 @@ def run_step(crew: Crew, step: Step) -> bool:
         run_branches(crew, cast(Ptr[Embedded[Step]], step.items), step.count)
     elif step.kind == StepKind.TIMED:
         run_timed(crew, cast(Timer, step.items))
+    elif step.kind == StepKind.CROSSING:
+        cross(cast(Link, array.link), cast(Ptr[Embedded[Route]], step.items))
     elif step.kind == StepKind.ABORT:
         end_run(array, step.count, 0)
     else:

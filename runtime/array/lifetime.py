@@ -77,6 +77,8 @@ def destroy(array: Array) -> None:
         if _is_large(slot):
             port.unmap(slot.memory, slot.memory_bytes)
     array.crew.close()
+    if array.link is not None:
+        array.link.close()
     array.host.call.release()
     array.host.reply.release()
     array.mailbox.release()

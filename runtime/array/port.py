@@ -234,6 +234,11 @@ def wake(word: Ptr[u32], sleepers: int = 2**31 - 1) -> None:
     _syscall(_FUTEX_CALL, word, _FUTEX_WAKE_PRIVATE, sleepers)
 
 
+@extern("sched_yield")
+def give_way() -> i32:
+    """Let another thread have the core, if one wants it."""
+
+
 @assembly(x86_64="pause; ret", aarch64="yield; ret")
 def relax() -> None:
     """Tell the processor that this thread is spinning."""

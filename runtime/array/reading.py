@@ -23,8 +23,8 @@ from .buffers import Buffer
 from .lanes import suspend
 from .state import Array, Slot
 
-_WANTED = 1
-_SERVED = 2
+WANTED = 1
+SERVED = 2
 _TOO_LARGE = 3
 _CUT_OFF = 4
 
@@ -58,7 +58,7 @@ def serve_input(array: Array, slots: Ptr[Slot], count: int) -> None:
             _drop_taken(source)
         source.is_cut_off = False
         for index in range(count):
-            if slots[index].request.status == _WANTED:
+            if slots[index].request.status == WANTED:
                 _serve(array, slots[index].request)
                 atomic_add(address(source.reader_count), -1)
 
@@ -95,7 +95,7 @@ def _serve(array: Array, request: Request) -> None:
     if source.is_cut_off:
         request.status = _CUT_OFF
     else:
-        request.status, request.start, request.size_bytes = _SERVED, source.taken_bytes, size
+        request.status, request.start, request.size_bytes = SERVED, source.taken_bytes, size
         source.taken_bytes += size
 
 
@@ -128,12 +128,12 @@ def read(most: int, is_text: bool, is_line: bool, /) -> Bytes:
         port.flush_output()
     while True:
         poll()
-        request.status = _WANTED
+        request.status = WANTED
         atomic_add(address(source.reader_count), 1)
         suspend(slot)
         if request.status == _TOO_LARGE:
             raise_memory_error()
-        if request.status == _SERVED:
+        if request.status == SERVED:
             return bytes_from(source.text.data + request.start, request.size_bytes)
 
 

@@ -41,6 +41,7 @@ from .post import Office, Post, Verdict
 from .printing import Capture
 from .profiling import Profile
 from .protocol import Call, Parcel, Step
+from .ranks.link import Link
 from .reading import Input, Request
 from .rounds import Round
 from .stripes import Stripes
@@ -65,6 +66,7 @@ class Slot(Struct):
     crew: Crew
     rank: int  # Its position among the crew's members.
     is_host: bool  # It makes the host's calls, when the host is a peer.
+    is_elsewhere: bool  # Another MPI rank runs the tile, and has its memory.
     is_suspended: bool
     has_failed: bool
     interpreter: Tile | None  # Made when the tile first runs Python.
@@ -195,6 +197,7 @@ class Array(Struct):
     crew: Embedded[Crew]
     office: Embedded[Office]
     host: Embedded[HostLine]
+    link: Link | None  # To the other MPI ranks.
 
     pool: Embedded[Pool]
     runners: Embedded[Runners]

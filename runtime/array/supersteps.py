@@ -18,6 +18,7 @@ from .interpreters import discard_interpreter
 from .lanes import forget_current_slot, run_on_lane
 from .post import Verdict, choose_next, take_note
 from .profiling import Stopwatch, bytes_to_deliver, now
+from .ranks.notes import share_input, share_superstep
 from .reading import serve_input
 from .rounds import forget_round
 from .state import Array, Crew, Slot
@@ -47,6 +48,8 @@ def run_active_tiles(crew: Crew) -> None:
         profile, tile_count = array.profile, crew.active_count
         start = 0 if profile is None else now()
         _run_superstep(crew)
+        if array.link is not None:
+            share_superstep(array.link, crew)
         if profile is None:
             _take_stock(crew)
         else:
@@ -54,7 +57,10 @@ def run_active_tiles(crew: Crew) -> None:
             _take_stock(crew)
             profile.supersteps.add(tile_count, synced, start, size_bytes)
         array.disk.make_move()
-        serve_input(array, crew.active, crew.active_count)
+        if array.link is None:
+            serve_input(array, crew.active, crew.active_count)
+        else:
+            share_input(array.link, crew)
     if crew.was_cut_short:
         for rank in range(crew.member_count):
             _discard(crew.members[rank])
@@ -77,7 +83,7 @@ def _run_superstep(crew: Crew) -> None:
     """Many tiles that resume only briefly are run soonest by one thread, in order of address."""
     array, count = crew.array, crew.active_count
     is_crowd = array.pool.helper_count != 0 and count >= _CHUNKS and crew.active[0].is_suspended
-    if not is_crowd or crew.fork is not None:
+    if not is_crowd or crew.fork is not None or array.link is not None:
         array.pool.run(_run_lane, cast(Ptr[u8], crew), _fill_lanes(crew, 0))
         return
     start, done, allowance = now(), 0, _LIGHT_NANOSECONDS // array.pool.helper_count
@@ -98,6 +104,8 @@ def _fill_lanes(crew: Crew, first: int) -> int:
     busy_count = 0
     for index in range(first, crew.active_count):
         slot = crew.active[index]
+        if slot.is_elsewhere:
+            continue
         if (last := crew.last_by_lane[slot.lane_index]) is None:
             crew.queues[busy_count] = slot
             busy_count += 1

@@ -13,6 +13,7 @@ import ipupyc
 from ipupyc import Tensor, program
 
 DOWN, ACROSS = 32, 46
+IPUS = 4  # So that as many MPI ranks can share the plate.
 RATE = 0.2
 SHADES = " .:-=+*#%@"
 
@@ -43,7 +44,7 @@ def add_step(graph: ipupyc.Graph, before: Tensor, after: Tensor) -> program.Prog
 
 
 def build(shape: tuple[int, ...], steps: int) -> tuple[ipupyc.Graph, program.Program]:
-    graph = ipupyc.Graph(ipupyc.Target("gc200"))
+    graph = ipupyc.Graph(ipupyc.Target("gc200", num_ipus=IPUS, num_tiles=DOWN * ACROSS))
     graph.add_codelets(Path(__file__).with_name("vertex.cpp"))
     plate, spare = (graph.add_variable("float32", shape, name) for name in ("plate", "spare"))
     graph.create_host_write("plate", plate)

@@ -29,7 +29,7 @@ def add_step(graph: ipupyc.Graph, before: ipupyc.Tensor, after: ipupyc.Tensor) -
 
 def simulate(temperatures: np.ndarray) -> np.ndarray:
     """The temperatures after STEPS steps. The two end cells keep theirs."""
-    graph = ipupyc.Graph(ipupyc.Target("gc200", num_tiles=TILES))
+    graph = ipupyc.Graph(ipupyc.Target("gc200", num_ipus=4, num_tiles=TILES))
     graph.add_codelets(Path(__file__).with_name("vertex.cpp"))
     rod, spare = (graph.add_variable("float32", len(temperatures), n) for n in ("rod", "spare"))
     for tensor in (rod, spare):

@@ -1,0 +1,1 @@
+"""An array whose tiles are shared among the ranks of an MPI job."""
