@@ -50,8 +50,10 @@ def follow(job: Job) -> NoReturn:
     for thread in threads:
         thread.join()
     job.leave()
-    ctypes.CDLL(None).fflush(None)
-    os._exit(0)  # Nothing of the user's program is to run, nor what it printed before to be shown.
+    # Python's exit would run the user's handlers, and show what the program has printed so far.
+    # C's must run, as it is there that MPICH tells the launcher that this end is no failure.
+    ctypes.CDLL(None).exit(0)
+    raise AssertionError("exit returned")
 
 
 def _hold(line: Line, specification: Specification) -> None:

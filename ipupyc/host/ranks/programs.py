@@ -49,6 +49,9 @@ class _RankPrograms(ControlPrograms):
     def _encode(self, node: Program, parts: Sequence[Words]) -> Words:
         if isinstance(node, program.Parallel):  # Its branches' swaps would not pair up.
             return self._sequence(*parts)
+        if isinstance(node, program.Abort):  # The others learn of it in a second barrier.
+            barrier = self._crossing({}, {})
+            return self._sequence(barrier, barrier if self._rank else super()._encode(node, parts))
         if isinstance(node, program.Switch):
             return self._sequence(self._share_predicate(node), super()._encode(node, parts))
         if isinstance(node, program.RepeatWhile):
@@ -75,8 +78,9 @@ class _RankPrograms(ControlPrograms):
 
     # Steps that touch memory
 
-    def _exchange(self, moves: Moves) -> Words:
-        return self._sequence(self._cross(moves), super()._exchange(self._within(moves)))
+    def _exchange(self, moves: Moves, is_barrier: bool = False) -> Words:
+        crossing = self._cross(moves, is_barrier)
+        return self._sequence(crossing, super()._exchange(self._within(moves)))
 
     def _compute(self, calls: Ints, inbound: Moves) -> Words:
         """One call is enough to say that another rank's tile takes part."""
@@ -86,16 +90,17 @@ class _RankPrograms(ControlPrograms):
         return self._sequence(self._cross(inbound), compute)
 
     def _encode_with_host(self, source: StepSource, step: LoweredStep) -> Words | None:
-        """Rank 0 collects the bytes in one place, or gives them out from there."""
-        is_print = isinstance(source, program.PrintTensor)
-        if not is_print and off_chip_side(source) is None:
+        """Rank 0 collects the bytes in one place, or gives them out from there.
+
+        A copy may end the run with an error, so no rank may then be behind it, or ahead.
+        """
+        is_copy = off_chip_side(source) is not None
+        if not is_copy and not isinstance(source, program.PrintTensor):
             return None
         before, after = step.before.copy(), step.after.copy()
         with_host = self._meet_host(source, step._replace(before=before, after=after))
-        # The others must not run ahead of a step that may end the run.
-        hand_out = self._cross(after) if is_print else self._cross(after, is_barrier=True)
-        own = super()._exchange(self._within(after))
-        return self._sequence(self._exchange(before), with_host, hand_out, own)
+        collect, give_out = (self._exchange(moves, is_barrier=is_copy) for moves in (before, after))
+        return self._sequence(collect, with_host, give_out)
 
     def _meet_host(self, source: StepSource, step: LoweredStep) -> Words:
         return NOTHING
@@ -165,11 +170,6 @@ class FollowerPrograms(_RankPrograms):
         self._block, self._block_address, self._block_bytes = bytearray(), 0, 0
         super().__init__(plan, router, host, rank)
         self._send_block()
-
-    def _encode(self, node: Program, parts: Sequence[Words]) -> Words:
-        if isinstance(node, program.Abort):
-            return self._crossing({}, {})  # Here it learns that rank 0 has left.
-        return super()._encode(node, parts)
 
     def _vertex_entries(self) -> Ints:
         return ints([self._entries_there[each.name] for each in self._plan.vertex_types])

@@ -1,0 +1,78 @@
+"""A graph program gives the same bytes on any number of ranks."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from tiles import IPUPYC
+
+HERE = Path(__file__).parent
+SAMPLES = HERE.parents[1] / "samples"
+
+
+@pytest.mark.parametrize(
+    ("sample", "rank_counts"), [("heat_plate", [1, 2, 4]), ("heat_rod", [3]), ("pipeline", [2])]
+)
+def test_sample(launcher, sample, rank_counts):
+    command = sys.executable, SAMPLES / sample / "main.py"
+    status, output, _ = launcher.finish(0, *command)
+    assert status == 0 and output
+    for ranks in rank_counts:
+        assert launcher.finish(ranks, *command)[:2] == (0, output)
+
+
+def test_control_flow_streams_and_errors(launcher):
+    command = sys.executable, HERE / "tour.py"
+    alone, shared = (launcher.finish(ranks, *command, input="7\n") for ranks in (0, 3))
+    assert shared[1] == alone[1]
+    for status, _, errors in (alone, shared):
+        assert status == 1 and errors.count("Traceback") == 1
+        assert errors.endswith("the program was aborted: the end\n")
+    assert (launcher.folder / "log.txt").read_text() == "[7, 8, 9, 10]\n[1, 2, 3, 4]\n" * 2
+
+
+def test_random_graphs_give_what_numpy_does(launcher):
+    launcher.write(f"""
+        import functools, sys
+        import ipupyc
+        from ipupyc.graph import sharing
+        sys.path += [{str(HERE.parent)!r}, {str(HERE.parent / "graph")!r}]
+        from test_random_graphs import compare_with_numpy
+
+        # These graphs were not made to keep a remote buffer to one of several IPUs.
+        sharing.check_remote_buffers = lambda plan: None
+        ipupyc.Target = functools.partial(ipupyc.Target, num_ipus=4)
+        for seed in range(8):
+            compare_with_numpy(seed)
+        print("agreed")
+    """)
+    assert launcher.finish(3, sys.executable, "p.py") == (0, "agreed\n", "")
+
+
+def test_a_rank_holds_only_its_own_tensors(launcher):
+    launcher.write("""
+        import ipupyc
+        from ipupyc import program
+
+        graph = ipupyc.Graph(ipupyc.Target(num_ipus=4, num_tiles=4, tile_memory=2**28))
+        rows = graph.add_variable("uint8", (4, 2**14, 2**12))
+        seeds = graph.add_variable("uint8", (4, 1, 2**12))
+        for tile in range(4):
+            graph.set_tile_mapping(rows[tile], tile)
+            graph.set_tile_mapping(seeds[tile], tile)
+        with ipupyc.Engine(graph, program.Copy(seeds.broadcast_to(rows.shape), rows)) as engine:
+            engine.run()
+            print(next(line for line in open("/proc/self/status") if "VmRSS" in line).split()[1])
+    """)
+    alone, shared = (int(launcher.finish(ranks, sys.executable, "p.py")[1]) for ranks in (0, 4))
+    assert alone - shared > 2 * 64 * 1024  # Of the three tiles of 64 MiB that are elsewhere.
+
+
+@pytest.mark.parametrize(
+    ("how", "complaint"),
+    [(1, "native code that cannot be interrupted"), (2, "abort() was called")],
+)
+def test_native_code_that_hangs_or_aborts_on_another_rank(launcher, how, complaint):
+    options = "--tiles=2", "--ipus=2", "--timeout=1", f"--field=how=0,{how}"
+    status, _, errors = launcher.finish(2, *IPUPYC, "run", HERE / "fatal.cpp", *options)
+    assert status != 0 and errors.count(complaint) == 1
