@@ -114,7 +114,8 @@ class TileArray:
         kinds = {Arithmetic.LOOSE if job.fast_math else Arithmetic.EXACT for job in jobs}
         self._native.ipupyc_array_allow_native(self._handle, sum(kinds))
         for job in jobs:
-            attach_native(job)
+            if job.starts:
+                attach_native(job)
 
     def share_data(self, data: TileData, target: Target) -> None:
         """Before the first run: give each tile its `__tiledata`."""

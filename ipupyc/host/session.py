@@ -10,8 +10,9 @@ import math
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -23,12 +24,16 @@ from ipupyc.host.monitor import Monitor, Watcher
 from ipupyc.host.output import Printer, name_tiles
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import Reader, read_standard_input
+from ipupyc.host.warming import Warmer
+from ipupyc.native.jobs import Job, Start
 from ipupyc.toolchain import Module, ModuleFinder
+from ipupyc.toolchain.native import make_job
 
 if TYPE_CHECKING:
     from ipupyc.host.disks.mounting import Disk
 
 _SECONDS_TO_COMPLETE = 1.0
+_ENTRIES_REMEMBERED = 200  # For what they say of the types in a later one.
 
 
 class Outcome(NamedTuple):
@@ -70,6 +75,9 @@ class Session:
         self._read_input = read_input
         self._monitor = Monitor(ModuleFinder(()), self.printer, {}, read_input=self._read)
         self.services, self.sources = self._monitor.services, self._monitor.sources
+        self._history = deque[bytes](maxlen=_ENTRIES_REMEMBERED)
+        self._warmer = Warmer(lambda: self.search_paths) if settings.native else None
+        self.array.use_native([Job((), ())] if settings.native else [])
         self._entry_count = 0
         self._was_interrupted = False
         self._is_reading = False
@@ -101,7 +109,10 @@ class Session:
         unit = compile_entry(source, path, echo, first_line)
         above = self.sources.get(path, "") if first_line > 1 else ""
         self.sources[path] = above + "\n" * (first_line - 1 - above.count("\n")) + source
-        return self.run_unit(unit, tiles=tiles, timeout=self._timeout)
+        history = tuple(self._history)
+        self._history.append(unit)
+        job = make_job([Start(unit)], [], fast_math=False)._replace(history=history)
+        return self.run_unit(unit, tiles=tiles, timeout=self._timeout, job=job)
 
     def run_unit(
         self,
@@ -112,8 +123,12 @@ class Session:
         timeout: float | None = None,
         subject: str = "the entry",
         watch: Watcher | None = None,
+        job: Job | None = None,
     ) -> Outcome:
-        """Run compiled code on some tiles, in ascending order. `_host.parcel` reads `parcels`."""
+        """Run compiled code on some tiles, in ascending order. `_host.parcel` reads `parcels`.
+
+        If it takes a while, `job` is compiled meanwhile.
+        """
         if not self.array.is_open:
             raise GraphError("the tiles are closed, or belong to another process")
         tiles = self.tiles if tiles is None else tiles
@@ -121,7 +136,8 @@ class Session:
         monitor.finder = ModuleFinder(self.search_paths, self.modules)
         monitor.begin_run(time.monotonic() + (timeout or math.inf))
         monitor.watch, self.printer.tile_count = watch, len(tiles)
-        with self._hearing_ctrl_c():
+        warming = self._warmer.watching(job) if job and self._warmer else nullcontext()
+        with self._hearing_ctrl_c(), warming:
             was_cut_short = self.array.run_entry(unit, tiles, parcels, monitor)
         reason = None
         if was_cut_short or monitor.has_lost_output:

@@ -10,6 +10,7 @@ from .chunks import add_chunks
 from .guessing.atoms import UNKNOWN, Guess, only
 from .guessing.contexts import Context, State, World
 from .guessing.inference import infer
+from .guessing.samples import HostCall
 from .guessing.values import Values
 from .jobs import Job, Verdict
 from .linking import Module
@@ -35,8 +36,13 @@ class Compilation:
             for source, start in zip(tops, job.starts, strict=True)
             for signature in start.signatures
         ]
+        for unit in job.history:
+            self.sources.append(earlier := Source("__main__", unit))
+            earlier.move_in_with(tops[0])
+            starts.append((earlier.routines[0], {}, 0))
+        called = HostCall(world, job.call).contexts if job.call else []
         roots = infer(world, [start[:2] for start in starts], self.sources)
-        runs: dict[Context, float] = dict.fromkeys(roots, math.inf)
+        runs: dict[Context, float] = dict.fromkeys(roots + called, math.inf)
         runs.update({root: start[2] for root, start in zip(roots, starts, strict=False)})
 
         primitives = Primitives(runtime_library)

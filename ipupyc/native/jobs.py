@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Start(NamedTuple):
@@ -21,12 +21,36 @@ class Imported(NamedTuple):
     is_package: bool
 
 
+class Part(NamedTuple):
+    role: str  # item, value, attribute, property, bases, global, cell or defaults.
+    name: Any
+    number: int  # Of a sample.
+
+
+class Sample(NamedTuple):
+    """Describes one of the host's values. Its kind is one of those in `guessing.atoms`."""
+
+    kind: str
+    detail: Any = None  # For a function, its module and qualified name. For an instance, its class.
+    parts: tuple[Part, ...] = ()
+
+
+class Call(NamedTuple):
+    """The host's call of the function that the first sample describes."""
+
+    samples: tuple[Sample, ...]
+    arguments: tuple[int, ...]
+    keywords: tuple[str, ...]
+
+
 class Job(NamedTuple):
     starts: tuple[Start, ...]
     modules: tuple[Imported, ...]  # The user's own that those import.
     fast_math: bool = False
     # To test the native tier, it can take what will not gain: "loops", or "everything".
     appetite: str = ""
+    history: tuple[bytes, ...] = ()  # The units that have already run in the first start's globals.
+    call: Call | None = None
 
 
 class Verdict(NamedTuple):

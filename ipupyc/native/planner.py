@@ -40,14 +40,15 @@ class Planner:
         """Each root comes with the number of times that it runs."""
         self.program = program
         self.plan = Plan()
-        self.contexts = list(roots)
+        self.contexts = [root for root, runs in roots.items() if runs]
         self._callers: dict[Context, list[tuple[Context, Instruction]]] = defaultdict(list)
         for context in self.contexts:
             for instruction, callee in context.calls():
                 self.contexts += [callee] * (callee not in roots and not self._callers[callee])
                 self._callers[callee].append((context, instruction))
         self._roots = roots
-        self._tiles = min(roots.values(), default=1)  # A module's top level runs once on each.
+        # A module's top level runs once on each tile.
+        self._tiles = min(filter(None, roots.values()), default=1)
         self._runs: dict[Context, float] = {}
 
     def everything(self, with_straight_code: bool) -> Plan:
@@ -71,7 +72,7 @@ class Planner:
         return self.plan
 
     def _consider_recursion(self, context: Context) -> None:
-        if self._may_recur(context):
+        if self._may_recur(context) and self._runs_of(context):
             callee = self.program.callee(context)
             returns = any(each.operation == "return" for each in context.routine.instructions)
             if callee.obstacle is None and callee.is_recursive and returns:

@@ -19,6 +19,8 @@ class Source:
         self.name = name
         self.data = data
         self.is_package = is_package
+        self.home = self  # The source whose globals it uses.
+        self.is_shared = False  # Others use its globals, as a prompt's entries do.
         self.unit = decode(data)
         self.routines = [Routine(self, index, code) for index, code in enumerate(self.unit.codes)]
 
@@ -27,6 +29,10 @@ class Source:
         """The names that it assigns or binds."""
         found = {name for each in self.routines for name in each.names("store_global")}
         return found | set(self.unit.bound_names)
+
+    def move_in_with(self, home: Source) -> None:
+        home.globals.update(self.globals)
+        self.home, home.is_shared = home, True
 
 
 class Block:
@@ -51,6 +57,10 @@ class Routine:
 
     def __repr__(self) -> str:
         return f"{self.source.name}.{self.code.qualified_name}"
+
+    @property
+    def home(self) -> Source:
+        return self.source.home
 
     @property
     def is_top_level(self) -> bool:

@@ -66,7 +66,7 @@ class TilePool:
     """Tiles that keep their state from one offloaded call to the next.
 
     Calls run one at a time, in the order that they were made. `virtual_cores` adds tiles with 1 GiB
-    each, after the target's. `threads` and `output` are as for an `Engine`.
+    each, after the target's. `threads`, `output` and `native` are as for an `Engine`.
     """
 
     def __init__(
@@ -76,13 +76,14 @@ class TilePool:
         virtual_cores: int = 0,
         threads: int | None = None,
         output: Style = "plain",
+        native: bool = True,
     ) -> None:
         if not isinstance(target, Target | None):
             raise GraphError(f"a pool takes a target, such as Target(num_tiles=16), not {target!r}")
         if output not in STYLES:
             raise GraphError(f"output is one of {', '.join(STYLES)}, not {output!r}")
         settings = RunSettings(target or Target(), threads, output, virtual_cores=virtual_cores)
-        self._session = Session(settings)
+        self._session = Session(settings._replace(native=native))
         self._running = threading.Lock()
         self._user: threading.Thread | None = None  # The thread that holds that lock.
         self._queueing = threading.Lock()  # Guards the next three.
@@ -224,6 +225,7 @@ class TilePool:
             parcels=[header, pack(numbers), *shipment.parcels],
             timeout=order.timeout,
             subject=f"'{order.name}'",
+            job=shipment.native_job if shipment.native_job.call else None,
         )
 
     def _check_open(self) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 from ipupyc.diagnostics import GraphError
 from ipupyc.offloading.identities import Call, in_submodule
 from ipupyc.offloading.pool import Order, TilePool, Tiles, check_pool, check_tiles, shared_pool
+from ipupyc.offloading.sampling import Described, miniature
 from ipupyc.offloading.shipment import Shipment, Traveller
 
 _NOTHING: Any = object()
 
 
-class Resident(Traveller):
+class Resident(Traveller, Described):
     """A variable of which each tile has its own. Offloaded functions use it as `.value`.
 
     `tiles` and `pool` are as for `offload`, and each method may be given other tiles of the pool.
@@ -61,6 +62,7 @@ class Resident(Traveller):
 
     def _replacement(self, value: object) -> tuple[object, ...]:
         """The old value goes before the new one is unpacked, as a tile may lack room for both."""
+        self._likeness = {"value": miniature(value)}
         return Call(in_submodule("resident", "Resident.emptied"), self), value
 
     def _run(

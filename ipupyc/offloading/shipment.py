@@ -27,9 +27,11 @@ from ipupyc.offloading.identities import (
     object_numbered,
 )
 from ipupyc.offloading.libraries import has_its_name, is_own_module, library_counterpart
+from ipupyc.offloading.sampling import sample_call
 from ipupyc.offloading.sources import Compiled, compile_function
 from ipupyc.offloading.steps import Steps
 from ipupyc.toolchain import Module
+from ipupyc.toolchain.native import make_job
 
 _OWN_MODULE = in_submodule("modules", "own_module")
 _NUMBERED_CLASS = in_submodule("classes", "numbered_class")
@@ -59,9 +61,14 @@ class Shipment:
         self._home = (getattr(function, "__module__", None) or "").partition(".")[0]
         self._brought: dict[int, tuple[object, OnTile]] = {}  # By id. This keeps them alive.
         self._steps = Steps(self._refer)
-        values = [function, *jobs]
+        values: list[Any] = [function, *jobs]
         self.job_count = len(values) - 1
         self.parcels = self._steps.parcels(values)
+        self.native_job = make_job([], self.modules.values(), fast_math=False)
+        if self.modules and self.job_count:
+            arguments, keywords = values[1]
+            call = sample_call(function, arguments, keywords, self._brought)
+            self.native_job = self.native_job._replace(call=call)
         del self._steps  # It holds the user's values, which the tiles will not need.
 
     def place_of(self, value: Any) -> tuple[str, str] | None:

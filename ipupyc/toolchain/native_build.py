@@ -28,8 +28,7 @@ def build_library(job: Job) -> bytes:
     """Empty if nothing would gain."""
     if not (job.appetite or may_repeat_anything(job)):
         return b""
-    ir = _compile(job, runtime_library().read_bytes()).ir
-    if not ir:
+    if not (ir := _ir_for(job, runtime_library().read_bytes())):
         return b""
     level = 0 if job.appetite == "everything" else 2
     with tempfile.TemporaryDirectory(prefix="ipupyc-") as folder:
@@ -40,7 +39,7 @@ def build_library(job: Job) -> bytes:
 
 def build_object(job: Job) -> bytes:
     """For a program that is linked with the runtime."""
-    return _through_llvm(_compile(job, runtime_object()).ir if job.starts else "", "object")
+    return _through_llvm(_ir_for(job, runtime_object()) if job.starts else "", "object")
 
 
 def build_listing(job: Job, as_llvm: bool) -> str:
@@ -55,7 +54,7 @@ def explain(job: Job) -> list[Verdict]:
 
 def may_repeat_anything(job: Job) -> bool:
     """Whether it jumps back, or has a function that names a function. This is quick to tell."""
-    for unit in [each.unit for each in job.starts] + [each.unit for each in job.modules]:
+    for unit in [*job.history, *(each.unit for some in (job.starts, job.modules) for each in some)]:
         codes = bytecode.decode(unit).codes
         functions = {code.name for code in codes}
         for code in codes:
@@ -65,6 +64,18 @@ def may_repeat_anything(job: Job) -> bool:
                 if OPERAND_KINDS[name][-1:] == ("Label",) and operands[-1] <= offset:
                     return True
     return False
+
+
+def _ir_for(job: Job, runtime: bytes) -> str:
+    """A fault in an optimiser should not cost the user a run that the interpreter can make."""
+    try:
+        return _compile(job, runtime).ir
+    except Exception as error:
+        if job.appetite:
+            raise
+        message = f"the native tier failed, so all Python is interpreted: {error!r}"
+        print(f"ipupyc: warning: {message}", file=sys.stderr)
+        return ""
 
 
 def _compile(job: Job, runtime: bytes) -> Compilation:

@@ -104,8 +104,8 @@ class Calls(Values):
         found = [cls]
         for each in found:
             yield each
-            bases = [atom.detail for atom in in_order(self.world["bases", each])]
-            found += [base for base in bases if isinstance(base, Routine) and base not in found]
+            bases = [atom for atom in in_order(self.world["bases", each]) if atom.kind == "class"]
+            found += [base.detail for base in bases if base.detail not in found]
 
     def member(self, cls: Routine, name: str, skipped: int = 0) -> Guess:
         """What a class or one of its bases holds."""

@@ -88,7 +88,7 @@ class _Run(Library):
         start = dict(context.start)
         if routine.is_top_level:
             for name, guess in start.items():
-                self.world.add(("global", routine.source, name), guess)
+                self.world.add(("global", routine.home, name), guess)
         context.heads, context.callees = {routine.blocks[0]: start}, {}
         self._waiting = {routine.blocks[0]}
         while self._waiting:
@@ -152,7 +152,7 @@ class _Run(Library):
         return self._global(self.instruction.name)
 
     def _global(self, name: str) -> Guess:
-        source = self.context.routine.source
+        source = self.context.routine.home
         if name not in source.globals:
             for module in in_order(self.world["starred", source]):
                 own = self.world.modules.get(module.detail)
@@ -161,7 +161,8 @@ class _Run(Library):
             return join(
                 self.library_member(f"builtins.{name}"), self.world["foreign", source, name]
             )
-        if self.context.routine.is_top_level:
+        is_inherited = source.is_shared and UNBOUND <= self.state.get(name, UNBOUND)
+        if self.context.routine.is_top_level and not is_inherited:
             found = join(self.state.get(name, UNBOUND), self.world["foreign", source, name])
         else:
             found = self.world["global", source, name]
@@ -169,11 +170,11 @@ class _Run(Library):
 
     def on_store_global(self, value: Guess) -> None:
         routine, name = self.context.routine, self.instruction.name
-        self.world.add(("global", routine.source, name), value)
+        self.world.add(("global", routine.home, name), value)
         if routine.is_top_level:
             self.state[name] = value
         else:
-            self.world.add(("foreign", routine.source, name), value)
+            self.world.add(("foreign", routine.home, name), value)
 
     def on_load_builtin(self, name: Guess) -> Guess:
         return only("builtin", f"builtins.{self.instruction.literal(0)}")
@@ -211,7 +212,7 @@ class _Run(Library):
     # Imports
 
     def on_import_name(self, *_: Guess) -> Guess:
-        source, name = self.context.routine.source, str(self.instruction.literal(0))
+        source, name = self.context.routine.home, str(self.instruction.literal(0))
         if level := self.instruction.number:
             package = source.name.split(".")
             name = ".".join([*package[: len(package) - level + source.is_package], name]).strip(".")
@@ -224,7 +225,7 @@ class _Run(Library):
         return joined(self.attribute(atom, name) for atom in module)
 
     def on_import_star(self, module: Guess) -> None:
-        self.world.add(("starred", self.context.routine.source), module)
+        self.world.add(("starred", self.context.routine.home), module)
 
     # Operators
 

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from ipupyc.protocol.native import WORTHWHILE_LAPS, Action
@@ -33,6 +34,19 @@ RESULT = -2  # Stands for a register while paths that work out one value are joi
 
 class Unsupported(Exception):
     """Native code cannot do this. The message says what, in words for the user."""
+
+
+class Purity(Enum):
+    """What a callee may change."""
+
+    ANY = 0
+    PURE = 1  # Nothing.
+    INITIALISER = 2  # Only the new instance that it is given.
+
+
+def result_register(call: Instruction) -> int:
+    """A negative one is for a result that nothing reads."""
+    return call.outputs[0] if call.outputs else RESULT
 
 
 class Remark(NamedTuple):
@@ -182,7 +196,7 @@ class Builder:
             recipe.add(Action.LAPS, self.work_per_lap, *variables[LAPS].parts)
         for activation in [*self.activation.outwards()][::-1]:
             if (call := activation.call) is not None:
-                recipe.add(Action.CALLING, call.end, call.outputs[0])
+                recipe.add(Action.CALLING, call.end, result_register(call))
             if activation.depth or not self.function.has_frame:
                 recipe.add(Action.OBJECT, activation.function)
                 recipe.add(Action.BEGIN)

@@ -24,6 +24,7 @@ _LOOPING = "all any list max min sorted sum tuple"
 
 # Every builtin that native code can check for, apart from those of `math` that are primitives.
 KNOWN_BUILTINS = {
+    "random.random",
     *(f"builtins.{name}" for name in [*_INERT.split(), *_LOOPING.split(), *_WALKS, "super"]),
     *(f"math.{name}" for name in _INERT_MATH.split()),
     *(
@@ -40,6 +41,10 @@ class Builtins(Objects):
         shown = name.removeprefix("builtins.")
         if not self.program.knows(name) or self.instruction.keywords:
             raise Unsupported(f"calls {shown}()")
+        if name == "random.random" and not arguments:
+            method = self.link("_random.Random.random")
+            twister = self.primitive("twister_of", self.value(callee), method, mobility=Mobility.EAGER)
+            return Float(self.effect("random_fraction", twister))
         checked = self.expect_builtin(callee, name)
         if shown in _WALKS:
             return self.begin_walk(shown, arguments)

@@ -276,9 +276,9 @@ class Joins(Conversions):
     def guess_at(self, block: routines.Block, variable: Variable) -> Guess:
         routine, world = self.activation.routine, self.program.world
         if isinstance(variable, str) and not routine.is_top_level:
-            return world["global", routine.source, variable]
+            return world["global", routine.home, variable]
         guess = self.activation.context.heads.get(block, {}).get(variable, UNBOUND)
-        return guess | world["foreign", routine.source, variable]
+        return guess | world["foreign", routine.home, variable]
 
 
 def memory_of(variable: Variable) -> str:

@@ -54,7 +54,7 @@ class Objects(Iteration):
         if atom is not None and atom.kind == "builtin" and not self.program.knows(atom.detail):
             raise Unsupported(f"uses {atom.detail.removeprefix('builtins.')}")
         place = self.primitive("global_place", *self.site, mobility=Mobility.EAGER)
-        everywhere = self.program.world["global", self.activation.routine.source, name]
+        everywhere = self.program.world["global", self.activation.routine.home, name]
         return self._as_constant(self._load(place, Mobility.EAGER), everywhere)
 
     def on_store_global(self, value: Operand) -> None:

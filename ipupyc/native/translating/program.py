@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from .. import ssa
 from ..graphs import Loop
-from ..guessing.atoms import Atom, Guess, kinds, variable_kind
+from ..guessing.atoms import NOTHING, Atom, Guess, kinds, variable_kind
 from ..guessing.contexts import Context, World
 from ..guessing.library import Library
 from ..instructions import Instruction
 from ..primitives import Primitives
 from ..routines import Block, Routine, Source
 from ..ssa import I64, Node
-from .builder import RESULT, Activation, Remark
+from .builder import RESULT, Activation, Purity, Remark
 from .builtins import KNOWN_BUILTINS
 from .held import FORMS, Boxed, Fresh, Scalar
 from .translator import Translator
@@ -56,7 +56,7 @@ class Program:
         self.is_loose = world.allows_single  # Floats may be rounded and reordered.
         self.links: dict[Routine | str, Node] = {}
         self._guesser = Library(world, Context(sources[0].routines[0], None))
-        self._callees: dict[tuple[Context, bool], Callee] = {}
+        self._callees: dict[tuple[Context, Purity], Callee] = {}
         self._stack: list[Callee] = []
         self._properties = {
             place[2]
@@ -147,37 +147,31 @@ class Program:
 
     # Callees
 
-    def callee(self, context: Context, is_initialiser: bool = False) -> Callee:
-        """An initialiser may change nothing but its new instance."""
-        if (context, is_initialiser) not in self._callees:
-            code = context.routine.code
-            guesses = [
-                context.start.get(index, frozenset()) for index in range(len(code.parameters))
-            ]
-            forms = [*map(_passed_as, guesses)]
+    def callee(self, context: Context, purity: Purity = Purity.ANY) -> Callee:
+        """One that must be pure is translated only to see that it is, as it is always inlined."""
+        if (context, purity) not in self._callees:
+            parameters = range(len(context.routine.code.parameters))
+            forms = [_passed_as(context.start.get(index, NOTHING)) for index in parameters]
             result = _passed_as(self.world["result", context])
             function = ssa.Function(str(context.routine), has_frame=False, result_type=result.TYPE)
             callee = Callee(function, forms, result, _obstacle(context.routine))
-            self._callees[context, is_initialiser] = callee
+            self._callees[context, purity] = callee
             if callee.obstacle is None:
-                self._translate(callee, context, is_initialiser)
-        return self._callees[context, is_initialiser]
+                self._translate(callee, context, purity)
+        return self._callees[context, purity]
 
-    def _translate(self, callee: Callee, context: Context, is_initialiser: bool) -> None:
+    def _translate(self, callee: Callee, context: Context, purity: Purity) -> None:
         callee.is_being_translated = True
-        callee.obstacle = "makes more of its kind" if is_initialiser else None
+        callee.obstacle = None if purity is Purity.ANY else "calls itself"
         self._stack.append(callee)
         function, translator = callee.function, Translator(self, callee.function)
         types = [I64, I64, *(form.TYPE for form in callee.parameter_forms)]
-        function.parameters = [
-            Node("parameter", type, detail=f"p{n}") for n, type in enumerate(types)
-        ]
+        function.parameters = [Node("parameter", type, detail=f"p{n}") for n, type in enumerate(types)]
         itself, translator.headroom, *arguments = function.parameters
-        translator.activation = Activation(context, itself, is_atomic=is_initialiser)
+        translator.activation = Activation(context, itself, is_atomic=purity is not Purity.ANY)
         for index, form in enumerate(callee.parameter_forms):
-            translator.variables[0, index] = (Fresh if is_initialiser and not index else form)(
-                arguments[index]
-            )
+            is_fresh = purity is Purity.INITIALISER and index == 0
+            translator.variables[0, index] = (Fresh if is_fresh else form)(arguments[index])
         for edge in translator.run_whole():
             translator.take_up(edge)
             with translator.attempt():

@@ -12,6 +12,8 @@ from typing import Any, cast
 
 from ipupyc.lower.subset import Ptr, i64, stack
 
+from ..modules.random import Twister, next_fraction
+from ..objects.function import Method
 from ..objects.builtin import Builtin
 from ..objects.containers.list_methods import pop
 from ..objects.dict import Dict
@@ -110,6 +112,19 @@ def call_builtin(callee: Value, count: i64, first: Value, second: Value, third: 
         else:
             result = call(callee, first, second, third)
     return result
+
+
+@primitive()
+def twister_of(callee: Value, builtin: Value) -> Twister | None:
+    method = cast(Method, callee)
+    if is_exactly(callee, Method) and method.function is builtin:
+        return method.receiver if isinstance(method.receiver, Twister) else None
+    return None
+
+
+@primitive(writes="generators")
+def random_fraction(twister: Twister) -> float:
+    return next_fraction(twister)
 
 
 def _declare_operator(name: str, operator: Any) -> None:

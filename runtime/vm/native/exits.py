@@ -15,6 +15,7 @@ from ipupyc.lower.subset import (
     Ptr,
     Struct,
     Tail,
+    address,
     cold,
     float_from_bits,
     i32,
@@ -107,7 +108,9 @@ class _Kitchen(Struct):
             elif action >= Action.CALLING:
                 self.frame.pc = cast(Code, self.frame.code).instructions + self.number()
                 if action == Action.CALLING:
-                    self.result = self.frame.registers + self.number()
+                    register = self.number()
+                    is_read = register >= 0
+                    self.result = self.frame.registers + register if is_read else address(tile.unwanted)
                 elif action == Action.RAISE:
                     self.laps = RAISING
             else:
