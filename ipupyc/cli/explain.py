@@ -20,11 +20,18 @@ _COLOURS = {"vectorised": "cyan", "native": "green", "interpreted": "yellow"}
 @build_options
 @click.option("--tiles", type=click.IntRange(1), metavar="N", help="For a program: as for `run`.")
 @click.option("--brief", is_flag=True, help="Print one line for each loop, without the source.")
-def command(source: str, options: BuildOptions, tiles: int | None, brief: bool) -> None:
+@click.option("-S", "listing", flag_value="assembly", help="Print the native code instead.")
+@click.option("--emit-llvm", "listing", flag_value="ir", help="Print it as LLVM IR.")
+def command(
+    source: str, options: BuildOptions, tiles: int | None, brief: bool, listing: str | None
+) -> None:
     """Show how each loop of a Python, C++ or .gp file will run, and why."""
-    from ipupyc.toolchain.native_build import explain
+    from ipupyc.toolchain.native_build import build_listing, explain
 
     job, texts = _gather(source, options, tiles or Target("gc200").num_tiles)
+    if listing:
+        click.echo(build_listing(job, listing), nl=False)
+        return
     files: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in sorted(dict.fromkeys(explain(job) if job.starts else []), key=lambda v: v.line):
         files[verdict.path].append(verdict)

@@ -197,7 +197,10 @@ def summary(remarks: list[Remark], routine: Routine) -> str:
     """Such as "calls print() (line 7) and formats a string (line 8)"."""
     first: dict[str, Remark] = {}
     for remark in remarks:
-        first.setdefault(remark.text.replace("uses ", "calls ").removesuffix("()"), remark)
+        # A call is in two steps, of which the first uses the function.
+        deed = remark.text.replace("uses ", "calls ").partition("()")[0]
+        if deed not in first or first[deed].text.startswith("uses "):
+            first[deed] = remark
     shown = []
     for each in first.values():
         source = each.routine.source

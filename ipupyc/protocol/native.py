@@ -46,10 +46,11 @@ class Action(IntEnum):
     TO_REGISTER = 19  # [register]
     TO_GLOBAL = 20  # [site]
     BEGIN = 21  # Push a frame for the function on the stack, if the last frame is calling.
-    CALLING = 22  # [end of the call, register for the result] Another frame follows.
-    RESUME = 23  # [offset] Go on here.
-    RAISE = 24  # [offset] The instruction here has raised.
-    END = 25
+    AT = 22  # [offset] Of a byte of the frame's instruction: a call's last, or else the first.
+    CALLING = 23  # [register for the result] Another frame follows.
+    RESUME = 24  # Go on with that instruction.
+    RAISE = 25  # That instruction has raised.
+    END = 26
 
 
 # The most values that a recipe stacks up, and the most that it keeps.

@@ -42,9 +42,10 @@ def build_object(job: Job) -> bytes:
     return _through_llvm(_ir_for(job, runtime_object()) if job.starts else "", "object")
 
 
-def build_listing(job: Job, as_llvm: bool) -> str:
+def build_listing(job: Job, wanted: str) -> str:
+    """The optimised "ir", or the "assembly"."""
     ir = _compile(job, runtime_library().read_bytes()).ir if may_repeat_anything(job) else ""
-    return ir and _through_llvm(ir, "ir" if as_llvm else "assembly").decode()
+    return ir and _through_llvm(ir, wanted).decode()
 
 
 def explain(job: Job) -> list[Verdict]:

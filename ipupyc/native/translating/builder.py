@@ -186,20 +186,25 @@ class Builder:
 
     def current_exit(self) -> Exit:
         if self.exit is None:
-            self.exit = self.describe(self.live, Action.RESUME, self.offset)
+            self.exit = self.describe(
+                self.live, Action.RESUME, self.activation.routine.at[self.offset]
+            )
         return self.exit
 
-    def describe(self, live: int, *last_step: int) -> Exit:
-        """An exit that rebuilds a frame for each activation, and ends the innermost so."""
+    def describe(self, live: int, ending: Action, instruction: Instruction) -> Exit:
+        """An exit that rebuilds a frame for each activation, the innermost at an instruction."""
         recipe, variables = Recipe(), self.needed(live)
         if LAPS in variables:
             recipe.add(Action.LAPS, self.work_per_lap, *variables[LAPS].parts)
-        for activation in [*self.activation.outwards()][::-1]:
-            if (call := activation.call) is not None:
-                recipe.add(Action.CALLING, call.end, result_register(call))
+        activations = [*self.activation.outwards()][::-1]
+        calls = [each.call for each in activations if each.call is not None]
+        for activation, stop in zip(activations, [*calls, instruction], strict=True):
+            action = ending if activation is self.activation else Action.CALLING
             if activation.depth or not self.function.has_frame:
                 recipe.add(Action.OBJECT, activation.function)
                 recipe.add(Action.BEGIN)
+            # This comes first, or the collector might take a register that is being set for dead.
+            recipe.add(Action.AT, stop.end - 1 if action == Action.CALLING else stop.offset)
             for (depth, variable), held in variables.items():
                 if depth != activation.depth:
                     continue
@@ -208,7 +213,7 @@ class Builder:
                     recipe.assign(held, Action.TO_GLOBAL, self.promoted[variable])
                 elif variable >= 0:
                     recipe.assign(held, Action.TO_REGISTER, variable)
-        recipe.add(Action(last_step[0]), *last_step[1:])
+            recipe.add(action, *[result_register(stop)] * (action == Action.CALLING))
         recipe.add(Action.END)
         return recipe.exit
 

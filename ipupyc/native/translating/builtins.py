@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..guessing.atoms import joined, kinds
 from ..guessing.library import sequence_kind
-from ..ssa import DOUBLE, FLOAT, I64, Node, constant
+from ..ssa import DOUBLE, FLOAT, I64, Mobility, Node, constant
 from .builder import Unsupported
 from .containers import Operand
 from .conversions import describe, is_whole
@@ -43,7 +43,9 @@ class Builtins(Objects):
             raise Unsupported(f"calls {shown}()")
         if name == "random.random" and not arguments:
             method = self.link("_random.Random.random")
-            twister = self.primitive("twister_of", self.value(callee), method, mobility=Mobility.EAGER)
+            twister = self.primitive(
+                "twister_of", self.value(callee), method, mobility=Mobility.EAGER
+            )
             return Float(self.effect("random_fraction", twister))
         checked = self.expect_builtin(callee, name)
         if shown in _WALKS:

@@ -34,16 +34,26 @@ class Inlining(Builtins):
         """What this instruction is expected to call, if all of it can do without a frame."""
         targets = [*self.activation.context.callees.get(self.instruction, {}).values()]
         if not 1 <= len(targets) <= _MOST_TARGETS:
-            raise Unsupported(f"calls {'one of many functions' if targets else 'what is not known'}")
+            raise Unsupported(
+                f"calls {'one of many functions' if targets else 'what is not known'}"
+            )
         for target in targets:
             if obstacle := self.program.callee(target, purity).obstacle:
                 raise Unsupported(f"calls {target.routine.code.qualified_name}(), which {obstacle}")
-            if self.activation.is_atomic and purity is Purity.ANY and not self._would_inline(target):
+            if (
+                self.activation.is_atomic
+                and purity is Purity.ANY
+                and not self._would_inline(target)
+            ):
                 raise Unsupported("makes a call")
         return targets
 
     def dispatch(
-        self, targets: list[Context], callee: Node, given: list[Operand], purity: Purity = Purity.ANY
+        self,
+        targets: list[Context],
+        callee: Node,
+        given: list[Operand],
+        purity: Purity = Purity.ANY,
     ) -> Held:
         """Find which of some functions is being called, and call it."""
         plans = [self._plan(target, len(given)) for target in targets]
@@ -53,7 +63,9 @@ class Inlining(Builtins):
         for target, plan in zip(targets, plans, strict=True):
             code, others = self.link(target.routine), []
             is_last = target is targets[-1]
-            for matches in [True] if is_last else self.fork(self.primitive("has_code", callee, code)):
+            for matches in (
+                [True] if is_last else self.fork(self.primitive("has_code", callee, code))
+            ):
                 if not matches:
                     others = self.put_aside()
                     continue
@@ -66,7 +78,9 @@ class Inlining(Builtins):
                 self.take_up(edge)
 
         result, guesses = result_register(call), self.activation.context.outputs[call]
-        live = self.activation.routine.at[call.end].live_before | sum(1 << each for each in call.outputs)
+        live = self.activation.routine.at[call.end].live_before | sum(
+            1 << each for each in call.outputs
+        )
         self.join(edges, lambda variable: guesses[0] if variable in call.outputs else NOTHING, live)
         return self.variables.pop(self.key(result), EMPTY)
 
@@ -76,11 +90,14 @@ class Inlining(Builtins):
         if plan is None or None in plan[code.positional_count :]:
             raise Unsupported(f"calls {code.qualified_name}() without its keyword arguments")
         # A default is known by how far it is from the end.
-        return [index - code.positional_count if at is None else at for index, at in enumerate(plan)]
+        return [
+            index - code.positional_count if at is None else at for index, at in enumerate(plan)
+        ]
 
     def _arguments(self, function: Node, plan: list[int], given: list[Held]) -> list[Held]:
         return [
-            given[at] if at >= 0 else Boxed(self.primitive("default_of", function, -at)) for at in plan
+            given[at] if at >= 0 else Boxed(self.primitive("default_of", function, -at))
+            for at in plan
         ]
 
     def room_to_call(self) -> Node:
@@ -93,11 +110,13 @@ class Inlining(Builtins):
         return has_room and is_small and not (callee.is_recursive or callee.is_being_translated)
 
     def _call(self, target: Context, function: Node, arguments: list[Held], purity: Purity) -> None:
-        """An exit from after the call needs the result in its register, so that is where it goes."""
+        """The result goes in its register, where an exit from after the call needs it."""
         call, is_atomic = self.instruction, purity is not Purity.ANY or self.activation.is_atomic
         if is_atomic or self._would_inline(target):
             self.size += self.program.callee(target, purity).size
-            result = self._inline(Activation(target, function, self.activation, call, is_atomic), arguments)
+            result = self._inline(
+                Activation(target, function, self.activation, call, is_atomic), arguments
+            )
         else:
             result = self._call_directly(self.program.callee(target), function, arguments)
         self.variables[self.key(result_register(call))], self.offset = result, call.end
@@ -111,7 +130,9 @@ class Inlining(Builtins):
         result = self.program.world["result", callee.context]
         self.join(self.run_whole(), lambda _: result, live=0)
         returned = self.variables.get(self.key(RESULT), EMPTY)
-        self.variables = {key: held for key, held in self.variables.items() if key[0] < callee.depth}
+        self.variables = {
+            key: held for key, held in self.variables.items() if key[0] < callee.depth
+        }
         self.activation, self.instruction = caller, call
         return returned
 
@@ -123,12 +144,18 @@ class Inlining(Builtins):
         self.begin_effect()
         headroom = self.compute("sub nsw", I64, self.room_to_call(), self.activation.depth + 1)
         node = self.direct_call(callee, function, arguments, headroom)
-        node.exit = self.describe(call.live_across, Action.CALLING, call.end, result_register(call))
+        node.exit = self.describe(call.live_across, Action.CALLING, call)
         self.exit = None
         return callee.result_form(node)
 
-    def direct_call(self, callee: Callee, function: Node, given: list[Held], headroom: Node) -> Node:
+    def direct_call(
+        self, callee: Callee, function: Node, given: list[Held], headroom: Node
+    ) -> Node:
         pairs = zip(given, callee.parameter_forms, strict=True)
-        operands = [function, headroom, *(self.convert(held, form).parts[0] for held, form in pairs)]
+        operands = [
+            function,
+            headroom,
+            *(self.convert(held, form).parts[0] for held, form in pairs),
+        ]
         target = callee.function
         return self.emit(Node("call", target.result_type, operands, target, is_unique=True))

@@ -199,6 +199,7 @@ class Joins(Conversions):
         ]
         if leaving := misfits + self._retired():
             self.renew_exit()
+            self.primitive("stand_at", self.frame, self.offset)
         for key in leaving:
             self.send_home(key[1])
             del self.variables[key]

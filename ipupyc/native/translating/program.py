@@ -166,7 +166,9 @@ class Program:
         self._stack.append(callee)
         function, translator = callee.function, Translator(self, callee.function)
         types = [I64, I64, *(form.TYPE for form in callee.parameter_forms)]
-        function.parameters = [Node("parameter", type, detail=f"p{n}") for n, type in enumerate(types)]
+        function.parameters = [
+            Node("parameter", type, detail=f"p{n}") for n, type in enumerate(types)
+        ]
         itself, translator.headroom, *arguments = function.parameters
         translator.activation = Activation(context, itself, is_atomic=purity is not Purity.ANY)
         for index, form in enumerate(callee.parameter_forms):

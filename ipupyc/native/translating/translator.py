@@ -116,7 +116,7 @@ class Translator(Calls):
                 self.key(each): callee.result_form(call) for each in last.registers_read
             }
             self.variables[LAPS] = Int(constant(1))
-            self.end_block(self.describe(-1, Action.RESUME, last.offset))
+            self.end_block(self.describe(-1, Action.RESUME, last))
 
     def _start(self, first: Instruction) -> None:
         self.instruction, self.offset = first, first.offset
@@ -292,8 +292,9 @@ class Translator(Calls):
         self.offset = instruction.offset
         self.renew_exit()
         self.primitive("may_interpret")
+        self.primitive("stand_at", self.frame, instruction.offset)
         walks = self._hand_over(instruction)
-        self.exit = self.describe(instruction.live_across, Action.RAISE, instruction.offset + 1)
+        self.exit = self.describe(instruction.live_across, Action.RAISE, instruction)
         offset = self.primitive("interpret", self.frame, instruction.first_byte, instruction.offset)
         self.exit = None
         if instruction.target is None:

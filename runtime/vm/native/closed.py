@@ -13,10 +13,10 @@ from typing import Any, cast
 from ipupyc.lower.subset import Ptr, i64, stack
 
 from ..modules.random import Twister, next_fraction
-from ..objects.function import Method
 from ..objects.builtin import Builtin
 from ..objects.containers.list_methods import pop
 from ..objects.dict import Dict
+from ..objects.function import Method
 from ..objects.list import List
 from ..objects.set import Set
 from ..protocols import items, operators
@@ -118,7 +118,7 @@ def call_builtin(callee: Value, count: i64, first: Value, second: Value, third: 
 def twister_of(callee: Value, builtin: Value) -> Twister | None:
     method = cast(Method, callee)
     if is_exactly(callee, Method) and method.function is builtin:
-        return method.receiver if isinstance(method.receiver, Twister) else None
+        return cast(Twister, method.receiver) if isinstance(method.receiver, Twister) else None
     return None
 
 

@@ -32,7 +32,6 @@ from ..image.types import shape_of, type_of
 from ..interpreter.frames import Frame, push_frame
 from ..interpreter.variables import assign_global
 from ..memory.heap import new, try_allocate
-from ..objects.code import Code
 from ..objects.containers.iterators import Enumerate, Reversed, Zip
 from ..objects.containers.list_methods import ReverseListIterator
 from ..objects.containers.range_methods import make_range
@@ -46,6 +45,7 @@ from ..objects.tuple import tuple_from
 from ..protocols.iteration import iterate
 from ..tile import tile
 from ..values import Object, Value, foreign_float
+from .frames import stand_at
 from .iterators import move_iterator
 from .numbers import box_mixed
 from .primitives import primitive
@@ -105,14 +105,16 @@ class _Kitchen(Struct):
                 if self.result is not None:
                     self.frame = push_frame(function)
                     self.frame.result, self.result = self.result, None
-            elif action >= Action.CALLING:
-                self.frame.pc = cast(Code, self.frame.code).instructions + self.number()
-                if action == Action.CALLING:
-                    register = self.number()
-                    is_read = register >= 0
-                    self.result = self.frame.registers + register if is_read else address(tile.unwanted)
-                elif action == Action.RAISE:
-                    self.laps = RAISING
+            elif action == Action.AT:
+                stand_at(self.frame, self.number())
+            elif action == Action.RESUME:
+                self.frame.pc -= 1
+            elif action == Action.RAISE:
+                self.laps = RAISING
+            elif action == Action.CALLING:
+                register = self.number()
+                is_read = register >= 0
+                self.result = self.frame.registers + register if is_read else address(tile.unwanted)
             else:
                 made = self._make(action)
                 self.values[self.depth] = made

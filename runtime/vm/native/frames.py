@@ -31,6 +31,12 @@ def register_place(frame: Frame, register: i64) -> Place:
 
 
 @primitive(is_unique=True)
+def stand_at(frame: Frame, offset: i64) -> None:
+    """Do this before setting registers: the collector empties those that are dead where it is."""
+    frame.pc = cast(Code, frame.code).instructions + int(offset) + 1
+
+
+@primitive(is_unique=True)
 def set_register(frame: Frame, register: i64, is_set: bool, value: Value) -> None:
     if is_set:
         frame[int(register)] = value
