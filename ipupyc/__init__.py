@@ -19,6 +19,11 @@ from ipupyc.version import __version__
 
 if TYPE_CHECKING:
     from ipupyc import program, tile
+    from ipupyc.device.fitting import MemoryPlan
+    from ipupyc.device.gradients import grad, value_and_grad
+    from ipupyc.device.manager import Device, get_default_device, set_default_device
+    from ipupyc.device.model import CompiledModel
+    from ipupyc.device.resident import DeviceArray
     from ipupyc.graph.graph import Graph
     from ipupyc.graph.streams import DataStream, RemoteBuffer
     from ipupyc.graph.tensor import Tensor, concatenate
@@ -31,13 +36,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CompileError",
+    "CompiledModel",
     "ComputeSet",
     "DataStream",
     "DeadlockError",
+    "Device",
+    "DeviceArray",
     "Engine",
     "Error",
     "Graph",
     "GraphError",
+    "MemoryPlan",
     "RemoteBuffer",
     "Resident",
     "Target",
@@ -48,24 +57,36 @@ __all__ = [
     "Vertex",
     "__version__",
     "concatenate",
+    "get_default_device",
+    "grad",
     "offload",
     "program",
+    "set_default_device",
     "tile",
+    "value_and_grad",
 ]
 
 _HOMES = {
+    "CompiledModel": "ipupyc.device.model",
     "ComputeSet": "ipupyc.graph.vertex",
     "DataStream": "ipupyc.graph.streams",
+    "Device": "ipupyc.device.manager",
+    "DeviceArray": "ipupyc.device.resident",
     "Engine": "ipupyc.host.engine",
     "Graph": "ipupyc.graph.graph",
+    "MemoryPlan": "ipupyc.device.fitting",
     "RemoteBuffer": "ipupyc.graph.streams",
     "Resident": "ipupyc.offloading.resident",
-    "TilePool": "ipupyc.offloading.pool",
-    "offload": "ipupyc.offloading.functions",
     "Target": "ipupyc.targets",
     "Tensor": "ipupyc.graph.tensor",
+    "TilePool": "ipupyc.offloading.pool",
     "Vertex": "ipupyc.graph.vertex",
     "concatenate": "ipupyc.graph.tensor",
+    "get_default_device": "ipupyc.device.manager",
+    "grad": "ipupyc.device.gradients",
+    "offload": "ipupyc.offloading.functions",
+    "set_default_device": "ipupyc.device.manager",
+    "value_and_grad": "ipupyc.device.gradients",
 }
 
 if not TYPE_CHECKING:  # A type checker that saw these would accept any misspelt name.

@@ -28,6 +28,7 @@ _COMMANDS = (
     "dis",
     "explain",
     "native",
+    "info",
     "config",
 )
 _OWN_OPTIONS = ("-h", "--help", "--version")

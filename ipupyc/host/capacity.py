@@ -36,6 +36,12 @@ def check_capacity(target: Target, data_bytes: int = 0) -> None:
         )
 
 
+def most_tiles(tile_memory: int) -> int:
+    """How many tiles `check_capacity` allows, before any data."""
+    by_memory = machine_memory_bytes() // _RESIDENT_BYTES_PER_TILE
+    return min(by_memory, _ADDRESS_SPACE_BYTES // tile_memory)
+
+
 def check_virtual_cores(count: int) -> None:
     if not isinstance(count, int) or not 0 <= count <= MOST_VIRTUAL_CORES:
         raise GraphError(f"there can be 0 to {MOST_VIRTUAL_CORES} virtual cores, not {count!r}")

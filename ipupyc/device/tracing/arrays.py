@@ -1,0 +1,290 @@
+"""The stand-ins for arrays, and how NumPy's functions find their traced versions."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from ipupyc.device.nodes import DType, Node, Shape, Values
+from ipupyc.device.tracing.trace import current_trace, outlived
+from ipupyc.diagnostics import CompileError
+from ipupyc.graph import strides
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# By the name of a function of NumPy, of a method of ufuncs, or of a special method of arrays.
+TRACED: dict[str, Callable[..., Any]] = {}
+
+
+def traces(*names: str) -> Callable[[_Function], _Function]:
+    def register(function: _Function) -> _Function:
+        TRACED.update(dict.fromkeys(names, function))
+        return function
+
+    return register
+
+
+def unsupported(what: str, hint: str | None = None) -> CompileError:
+    return CompileError(f"{what} is not supported in a model", hint=hint)
+
+
+def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda self, *arguments, **keywords: function(self, *arguments, **keywords)
+
+
+class Array(NDArrayOperatorsMixin):
+    """What traced and resident arrays share. `_node` is the present value, and can be assigned."""
+
+    shape: Shape
+    dtype: DType
+
+    @property
+    def _node(self) -> Node:
+        raise NotImplementedError
+
+    @_node.setter
+    def _node(self, node: Node) -> None:
+        raise NotImplementedError
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    @property
+    def _strides(self) -> Shape:
+        """In elements, as NumPy would have them. They decide whether a reshape is a view."""
+        return strides.dense(self.shape)
+
+    @property
+    def T(self) -> Any:
+        return self.transpose()
+
+    @property
+    def mT(self) -> Any:
+        return self.swapaxes(-1, -2)
+
+    all, any, argmax, argmin = map(_method, (np.all, np.any, np.argmax, np.argmin))
+    sum, prod, max, min = map(_method, (np.sum, np.prod, np.max, np.min))
+    mean, var, std, cumsum = map(_method, (np.mean, np.var, np.std, np.cumsum))
+    dot, round, copy, take = map(_method, (np.dot, np.round, np.copy, np.take))
+    ravel, squeeze, swapaxes = map(_method, (np.ravel, np.squeeze, np.swapaxes))
+    repeat, diagonal, trace = map(_method, (np.repeat, np.diagonal, np.trace))
+
+    def reshape(self, *shape: Any, order: Any = "C") -> Any:
+        return np.reshape(self, shape[0] if len(shape) == 1 else shape, order=order)
+
+    def transpose(self, *axes: Any) -> Any:
+        return np.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def flatten(self) -> Any:
+        return self.copy().ravel()
+
+    def clip(self, min: Any = None, max: Any = None) -> Any:
+        return np.clip(self, min, max)
+
+    def astype(self, dtype: Any, *, copy: bool = True) -> Any:
+        return TRACED["astype"](self, dtype, copy=copy)
+
+    def __getitem__(self, key: Any) -> Any:
+        return TRACED["__getitem__"](self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        TRACED["__setitem__"](self, key, value)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array with no dimensions has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if f"ufunc.{method}" not in TRACED:
+            raise unsupported(f"numpy.{ufunc.__name__}.{method}")
+        (target,) = options.pop("out", (None,))[:1]
+        result = _call(f"ufunc.{method}", f"numpy.{ufunc.__name__}", (ufunc, *operands), options)
+        is_scalar = isinstance(target, Traced) and not target.shape  # `+=` makes a new one.
+        return result if target is None or is_scalar else _stored(result, target)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        name = f"{function.__module__}.{function.__name__}"
+        if name.removeprefix("numpy.") not in TRACED:
+            raise unsupported(name)
+        target = options.pop("out", None)
+        result = _call(name.removeprefix("numpy."), name, arguments, options)
+        return result if target is None else _stored(result, target)
+
+    def __bool__(self) -> bool:
+        raise CompileError(
+            "control flow cannot depend on an array's values, which are unknown while compiling",
+            hint="use numpy.where, numpy.maximum, & or |",
+        )
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Values:
+        raise CompileError(
+            "a traced array cannot become a NumPy array, or be stored in one or index one",
+            hint="use numpy.stack, numpy.zeros_like or @, or make the other array resident",
+        )
+
+    def _as_number(self) -> NoReturn:
+        raise CompileError(
+            "a traced array cannot become a Python number, or index a NumPy array or a list",
+            hint="use NumPy's functions on it, and make resident any array that it indexes",
+        )
+
+    def item(self) -> Any:
+        self._as_number()
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __index__(self) -> int:
+        self._as_number()
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item(), specification) if specification else repr(self)
+
+    def __getattr__(self, name: str) -> Any:
+        if hasattr(np.ndarray, name) and not name.startswith("_"):
+            raise AttributeError(f"an array's .{name} is not supported in a model")
+        raise AttributeError(f"an array has no attribute '{name}'")
+
+
+class Traced(Array):
+    """An array in a model that is being compiled. It has a shape and a dtype, but no values."""
+
+    def __init__(self, node: Node) -> None:
+        self.shape, self.dtype = node.shape, node.dtype
+        self._trace, self._value = current_trace(), node
+
+    @property
+    def _node(self) -> Node:
+        if self._trace is not current_trace():
+            raise outlived()
+        return self._value
+
+    @_node.setter
+    def _node(self, node: Node) -> None:
+        self._value = node
+
+    def __repr__(self) -> str:
+        return f"<traced array {self.dtype}{list(self.shape)}>"
+
+
+class Alias(Traced):
+    """A view, through which a change in place reaches its base, and the other way.
+
+    `look` makes the view's value from the base's. `put`, given both, makes the base's new value.
+    """
+
+    def __init__(
+        self,
+        base: Array,
+        look: Callable[[Node], Node],
+        put: Callable[[Node, Node], Node],
+        steps: Shape,
+    ) -> None:
+        self._base, self._look, self._put, self._seen = base, look, put, base._node
+        self._steps = steps
+        super().__init__(look(self._seen))
+
+    @property
+    def _strides(self) -> Shape:
+        return self._steps
+
+    @property
+    def _node(self) -> Node:
+        if (now := self._base._node) is not self._seen:
+            self._seen, self._value = now, self._look(now)
+        return self._value
+
+    @_node.setter
+    def _node(self, node: Node) -> None:
+        self._base._node = self._put(self._base._node, node)
+
+
+def traced(value: Any) -> Any:
+    """A traced array for anything that NumPy would make an array of."""
+    if isinstance(value, Array):
+        return value
+    if isinstance(value, list | tuple) and holds_traced(value):
+        return TRACED["stack"](value)
+    return Traced(current_trace().constant(value))
+
+
+def holds_traced(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(holds_traced, value))
+    return isinstance(value, Array)
+
+
+def node_of(value: Any) -> Node:
+    node: Node = traced(value)._node
+    return node
+
+
+def stand_in(array: Any) -> Values:
+    """A NumPy array that takes no memory, for NumPy to check a shape or an index against."""
+    return np.broadcast_to(np.ones((), array.dtype), array.shape)
+
+
+def axes_of(axis: Any, ndim: int) -> tuple[int, ...]:
+    """One axis, several, or all for None, counted from 0."""
+    if axis is None:
+        return tuple(range(ndim))
+    given = [each.__index__() for each in (axis if isinstance(axis, tuple | list) else [axis])]
+    for each in given:
+        if not -ndim <= each < ndim:
+            raise np.exceptions.AxisError(each, ndim)
+    axes = tuple(each % ndim for each in given)
+    if len(set(axes)) < len(axes):
+        raise ValueError(f"an axis is repeated in {axis}")
+    return axes
+
+
+_signature_of = functools.cache(inspect.signature)
+
+
+def _call(key: str, name: str, arguments: Any, options: dict[str, Any]) -> Any:
+    signature = _signature_of(TRACED[key])
+    for option in options.keys() - signature.parameters:
+        raise unsupported(f"the argument '{option}' of {name}")
+    try:
+        signature.bind(*arguments, **options)
+    except TypeError:
+        raise unsupported(f"{name} with so many arguments", "pass options by name") from None
+    return TRACED[key](*arguments, **options)
+
+
+def _stored(result: Any, target: Any) -> Array:
+    if not isinstance(target, Array):
+        raise CompileError(
+            "a model cannot change a NumPy array in place",
+            hint="write a = a + b, or make the array with Device.resident",
+        )
+    if not np.can_cast(result.dtype, target.dtype, "same_kind"):
+        raise TypeError(f"cannot store {result.dtype} in place in an array of {target.dtype}")
+    target[...] = result
+    return target

@@ -1,0 +1,1 @@
+"""What the tiles run: two vertices, and the module that they import."""
