@@ -54,7 +54,7 @@ class Parameters:
         return model(**traced) if isinstance(traced, dict) else model(*traced)
 
     def checked(self, inputs: Any, is_stacked: bool) -> tuple[Shape, list[Values | None]]:
-        """The shape of the stack of batches, and each input as tiles take it; a resident as None."""
+        """The shape of the stack of batches, and each input as tiles take it, unless resident."""
         given = self._by_name(_normalised(inputs))
         if given.keys() != self._expected.keys():
             wanted, got = (", ".join(each) or "nothing" for each in (self._expected, given))

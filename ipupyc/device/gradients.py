@@ -103,7 +103,7 @@ def _scalar(result: Any, has_aux: bool) -> Node:
     return node
 
 
-def _backward(result: Node, starts: list[Node], recompute: bool) -> list[Traced]:
+def _backward(result: Node, starts: list[Node], recompute: bool) -> list[Any]:
     varying, tape = set(starts), []
     for node in nodes.in_order([result], min((each.serial for each in starts), default=0)):
         if node.dtype.kind == "f" and not varying.isdisjoint(node.inputs):

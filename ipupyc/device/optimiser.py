@@ -49,14 +49,14 @@ def _without_identity(node: Node) -> Node:
 
 
 def _folded(node: Node) -> Node:
-    """A view of weights stays a view, and nothing large is folded into more memory than it took."""
+    """Nothing large is folded into more memory than it took, so a view of weights stays one."""
     operands = [each.values for each in node.inputs if each.values is not None]
     if not operands or len(operands) < len(node.inputs):
         return node
     if node.kind in nodes.VIEWS:
-        if node.kind == "concatenate" or (number := node.inputs[0].number) is None:
-            return node
-        return _constant_like(node, np.asarray(number))
+        is_small = all(nodes.compact(each).size <= _SMALL for each in operands)
+        values = _viewed(node, operands[0]) if is_small else None
+        return node if values is None else _constant_like(node, values)
     if node.kind == "map":
         operands = [nodes.compact(each) for each in operands]
     shape = np.broadcast_shapes(*(e.shape for e in operands)) if node.kind == "map" else node.shape
@@ -68,6 +68,19 @@ def _folded(node: Node) -> Node:
         if exact is None or (node.dtype == INT and not (abs(exact) < 2**31).all()):
             return node  # What would fail on the tiles is left to do so.
         return _constant_like(node, np.asarray(exact).astype(node.dtype))
+
+
+def _viewed(node: Node, values: Values) -> Values | None:
+    match node.kind:
+        case "broadcast":
+            return values
+        case "transpose":
+            return values.transpose(node.detail)
+        case "slice":
+            return values[tuple(map(nodes.as_slice, node.detail))]
+        case "reshape" if node.size <= _SMALL or node.inputs[0].number is not None:
+            return values.reshape(node.shape)
+    return None
 
 
 def _evaluated(node: Node, operands: list[Values]) -> Values | None:

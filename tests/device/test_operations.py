@@ -75,9 +75,9 @@ SPECIAL = np.array(
 UNARY = """negative absolute sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos
 arctan sinh cosh tanh arcsinh arccosh arctanh sign floor ceil trunc rint square reciprocal isnan
 isinf isfinite logical_not nan_to_num""".split()
-BINARY = """add subtract multiply divide power floor_divide remainder maximum minimum fmax fmin hypot
-arctan2 logaddexp copysign heaviside less less_equal greater equal not_equal logical_and
-isclose""".split()
+BINARY = """add subtract multiply divide power floor_divide remainder maximum minimum fmax fmin
+hypot arctan2 logaddexp copysign heaviside less less_equal greater equal not_equal
+logical_and isclose""".split()
 
 
 @pytest.mark.parametrize("name", UNARY + BINARY)

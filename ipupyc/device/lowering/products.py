@@ -17,7 +17,9 @@ from ipupyc.device.lowering.views import View, walk
 from ipupyc.device.nodes import FLOAT, HALF, INT, DType, Reduction, Shape
 from ipupyc.graph.tensor import concatenate
 
-_CXX_NAMES = {FLOAT: "float", HALF: "half", INT: "int"}
+_NO_ROWS: dict[str, Any] = {
+    f"{dtype}_{role}": [] for dtype in (FLOAT, HALF, INT) for role in ("operands", "sums")
+}
 _GRAIN = 2**17
 
 
@@ -70,20 +72,19 @@ def _add_part(
         graph.set_tile_mapping(result[index % cuts[-1], *box[:rank]], tile)
     builder.steps.append(program.WriteUndef(result))
 
-    vertex = f"Product<{_CXX_NAMES[element]},{_CXX_NAMES[partial_type]}>"
+    operands_field, sums_field = f"{element}_operands", f"{partial_type}_sums"
     state_for = functools.cache(functools.partial(_state, left, right))
     for turn in zip(*(blocks.boxes(each, passes) for each in shares), strict=True):
         step = builder.new_compute_set(name)
         for index, (tile, box) in enumerate(zip(tiles, turn, strict=True)):
             if all(lengths := blocks.lengths_of(box)):
                 fields = state_for(lengths) | {
-                    "left": left.block(box),
-                    "right": right.block(box),
-                    "sums": result[index % cuts[-1], *box[:rank]].flatten(),
+                    operands_field: [left.block(box), right.block(box)],
+                    sums_field: [result[index % cuts[-1], *box[:rank]].flatten()],
                     "continues": int(box[-1].start > shares[index][-1].start),
                     "selects": int(selects),
                 }
-                builder.add_vertex(step, vertex, tile, fields)
+                builder.add_vertex(step, "Product", tile, fields)
 
     if are_final:
         return View.of(result[0])
@@ -95,7 +96,7 @@ def _state(left: View, right: View, lengths: Shape) -> dict[str, Any]:
     *left_stack, left_row, _, left_term = left.strides(lengths)
     *right_stack, _, right_column, right_term = right.strides(lengths)
     left_walk = walk(stack, left_stack)
-    return {
+    return _NO_ROWS | {
         "walks": np.array(left_walk + walk(stack, right_stack), INT),
         "right_walk": len(left_walk),
         "rows": rows,

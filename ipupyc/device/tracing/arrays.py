@@ -34,8 +34,11 @@ def unsupported(what: str, hint: str | None = None) -> CompileError:
     return CompileError(f"{what} is not supported in a model", hint=hint)
 
 
-def _method(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda self, *arguments, **keywords: function(self, *arguments, **keywords)
+def _methods(*functions: Any) -> list[Any]:
+    def method(function: Any) -> Any:
+        return lambda self, *arguments, **keywords: function(self, *arguments, **keywords)
+
+    return list(map(method, functions))
 
 
 class Array(NDArrayOperatorsMixin):
@@ -81,12 +84,12 @@ class Array(NDArrayOperatorsMixin):
     def mT(self) -> Any:
         return self.swapaxes(-1, -2)
 
-    all, any, argmax, argmin = map(_method, (np.all, np.any, np.argmax, np.argmin))
-    sum, prod, max, min = map(_method, (np.sum, np.prod, np.max, np.min))
-    mean, var, std, cumsum = map(_method, (np.mean, np.var, np.std, np.cumsum))
-    dot, round, copy, take = map(_method, (np.dot, np.round, np.copy, np.take))
-    ravel, squeeze, swapaxes = map(_method, (np.ravel, np.squeeze, np.swapaxes))
-    repeat, diagonal, trace = map(_method, (np.repeat, np.diagonal, np.trace))
+    all, any, argmax, argmin = _methods(np.all, np.any, np.argmax, np.argmin)
+    sum, prod, max, min = _methods(np.sum, np.prod, np.max, np.min)
+    mean, var, std, cumsum = _methods(np.mean, np.var, np.std, np.cumsum)
+    dot, round, copy, take = _methods(np.dot, np.round, np.copy, np.take)
+    ravel, squeeze, swapaxes = _methods(np.ravel, np.squeeze, np.swapaxes)
+    repeat, diagonal, trace = _methods(np.repeat, np.diagonal, np.trace)
 
     def reshape(self, *shape: Any, order: Any = "C") -> Any:
         return np.reshape(self, shape[0] if len(shape) == 1 else shape, order=order)

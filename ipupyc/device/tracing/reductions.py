@@ -41,7 +41,7 @@ def reduce(
     if name not in ("add", "multiply", "maximum", "minimum"):
         raise unsupported(f"numpy.{name}.reduce")
     if not a.size:
-        options = {"keepdims": keepdims} | ({} if initial is None else {"initial": initial})
+        options: Any = {"keepdims": keepdims} | ({} if initial is None else {"initial": initial})
         return traced(ufunc.reduce(np.empty(a.shape, a.dtype), axis, dtype, **options))
     result_type = ufunc.reduce(np.ones(1, a.dtype), dtype=dtype).dtype
     if dtype is not None or result_type == BOOL:

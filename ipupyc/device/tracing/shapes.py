@@ -22,18 +22,6 @@ from ipupyc.device.tracing.arrays import (
 )
 from ipupyc.graph import strides
 
-TRACED["shape"] = lambda a: a.shape
-TRACED["ndim"] = lambda a: a.ndim
-TRACED["size"] = lambda a, axis=None: np.size(stand_in(a), axis)
-TRACED["result_type"] = lambda *given: np.result_type(*(getattr(e, "dtype", e) for e in given))
-TRACED["matrix_transpose"] = lambda x: x.mT
-TRACED["copy"] = lambda a: Traced(a._node)
-TRACED["ravel"] = lambda a: reshape(a, -1)
-TRACED["squeeze"] = lambda a, axis=None: reshape(a, np.squeeze(stand_in(a), axis).shape)
-TRACED["expand_dims"] = lambda a, axis: reshape(a, np.expand_dims(stand_in(a), axis).shape)
-TRACED["atleast_1d"] = lambda a: _at_least(1, a)
-TRACED["atleast_2d"] = lambda a: _at_least(2, a)
-
 
 def _at_least(ndim: int, a: Any) -> Any:
     a = traced(a)
@@ -53,6 +41,19 @@ def reshape(a: Any, shape: Any, order: str = "C") -> Any:
     if steps is None:
         return Traced(reshaped(a._node, shape))
     return Alias(a, partial(reshaped, shape=shape), lambda _, new: reshaped(new, a.shape), steps)
+
+
+TRACED["shape"] = lambda a: a.shape
+TRACED["ndim"] = lambda a: a.ndim
+TRACED["size"] = lambda a, axis=None: np.size(stand_in(a), axis)
+TRACED["result_type"] = lambda *given: np.result_type(*(getattr(e, "dtype", e) for e in given))
+TRACED["matrix_transpose"] = lambda x: x.mT
+TRACED["copy"] = lambda a: Traced(a._node)
+TRACED["ravel"] = lambda a: reshape(a, -1)
+TRACED["squeeze"] = lambda a, axis=None: reshape(a, np.squeeze(stand_in(a), axis).shape)
+TRACED["expand_dims"] = lambda a, axis: reshape(a, np.expand_dims(stand_in(a), axis).shape)
+TRACED["atleast_1d"] = lambda a: _at_least(1, a)
+TRACED["atleast_2d"] = lambda a: _at_least(2, a)
 
 
 def _transposed(node: Node, order: Shape) -> Node:
@@ -251,12 +252,12 @@ def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
 
 @traces("tril")
 def tril(m: Any, k: int = 0) -> Any:
-    return np.where(np.tri(*m.shape[-2:], k=k, dtype=bool), m, m.dtype.type(0))
+    return np.where(np.tri(m.shape[-2], m.shape[-1], k, bool), m, m.dtype.type(0))
 
 
 @traces("triu")
 def triu(m: Any, k: int = 0) -> Any:
-    return np.where(np.tri(*m.shape[-2:], k=k - 1, dtype=bool), m.dtype.type(0), m)
+    return np.where(np.tri(m.shape[-2], m.shape[-1], k - 1, bool), m.dtype.type(0), m)
 
 
 @traces("diagonal")

@@ -17,45 +17,6 @@ from ipupyc.device.vertices import elementwise
 _WIDE_INT, _WIDE_FLOAT = np.dtype("int64"), np.dtype("float64")
 
 
-def _hypot(a: Any, b: Any) -> Any:
-    """The squares themselves could overflow."""
-    large, small = np.maximum(abs(a), abs(b)), np.minimum(abs(a), abs(b))
-    ratio = small / np.where((large == 0) | np.isinf(large), np.inf, large)
-    return np.where(np.isinf(a) | np.isinf(b), np.inf, large * np.sqrt(1 + ratio * ratio))
-
-
-# The ufuncs that have no opcode of their own.
-_COMPOSITES: dict[str, Callable[..., Any]] = {
-    "greater": lambda a, b: np.less(b, a),
-    "greater_equal": lambda a, b: np.less_equal(b, a),
-    "logical_and": lambda a, b: np.minimum(astype(a, BOOL), astype(b, BOOL)),
-    "logical_or": lambda a, b: np.maximum(astype(a, BOOL), astype(b, BOOL)),
-    "logical_xor": lambda a, b: astype(a, BOOL) != astype(b, BOOL),
-    "logical_not": lambda a: a == 0,
-    "isnan": lambda a: a != a,
-    "isinf": lambda a: abs(a) == np.inf,
-    "isfinite": lambda a: abs(a) < np.inf,
-    "positive": lambda a: a,
-    "conjugate": lambda a: a,
-    "fabs": abs,
-    "square": lambda a: a * a,
-    "reciprocal": lambda a: 1 / a,
-    "float_power": lambda a, b: astype(a, _WIDE_FLOAT) ** b,
-    "fmax": lambda a, b: np.where((a >= b) | (b != b), a, b),
-    "fmin": lambda a, b: np.where((a <= b) | (b != b), a, b),
-    "heaviside": lambda a, b: np.where(a == 0, b, np.maximum(np.sign(a), 0)),
-    "hypot": _hypot,
-    **dict.fromkeys(("deg2rad", "radians"), lambda a: a * (math.pi / 180)),
-    **dict.fromkeys(("rad2deg", "degrees"), lambda a: a * (180 / math.pi)),
-}
-_ON_BOOLS = {
-    "bitwise_and": "logical_and",
-    "bitwise_or": "logical_or",
-    "bitwise_xor": "logical_xor",
-    "invert": "logical_not",
-}
-
-
 def mapped(name: str, dtype: DType, *operands: Any) -> Any:
     inputs = [node_of(each) for each in operands]
     shapes = [each.shape for each in inputs]
@@ -172,3 +133,42 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = No
 @traces("isclose")
 def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
+
+
+def _hypot(a: Any, b: Any) -> Any:
+    """The squares themselves could overflow."""
+    large, small = np.maximum(abs(a), abs(b)), np.minimum(abs(a), abs(b))
+    ratio = small / np.where((large == 0) | np.isinf(large), np.inf, large)
+    return np.where(np.isinf(a) | np.isinf(b), np.inf, large * np.sqrt(1 + ratio * ratio))
+
+
+# The ufuncs that have no opcode of their own.
+_COMPOSITES: dict[str, Callable[..., Any]] = {
+    "greater": lambda a, b: np.less(b, a),
+    "greater_equal": lambda a, b: np.less_equal(b, a),
+    "logical_and": lambda a, b: np.minimum(astype(a, BOOL), astype(b, BOOL)),
+    "logical_or": lambda a, b: np.maximum(astype(a, BOOL), astype(b, BOOL)),
+    "logical_xor": lambda a, b: astype(a, BOOL) != astype(b, BOOL),
+    "logical_not": lambda a: a == 0,
+    "isnan": lambda a: a != a,
+    "isinf": lambda a: abs(a) == np.inf,
+    "isfinite": lambda a: abs(a) < np.inf,
+    "positive": lambda a: a,
+    "conjugate": lambda a: a,
+    "fabs": abs,
+    "square": lambda a: a * a,
+    "reciprocal": lambda a: 1 / a,
+    "float_power": lambda a, b: astype(a, _WIDE_FLOAT) ** b,
+    "fmax": lambda a, b: np.where((a >= b) | (b != b), a, b),
+    "fmin": lambda a, b: np.where((a <= b) | (b != b), a, b),
+    "heaviside": lambda a, b: np.where(a == 0, b, np.maximum(np.sign(a), 0)),
+    "hypot": _hypot,
+    **dict.fromkeys(("deg2rad", "radians"), lambda a: a * (math.pi / 180)),
+    **dict.fromkeys(("rad2deg", "degrees"), lambda a: a * (180 / math.pi)),
+}
+_ON_BOOLS = {
+    "bitwise_and": "logical_and",
+    "bitwise_or": "logical_or",
+    "bitwise_xor": "logical_xor",
+    "invert": "logical_not",
+}

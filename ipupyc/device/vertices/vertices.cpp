@@ -212,11 +212,16 @@ struct Map : Vertex {
   }
 };
 
-// A block of a stack of matrix products. A sum rounds to `Partial` after every four terms.
-template <class Element, class Partial>
+// A block of a stack of matrix products. A sum rounds to its type after every four terms.
 struct Product : Vertex {
-  Input<Vector<Element>> left, right;
-  InOut<Vector<Partial>> sums;
+  // One of these three has two rows, the left operand and the right.
+  Vector<Input<Vector<float>>> float32_operands;
+  Vector<Input<Vector<half>>> float16_operands;
+  Vector<Input<Vector<int>>> int32_operands;
+  // One of these three has a row.
+  Vector<InOut<Vector<float>>> float32_sums;
+  Vector<InOut<Vector<half>>> float16_sums;
+  Vector<InOut<Vector<int>>> int32_sums;
 
   // Two walks over the stack: that of `left`, and at `right_walk` that of `right`.
   Vector<int> walks;
@@ -226,17 +231,19 @@ struct Product : Vertex {
   int selects;    // Whether a zero in `left` leaves its term out, even an infinity or a NaN.
 
   void compute() {
-    #pragma IPUpy_start [left, right, sums, walks, right_walk, rows, depth, columns, \
+    #pragma IPUpy_start [float32_operands, float16_operands, int32_operands, \
+                         float32_sums, float16_sums, int32_sums, \
+                         walks, right_walk, rows, depth, columns, \
                          left_row, left_term, right_term, right_column, continues, selects]
     from elementwise import offset_at
 
-    def add_one_term(z, x, y):
+    def add_one_term(left, right, sums, z, x, y):
         a = left[x]
         if a != 0 or not selects:
             for j in range(columns):
                 sums[z + j] += a * right[y + j * right_column]
 
-    def add_four_terms(z, x, y0):
+    def add_four_terms(left, right, sums, z, x, y0):
         a0, a1 = left[x], left[x + left_term]
         a2, a3 = left[x + 2 * left_term], left[x + 3 * left_term]
         y1, y2, y3 = y0 + right_term, y0 + 2 * right_term, y0 + 3 * right_term
@@ -250,26 +257,29 @@ struct Product : Vertex {
                 sums[z + j] += (a0 * right[y0 + at] + a1 * right[y1 + at]
                                 + a2 * right[y2 + at] + a3 * right[y3 + at])
 
-    def run():
+    def multiply(left, right, sums):
         if not continues:
             for i in range(len(sums)):
                 sums[i] = 0
-        fours = 0 if selects else depth // 4
+        in_fours = 0 if selects else depth - depth % 4
         for matrix in range(len(sums) // (rows * columns)):
             corner, y = offset_at(walks, 0, matrix), offset_at(walks, right_walk, matrix)
             for row in range(rows):
                 z, x = (matrix * rows + row) * columns, corner + row * left_row
-                for four in range(fours):
-                    add_four_terms(z, x + 4 * four * left_term, y + 4 * four * right_term)
-                for term in range(4 * fours, depth):
-                    add_one_term(z, x + term * left_term, y + term * right_term)
+                for term in range(0, in_fours, 4):
+                    add_four_terms(left, right, sums, z, x + term * left_term, y + term * right_term)
+                for term in range(in_fours, depth):
+                    add_one_term(left, right, sums, z, x + term * left_term, y + term * right_term)
 
-    run()
+    # Each call gets native code for its own types.
+    if len(float32_operands):
+        multiply(float32_operands[0], float32_operands[1], float32_sums[0])
+    elif len(int32_operands):
+        multiply(int32_operands[0], int32_operands[1], int32_sums[0])
+    elif len(float32_sums):
+        multiply(float16_operands[0], float16_operands[1], float32_sums[0])
+    else:
+        multiply(float16_operands[0], float16_operands[1], float16_sums[0])
     #pragma IPUpy_end
   }
 };
-
-template struct Product<float, float>;
-template struct Product<half, float>;
-template struct Product<half, half>;
-template struct Product<int, int>;
