@@ -19,7 +19,8 @@ from ipupyc.host.engine import Engine
 from ipupyc.targets import KIB, Target, format_size
 
 # What is left free on each tile for the vertices' Python.
-_PYTHON_BYTES = 16 * KIB
+_PYTHON_BYTES = 40 * KIB
+_LEAST_TILE_MEMORY = 64 * KIB
 # Only to give advice, no plan is made for more tiles than this.
 _MOST_TILES_TRIED = 8192
 _AMPLE_PROPORTION = 0.25
@@ -70,6 +71,9 @@ class Fit(NamedTuple):
 
 
 def fit(computation: Computation, options: Options) -> Fit:
+    if options.chip.tile_memory < _LEAST_TILE_MEMORY:
+        has, needs = map(format_size, (options.chip.tile_memory, _LEAST_TILE_MEMORY))
+        raise TileMemoryError(f"a model needs tiles of at least {needs}, but these have {has}")
     peak_bytes = computation.peak_bytes()
     usable_bytes = options.chip.num_tiles * (options.chip.tile_memory - _PYTHON_BYTES)
     least = max(math.ceil(peak_bytes / usable_bytes), 1)

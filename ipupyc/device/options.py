@@ -12,7 +12,6 @@ from ipupyc.host.capacity import thread_count
 from ipupyc.targets import Target
 
 MOST_IPUS = 64
-_LEAST_TILE_MEMORY = 32 * 1024
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,6 @@ class Options:
         for name in ("enable_half_partials", "compile_only"):
             if getattr(self, name) not in (False, True):
                 raise GraphError(f"{name} is True or False, not {getattr(self, name)!r}")
-        if self.chip.tile_memory < _LEAST_TILE_MEMORY:
-            raise GraphError(f"a model needs tiles of at least {_LEAST_TILE_MEMORY:,} bytes")
         thread_count(self.threads, self.chip.num_tiles)
 
     def target(self, num_ipus: int) -> Target:

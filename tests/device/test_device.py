@@ -12,6 +12,7 @@ import pytest
 
 import ipupyc
 from ipupyc import Device
+from ipupyc.device import fitting
 
 SMALL = {"tiles_per_ipu": 8, "tile_memory": 128 * 1024, "threads": 1}
 random = np.random.default_rng(0)
@@ -128,12 +129,30 @@ def test_a_model_takes_the_ipus_that_it_needs():
         assert device.get_ipu_count() == 1
         compiled = device.compile_model(lambda x: x @ w, (x,))
         np.testing.assert_allclose(compiled(x), x @ w, atol=1e-5)
-        assert device.get_ipu_count() == compiled.plan.num_ipus == 3
-    for count in 1, 2:
-        with pytest.raises(ipupyc.TileMemoryError, match="try num_ipus=3, where it fits"):
+        assert device.get_ipu_count() == compiled.plan.num_ipus == 4
+    for count in 1, 3:
+        with pytest.raises(ipupyc.TileMemoryError, match="try num_ipus=4, where it fits"):
             run(lambda x: x @ w, x, num_ipus=count)
     with pytest.raises(ipupyc.TileMemoryError, match="up to 64; .*smaller batch\n.*3.6 TiB"):
         Device().compile_model(lambda x: x[:, None] * x, np.zeros(10**6))
+
+
+def test_a_full_tile_has_room_for_the_vertices_python(monkeypatch):
+    def model(x, n):
+        h = np.tanh(x @ x.T) / x.sum()
+        return np.exp(h) ** h + np.log(h) + np.sin(h) + np.floor(h), x[n], n @ n, x.astype("f2") > 0
+
+    def engine_with_no_room_to_spare(graph, programs, threads):
+        spare = graph.target.tile_memory - fitting._PYTHON_BYTES - plan.max_tile_bytes
+        graph.set_tile_mapping(graph.add_variable("uint8", spare), 0)
+        return ipupyc.Engine(graph, programs, threads=threads)
+
+    inputs, options = (np.ones((2, 2)), np.arange(2)), {"tiles_per_ipu": 1, "tile_memory": 65536}
+    expected, plan = run(model, *inputs, **options)
+    monkeypatch.setattr(fitting, "Engine", engine_with_no_room_to_spare)
+    np.testing.assert_equal(run(model, *inputs, **options)[0], expected)
+    with pytest.raises(ipupyc.TileMemoryError, match="at least 64 KiB, but these have 32 KiB"):
+        Device(target="epiphany3").compile_model(model, inputs)
 
 
 def test_optimising_folds_constants_and_fuses_steps(device):
@@ -221,7 +240,6 @@ def test_info():
         ({"memory_proportion": 60}, "at most 1, not 60"),
         ({"memory_proportion": float("nan")}, "above 0"),
         ({"compile_only": "no"}, "True or False"),
-        ({"tile_memory": 16384}, "at least 32,768 bytes"),
     ],
 )
 def test_wrong_options(options, message):
