@@ -131,7 +131,7 @@ def _count_that_fits(
 def _attempt(computation: Computation, options: Options, num_ipus: int, peak_bytes: int) -> Fit:
     target = options.target(num_ipus)
     room_bytes = target.tile_memory - _PYTHON_BYTES
-    step_bytes = (room_bytes - peak_bytes // target.num_tiles) * 2 // 3
+    step_bytes = (room_bytes - peak_bytes // target.num_tiles) // 2
     product_bytes = min(int(options.memory_proportion * target.tile_memory), step_bytes)
     builder = Builder(target, step_bytes, product_bytes, options.enable_half_partials)
     programs = Lowerer(computation, builder).programs

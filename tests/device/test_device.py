@@ -124,7 +124,7 @@ def test_compile_only_plans_without_tiles(monkeypatch):
 
 
 def test_a_model_takes_the_ipus_that_it_needs():
-    w, x = weights(700, 800), weights(2, 700)
+    w, x = weights(700, 780), weights(2, 700)
     with Device(**SMALL) as device:
         assert device.get_ipu_count() == 1
         compiled = device.compile_model(lambda x: x @ w, (x,))
