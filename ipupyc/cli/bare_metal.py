@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
 import click
@@ -10,6 +11,7 @@ from ipupyc.cli.outputs import Output
 from ipupyc.diagnostics import GraphError
 from ipupyc.host.settings import RunSettings
 from ipupyc.targets import BARE_METAL, Target
+from ipupyc.toolchain.files import Snapshot
 
 
 def build(
@@ -29,6 +31,19 @@ def build(
     image.lay_out(target.tile_memory)
     modules = [module.path for name, module in image.modules.items() if name != "__main__"]
     output.write(image.elf.content, inputs, modules)
+
+
+def write_ir(inputs: Sequence[str], output: Output, include_paths: Sequence[str]) -> None:
+    from ipupyc.metal.listing import kernels_as_ir, program_as_ir
+
+    files = Snapshot(os.getcwd())
+    if not any(path.lower().endswith(".py") for path in inputs):
+        text = kernels_as_ir(inputs, include_paths, files)
+    elif len(inputs) == 1:
+        text = program_as_ir(inputs[0])
+    else:
+        raise click.UsageError("give one Python program, or else only C++ sources")
+    output.write(text.encode(), inputs, list(files.found()))
 
 
 def run(

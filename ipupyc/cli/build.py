@@ -170,7 +170,10 @@ def command(
             raise click.UsageError(
                 f"a build for {BARE_METAL} gives an image, or with --emit-llvm IR"
             )
-        bare_metal.build(inputs, output, options.include_paths, tile_memory)
+        if as_llvm:
+            bare_metal.write_ir(inputs, output, options.include_paths)
+        else:
+            bare_metal.build(inputs, output, options.include_paths, tile_memory)
         return
     if tile_memory is not None:
         raise click.UsageError(f"only a build for {BARE_METAL} depends on --tile-memory")

@@ -86,6 +86,7 @@ class Body:
         self.own_scope = self.scope = Scope(definition, signature.variables, Exit(self.label(), 0))
         self.on_escape = self.label()
         self.guards: list[Guard] = []
+        self.attributes: list[str] = []  # Those that its body turns out to need.
 
     # Control flow
 

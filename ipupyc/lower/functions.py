@@ -16,7 +16,12 @@ class FunctionWriter(Statements):
         """Lower the function as it was written."""
         definition = self.scope.definition
         if definition.traits.assembly:
-            self._assemble(definition.traits.assembly)
+            text = self._assembly(definition.traits.assembly)
+            if self.program.machine.triple:
+                self._leave_to_assembler(text)
+                return
+            self.ir.do(f'call void asm sideeffect {quoted(text.replace("$", "$$"))}, ""()')
+            self.ir.terminate("unreachable")
         else:
             names = self.scope.names
             names.update(
@@ -29,7 +34,8 @@ class FunctionWriter(Statements):
             if self.is_reachable and self.signature.result not in (VOID, None):
                 raise SubsetError("this function can reach its end without `return`")
             self.give(Constant(None))
-        self._finish(definition.traits.attributes, is_public=definition.traits.symbol is not None)
+        attributes = definition.traits.attributes + self.attributes
+        self._finish(attributes, is_public=definition.traits.symbol is not None)
 
     def write_adapter(self) -> None:
         """Write what a pointer to the function points at.
@@ -58,13 +64,20 @@ class FunctionWriter(Statements):
         types = self.signature.parameters.values()
         return [Operand(stored, f"%a{index}") for index, stored in enumerate(types)]
 
-    def _assemble(self, texts: dict[str, str]) -> None:
+    def _assembly(self, texts: dict[str, str]) -> str:
         architecture = self.program.machine.architecture
         if architecture not in texts:
             raise SubsetError(f"this function has no assembly for {architecture}")
-        text = quoted(texts[architecture].replace("$", "$$"))
-        self.ir.do(f'call void asm sideeffect {text}, ""()')
-        self.ir.terminate("unreachable")
+        return texts[architecture]
+
+    def _leave_to_assembler(self, text: str) -> None:
+        """llvmlite assembles only for the host."""
+        own, name = self.signature, self.signature.name[1:]
+        self.program.module.declare(
+            own.name, own.returned, [each.llvm for each in own.parameters.values()]
+        )
+        self.program.assembly += f".globl {name}\n.hidden {name}\n.p2align 2\n{name}:\n"
+        self.program.assembly += f".cfi_startproc\n{text}\n.cfi_endproc\n"
 
     def _finish(self, attributes: list[str], is_public: bool) -> None:
         own = self.signature

@@ -164,6 +164,11 @@ def _len(body: Calls, term: Term) -> Term:
     return Constant(len(body.unpack(term)))
 
 
+@_lowers(subset.architecture)
+def _architecture(body: Calls) -> Term:
+    return Constant(body.program.machine.architecture)
+
+
 @_lowers(subset.size_of)
 def _size_of(body: Calls, annotation: Term) -> Term:
     stored = body.resolve(annotation)
@@ -296,6 +301,7 @@ def _stack_pointer(body: Calls) -> Term:
 
 @_lowers(subset.spill_registers)
 def _spill_registers(body: Calls) -> Term:
+    body.attributes.append('"disable-tail-calls"="true"')  # One would give the frame up.
     return body.intrinsic("eh.unwind.init", VOID)
 
 

@@ -53,6 +53,7 @@ class Program:
         self.module = Module(loader.root)
         if machine.has_global_ambient:
             self.module.definitions.append(f"{GLOBAL_AMBIENT} = internal global ptr null")
+        self.assembly = ""  # For another machine than this: what its assembler must add.
         self.data = Data(self)
         self._definitions: dict[FunctionType, Definition] = {}
         self._signatures: dict[object, Signature] = {}

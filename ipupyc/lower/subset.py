@@ -228,6 +228,10 @@ def view(cls: type[T], value: object) -> T:
     """`cast`, for a class that is held in a parameter."""
 
 
+def architecture() -> str:
+    """The name of what is being built for, such as `aarch64`. It is a constant."""
+
+
 def size_of(annotation: object) -> int:
     """The bytes that a type takes; for a struct, its own up to its tail."""
 

@@ -39,7 +39,7 @@ _PAGE = 4096
 _RAM, _SERIAL_PORT, _INTERRUPTS = 0x8000_0000, 0x1000_0000, 0x02F0_0000
 _MOST_RAM_BYTES = 1024 * _MIB
 _DEVICE_TREE_BYTES = 4 * _MIB  # QEMU puts one at the end.
-_TRAP_HANDLER, _HART_TABLE, _SHARED_LIBRARY = 0x400, 0x800, 0x2000
+_TRAP_HANDLER, _HART_TABLE, _SHARED_CONSTANTS = 0x400, 0x800, 0x2000
 _LEAST_SCRATCH_BYTES, _MOST_SCRATCH_BYTES = 2 * _MIB, 256 * _MIB
 
 _IS_VALID, _IS_USABLE_PAGE = 0x01, 0xCF
@@ -102,7 +102,7 @@ class Memory:
 class Board:
     """Loads a copy of the image for each tile. Its harts run from `switch_on` to `switch_off`."""
 
-    def __init__(self, image: Image, target: Target, layout: Layout, shares_bytecode: bool) -> None:
+    def __init__(self, image: Image, target: Target, layout: Layout) -> None:
         self._emulator = find_emulator()
         wanted_bytes = min(4 * target.tile_memory, _MOST_SCRATCH_BYTES)
         self.scratch_bytes = max(wanted_bytes, _LEAST_SCRATCH_BYTES)
@@ -110,10 +110,10 @@ class Board:
             metal.DESK: _PAGE + metal.LOG_BYTES,
             metal.CODE - layout.stack_bytes: target.tile_memory,
             metal.SCRATCH: self.scratch_bytes,
-            metal.SHARED_BYTECODE: metal.SHARED_BYTECODE_BYTES * shares_bytecode,
+            metal.SHARED_BYTECODE: metal.SHARED_BYTECODE_BYTES * image.facts.is_whole,
         }
         block_bytes = Memory(mmap.mmap(-1, 1), 0, regions).end
-        first_block = _SHARED_LIBRARY + _whole_pages(image.shared_bytes)
+        first_block = _SHARED_CONSTANTS + _whole_pages(image.shared_bytes)
         ram_bytes = first_block + target.num_tiles * block_bytes + _DEVICE_TREE_BYTES
         if ram_bytes > _MOST_RAM_BYTES or target.num_tiles > MOST_TILES:
             raise TileMemoryError(
@@ -133,10 +133,10 @@ class Board:
 
     def _load(self, image: Image) -> None:
         for tile, memory in enumerate(self.memories):
-            memory.share(metal.SHARED_LIBRARY, image.shared_bytes, _SHARED_LIBRARY)
+            memory.share(metal.SHARED_CONSTANTS, image.shared_bytes, _SHARED_CONSTANTS)
             memory.write_page_tables()
             for section in image.elf.sections.values():
-                if section.is_loaded and (tile == 0 or section.address != metal.SHARED_LIBRARY):
+                if section.is_loaded and (tile == 0 or section.address != metal.SHARED_CONSTANTS):
                     memory.write(section.address, section.content)
             row = _TRANSLATES | (_RAM + memory.start) // _PAGE, _RAM + memory.locate(metal.DESK)
             struct.pack_into("<II", self._ram, _HART_TABLE + 8 * tile, *row)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 MAGIC = b"\x7fELF"
 
 _HEADER = struct.Struct("<24xI4xI12xHH")
-_SECTION = struct.Struct("<I4xIIII16x")
+_SECTION = struct.Struct("<6I16x")
 _SYMBOL = struct.Struct("<IIIB3x")
 _FLAGS_OFFSET = 8
-_IS_LOADED, _IS_FUNCTION = 2, 2
+_IS_LOADED, _IS_FUNCTION, _IS_ALL_ZEROS = 2, 2, 8
 
 
 class Section(NamedTuple):
@@ -36,11 +36,12 @@ class Elf:
         self.content = content
         self.entry, table, count, names_index = _HEADER.unpack_from(content)
         headers = range(table, table + count * _SECTION.size, _SECTION.size)
-        names = content[_SECTION.unpack_from(content, headers[names_index])[3] :]
+        names = content[_SECTION.unpack_from(content, headers[names_index])[4] :]
         self.sections: dict[str, Section] = {}
         for header in headers:
-            name, flags, address, at, size = _SECTION.unpack_from(content, header)
-            section = Section(address, content[at : at + size], flags & _IS_LOADED != 0, header)
+            name, kind, flags, address, at, size = _SECTION.unpack_from(content, header)
+            stored = b"" if kind == _IS_ALL_ZEROS else content[at : at + size]
+            section = Section(address, stored, flags & _IS_LOADED != 0, header)
             self.sections[_name(names, name)] = section
 
     def without_loading(self, name: str) -> bytes:

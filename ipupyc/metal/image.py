@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ipupyc.diagnostics import CompileError, TileMemoryError
 from ipupyc.metal.elf import Elf
 from ipupyc.metal.objects import Facts
-from ipupyc.protocol.metal import CODE, SHARED_LIBRARY
+from ipupyc.protocol.metal import CODE
 from ipupyc.targets import KIB, format_size
 from ipupyc.toolchain.description import Module
 
@@ -57,7 +57,7 @@ class Image:
 
     @property
     def shared_bytes(self) -> int:
-        """Of the library's code and tables, which lie outside the tiles."""
+        """Of constants that lie outside the tiles."""
         return len(self.elf.sections[".shared"].content) if ".shared" in self.elf.sections else 0
 
     def lay_out(self, tile_memory: int) -> Layout:
@@ -73,7 +73,7 @@ class Image:
         """The bytes that each source file's functions take, and the data's, largest first."""
         sizes: Counter[str] = Counter()
         for symbol in self.elf.symbols.values():
-            if symbol.is_function and "." in symbol.name and symbol.address < SHARED_LIBRARY:
+            if symbol.is_function and "." in symbol.name:
                 sizes[f"code from {symbol.name.partition('.')[0]}.py"] += symbol.size_bytes
         code_bytes = len(self.elf.sections[".text"].content)
         sizes["the C library, and code that functions share"] = code_bytes - sizes.total()

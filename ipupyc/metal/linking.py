@@ -15,7 +15,7 @@ from ipupyc.metal.elf import Elf
 from ipupyc.metal.image import Image, as_item, describe, name_of
 from ipupyc.metal.instructions import encoded, image_routines
 from ipupyc.metal.tools import find_linker
-from ipupyc.protocol.metal import CODE, HOST_DATA, SHARED_LIBRARY
+from ipupyc.protocol.metal import CODE, HOST_DATA, SHARED_CONSTANTS
 from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.embedding import embed_imports
 from ipupyc.toolchain.files import Snapshot, printable_path
@@ -33,19 +33,21 @@ SECTIONS {{
   .rodata : ALIGN(8) {{
     __global_pointer$ = . + 0x800;
     *(.sdata .sdata.* .sbss .sbss.* .data .data.* .bss .bss.*)
-    *(.srodata .srodata.* .rodata .rodata.*)
-    . = ALIGN(4);
+    {own_constants}
+  }}
+  .program : ALIGN(4) {{
     ipupyc_program = .;
     {program}
     . = ALIGN(8);
   }}
   ipupyc_end = .;
   .ipupyc.host {host:#x} : {{ KEEP(*(.ipupyc.host)) }}
-  .shared {shared:#x} : {{ *(.shared.text) *(.shared.data) }}
+  .shared {shared:#x} : {{ {shared_constants} }}
   .ipupyc 0 (INFO) : {{ {description} }}
   /DISCARD/ : {{ *(.eh_frame .comment) }}
 }}
 """
+_CONSTANTS = "*(.srodata .srodata.* .rodata .rodata.*)"
 
 
 def build_image(path: str, include_paths: Sequence[str]) -> Image:
@@ -70,9 +72,11 @@ def link(interpreter: objects.Code, modules: Sequence[Module], program: bytes = 
         code=CODE,
         routines=_routines(),
         program=_words(program),
+        own_constants="" if interpreter.facts.is_whole else _CONSTANTS,
+        shared_constants=_CONSTANTS if interpreter.facts.is_whole else "",
         description=_words(describe(interpreter.facts, modules)),
         host=HOST_DATA,
-        shared=SHARED_LIBRARY,
+        shared=SHARED_CONSTANTS,
     )
     inputs = {
         "image.ld": script.encode(),

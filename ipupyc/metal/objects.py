@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ipupyc import paths
-from ipupyc.metal.placing import share_library
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
 
@@ -28,10 +28,11 @@ class Facts(NamedTuple):
     least_stack_bytes: int = 8192
     stack_margin_bytes: int = 3584  # For what runs after the last check of the stack.
     least_arena_bytes: int = 16384
+    is_whole: bool = False  # Its constants, and the library's bytecode, lie in shared memory.
 
 
 class Code(NamedTuple):
-    """An object file."""
+    """An object file, or IR."""
 
     content: bytes
     facts: Facts
@@ -41,24 +42,43 @@ def whole_interpreter() -> Code:
     return cached("interpreter", _compile_interpreter, "the interpreter for riscv32")
 
 
+def whole_interpreter_as_ir() -> Code:
+    return cached("interpreter's IR", _lower_interpreter, "the interpreter for riscv32")
+
+
 def c_library() -> bytes:
     return cached("library", _compile_library, "the port to riscv32").content
 
 
 def cached(name: str, make: Callable[[], Code], title: str) -> Code:
     """What `make` gives, which is run in a child process unless the cache has its result."""
-    entry = Entry("metal", digest(fingerprint.of_bare_metal(), name))
-    if (stored := entry.read()) is None:
+    entry = _entry(name)
+    if (code := _read(entry)) is None:
         from ipupyc.toolchain.runtime_build import in_children, progress_display
 
         entry.require_writable()
-        with progress_display(title) as show, entry.lock():
-            if (stored := entry.read()) is None:
-                show("generating machine code")
-                (code,) = in_children([make])
-                entry.write(stored := json.dumps(code.facts).encode() + b"\0" + code.content)
-    facts, _, content = stored.partition(b"\0")
-    return Code(content, Facts(*json.loads(facts)))
+        with progress_display(title) as show:
+            show("generating code")
+            (code,) = in_children([partial(_cached_quietly, name, make)])
+    return code
+
+
+def _cached_quietly(name: str, make: Callable[[], Code]) -> Code:
+    entry = _entry(name)
+    with entry.lock():
+        if (code := _read(entry)) is None:
+            code = make()
+            entry.write(json.dumps(code.facts).encode() + b"\0" + code.content)
+    return code
+
+
+def _entry(name: str) -> Entry:
+    return Entry("metal", digest(fingerprint.of_bare_metal(), name))
+
+
+def _read(entry: Entry) -> Code | None:
+    facts, _, content = (entry.read() or b"").partition(b"\0")
+    return Code(content, Facts(*json.loads(facts))) if facts else None
 
 
 def modules_in(*folders: str) -> list[str]:
@@ -77,8 +97,7 @@ def offsets_in(program: Program) -> Offsets:
     }
 
 
-def lower_interpreter() -> tuple[str, Offsets]:
-    """The IR of the whole VM and its port."""
+def _lower_interpreter() -> Code:
     from ipupyc.lower.loader import Loader
     from ipupyc.lower.machine import RISCV32
     from ipupyc.lower.program import Program
@@ -87,16 +106,15 @@ def lower_interpreter() -> tuple[str, Offsets]:
     unwanted = "vm.native.", "metal.libc."
     loader.load([name for name in modules_in("vm", "metal") if not name.startswith(unwanted)])
     program = Program(loader, RISCV32._replace(has_global_ambient=True))
-    ir = program.lower(["start"])
-    modules = loader.sources["vm.image.natives"].lookup("BuiltinModule").ALL
-    return share_library(ir, list(modules)), offsets_in(program)
+    ir = program.lower(["start", "ipupyc_run_block_v1"])
+    return Code(ir.encode(), Facts(offsets_in(program), is_whole=True))
 
 
 def _compile_interpreter() -> Code:
     from ipupyc.lower.machine import RISCV32, emit_object
 
-    ir, offsets = lower_interpreter()
-    return Code(emit_object(ir, machine=RISCV32), Facts(offsets))
+    lowered = _cached_quietly("interpreter's IR", _lower_interpreter)
+    return Code(emit_object(lowered.content.decode(), machine=RISCV32), lowered.facts)
 
 
 def _compile_library() -> Code:

@@ -66,12 +66,12 @@ class Run:
             ModuleFinder(folders, image.modules), self._printer, sources
         )
         self._input = Input(monitor.read_input, target.tile_memory)
-        services = Services(image, monitor, self._input, arguments)
+        services = Services(image, monitor, self._input, arguments, settings.shares_bytecode)
         if (data := settings.data) is not None:
             shares = (data.content[start:end] for start, end in data.shares(target))
             services.data_shares = [share.decode() if data.is_text else share for share in shares]
 
-        self._board = Board(image, target, layout, settings.shares_bytecode)
+        self._board = Board(image, target, layout)
         self._office = Office(target.num_tiles)
         self._to_wake: list[int] = []
         self.servers = []

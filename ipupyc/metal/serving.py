@@ -20,7 +20,16 @@ from ipupyc.metal.image import Image, name_of
 from ipupyc.metal.post import Post
 from ipupyc.metal.reading import Input
 from ipupyc.protocol import ModuleKind, Op, Wait
-from ipupyc.protocol.metal import CODE, IS_LINE, IS_TEXT, OP_POSITION, Detail, Limit, Request
+from ipupyc.protocol.metal import (
+    CODE,
+    IS_LINE,
+    IS_SHARED,
+    IS_TEXT,
+    OP_POSITION,
+    Detail,
+    Limit,
+    Request,
+)
 
 _STDERR = 2
 _PRINTED_BYTES = 64 * 2**10  # After so much text, a tile ends its superstep at the end of a line.
@@ -60,14 +69,27 @@ def handles(request: int) -> Callable[[Handler], Handler]:
 class Services:
     """What the servers of one run share."""
 
-    def __init__(self, image: Image, monitor: Monitor, source: Input, arguments: list[str]) -> None:
+    def __init__(
+        self,
+        image: Image,
+        monitor: Monitor,
+        source: Input,
+        arguments: list[str],
+        shares_bytecode: bool,
+    ) -> None:
         self.image = image
         self.monitor = monitor
         self.input = source
         self.arguments = arguments
         self.data_shares: list[str | bytes] = []
         self.units = {name_of(each.unit): each.unit for each in image.modules.values()}
+        self._in_the_tile = set() if shares_bytecode else set(self.units)
         self.started = time.monotonic_ns()
+
+    def give_unit(self, core: Core, kind: int, unit: bytes) -> None:
+        """The library's are always loaded into shared memory."""
+        self.units[name := name_of(unit)] = unit
+        core.answer(kind + IS_SHARED * (name not in self._in_the_tile), [name + unit])
 
 
 class Server:
@@ -165,14 +187,16 @@ class Server:
     def _import(self, record: Record) -> None:
         kind, data = self.services.monitor.find_module(self.core.inspector.string(record.first))
         if kind in (ModuleKind.MODULE, ModuleKind.PACKAGE):
-            self.services.units[name := name_of(data)] = data
-            data = name + data
-        self.core.answer(kind, [data])
+            self.services.give_unit(self.core, kind, data)
+        else:
+            self.core.answer(kind, [data])
 
     @handles(Request.UNIT)
     def _find_unit(self, record: Record) -> None:
-        unit = self.services.units.get(record.data, b"")
-        self.core.answer(ModuleKind.MODULE if unit else ModuleKind.MISSING, [record.data + unit])
+        if unit := self.services.units.get(record.data):
+            self.services.give_unit(self.core, ModuleKind.MODULE, unit)
+        else:
+            self.core.answer(ModuleKind.MISSING, [b""])
 
     @handles(Request.ARGUMENTS)
     def _give_arguments(self, record: Record) -> None:

@@ -9,7 +9,7 @@ LOG_BYTES = 0xD000
 CODE = 0x10_0000  # The stack ends here.
 SCRATCH = 0x5000_0000
 HOST_DATA = 0x4000_0000  # No tile can reach it.
-SHARED_LIBRARY = 0x6800_0000  # One copy serves every tile.
+SHARED_CONSTANTS = 0x6800_0000  # One copy serves every tile.
 SHARED_BYTECODE = 0x7000_0000
 SHARED_BYTECODE_BYTES = 4 << 20
 
@@ -42,6 +42,7 @@ class Request(IntEnum):
 FIRST_QUESTION = Request.END
 OP_POSITION = 4
 IS_TEXT, IS_LINE = 1, 2
+IS_SHARED = 8  # Added to a ModuleKind: load the unit into shared memory.
 
 
 class Detail(IntEnum):

@@ -43,10 +43,8 @@ def of_runtime() -> str:
 @cache
 def of_bare_metal() -> str:
     """Changes when an object file for a bare-metal image could."""
-    choices = [
-        (paths.PACKAGE / "metal" / name).read_bytes() for name in ("objects.py", "placing.py")
-    ]
-    return digest(of_runtime(), _of_folder(paths.RUNTIME / "metal"), *choices)
+    recipe = (paths.PACKAGE / "metal" / "objects.py").read_bytes()
+    return digest(of_runtime(), _of_folder(paths.RUNTIME / "metal"), recipe)
 
 
 @cache

@@ -7,36 +7,33 @@ A kernel is a block's entry point with its bytecode as read-only data. The struc
 from __future__ import annotations
 
 import re
-import struct
 import sys
 
 from llvmlite import binding, ir
 
 from ipupyc.diagnostics import CompileError
 from ipupyc.extract.blocks import Kernel
-from ipupyc.lower.machine import emit_object, optimised_module
+from ipupyc.lower.machine import HOST, Machine, emit_object, optimised_module
 
 _OPTIMISATION = 1
 _POINTER = ir.PointerType()
-_SIZE = ir.IntType(8 * struct.calcsize("N"))
 _STATUS = ir.IntType(32)
-_KERNEL = ir.LiteralStructType([_POINTER, _SIZE, _POINTER, _POINTER])
 _DESCRIPTOR = re.compile(rb"\x7fipupyc:block:1\0(.{8})((?:[0-5][?a-zA-Z])*)\0", re.DOTALL)
 
 
 def generate_kernels(kernels: list[Kernel]) -> bytes:
     """One object file with all the kernels."""
-    return emit_object(_kernels_ir(kernels), _OPTIMISATION)
+    return emit_object(kernels_ir(kernels), _OPTIMISATION)
 
 
 def kernels_as_assembly(kernels: list[Kernel]) -> str:
-    machine, module = optimised_module(_kernels_ir(kernels), _OPTIMISATION)
+    machine, module = optimised_module(kernels_ir(kernels), _OPTIMISATION)
     return str(machine.emit_assembly(module))
 
 
 def kernels_as_ir(kernels: list[Kernel], others: list[str]) -> str:
     """One LLVM module, of the kernels and some other modules."""
-    _, module = optimised_module(_kernels_ir(kernels), _OPTIMISATION)
+    _, module = optimised_module(kernels_ir(kernels), _OPTIMISATION)
     try:
         for text in others:
             other = binding.parse_assembly(text)
@@ -47,9 +44,9 @@ def kernels_as_ir(kernels: list[Kernel], others: list[str]) -> str:
     return str(module)
 
 
-def _kernels_ir(kernels: list[Kernel]) -> str:
-    module = ir.Module("kernels")
-    signature = ir.FunctionType(_STATUS, [_POINTER, _POINTER, _SIZE])
+def kernels_ir(kernels: list[Kernel], machine: Machine = HOST) -> str:
+    module, size = ir.Module("kernels"), ir.IntType(8 * machine.word_bytes)
+    signature = ir.FunctionType(_STATUS, [_POINTER, _POINTER, size])
     run_block = ir.Function(module, signature, "ipupyc_run_block_v1")
     # It is bound when the library is loaded. Being weak, it alone may be undefined at link time.
     run_block.linkage = "extern_weak"
@@ -71,14 +68,15 @@ def read_signatures(code: bytes) -> dict[str, list[str]]:
 
 
 def _add_kernel(module: ir.Module, kernel: Kernel, run_block: ir.Function) -> None:
-    symbol = f"ipupyc_kernel_{kernel.id}"
+    symbol, size = f"ipupyc_kernel_{kernel.id}", run_block.args[-1].type
+    shape = ir.LiteralStructType([_POINTER, size, _POINTER, _POINTER])
     unit = _read_only(module, f"{symbol}.unit", kernel.unit)
     names = _read_only(module, f"{symbol}.names", "\0".join([*kernel.names, ""]).encode())
-    record = ir.GlobalVariable(module, _KERNEL, f"{symbol}.record")
+    record = ir.GlobalVariable(module, shape, f"{symbol}.record")
     record.linkage = "internal"
-    record.initializer = ir.Constant(_KERNEL, [unit, _SIZE(len(kernel.unit)), names, None])
+    record.initializer = ir.Constant(shape, [unit, size(len(kernel.unit)), names, None])
 
-    entry = ir.Function(module, ir.FunctionType(_STATUS, [_POINTER, _SIZE]), symbol)
+    entry = ir.Function(module, ir.FunctionType(_STATUS, [_POINTER, size]), symbol)
     builder = ir.IRBuilder(entry.append_basic_block())
     builder.ret(builder.call(run_block, [record, *entry.args], tail=True))
 

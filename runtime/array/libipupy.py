@@ -11,6 +11,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Foreign, Ptr, Struct, address, export, i32, local, u8
 
+from ..vm.bindings import Capture, check_element_count
 from ..vm.image.natives import BuiltinModule, function
 from ..vm.memory.heap import new_bytes
 from ..vm.objects.bytes import Bytes, bytes_from
@@ -22,9 +23,7 @@ from ..vm.protocols.truth import is_true
 from ..vm.tile import tile
 from ..vm.values import Value, small_int
 from . import port
-from .blocks import check_element_count
 from .interpreters import Task
-from .printing import Capture
 from .private import enter_python, ipupyc_traceback_v1
 from .state import Slot
 

@@ -1,6 +1,5 @@
 """What the tile array needs of Linux, its C library and the processor, beyond what the VM does."""
 
-import platform
 from collections.abc import Callable
 from typing import Annotated, NoReturn, cast
 
@@ -10,6 +9,7 @@ from ipupyc.lower.subset import (
     Ptr,
     Struct,
     address,
+    architecture,
     assembly,
     cold,
     extern,
@@ -31,7 +31,7 @@ TerminateHandler = Foreign[Callable[[], None]]
 _LARGEST_PAGE_BYTES = 64 * 1024
 _DONT_NEED = 4
 _NO_HUGE_PAGES = 15
-_FUTEX_CALL = 98 if platform.machine() == "aarch64" else 202
+_FUTEX_CALL = {"x86_64": 202, "aarch64": 98}
 _FUTEX_WAIT_PRIVATE = 128
 _FUTEX_WAKE_PRIVATE = 129
 _THREAD_STACK_BYTES = 8 * 2**20
@@ -227,11 +227,11 @@ def sleep_while(word: Ptr[u32], value: u32, milliseconds: int = -1) -> None:
     duration.seconds = milliseconds // 1000
     duration.nanoseconds = milliseconds % 1000 * 1_000_000
     limit = cast(int, address(duration.seconds)) if milliseconds >= 0 else 0
-    _syscall(_FUTEX_CALL, word, _FUTEX_WAIT_PRIVATE, uint(value), limit)
+    _syscall(_FUTEX_CALL[architecture()], word, _FUTEX_WAIT_PRIVATE, uint(value), limit)
 
 
 def wake(word: Ptr[u32], sleepers: int = 2**31 - 1) -> None:
-    _syscall(_FUTEX_CALL, word, _FUTEX_WAKE_PRIVATE, sleepers)
+    _syscall(_FUTEX_CALL[architecture()], word, _FUTEX_WAKE_PRIVATE, sleepers)
 
 
 @extern("sched_yield")
@@ -253,7 +253,7 @@ _DEFAULT_ACTION, _IGNORE = 0, 1
 _WITH_DETAILS = 0x4
 _ON_SIGNAL_STACK = 0x0800_0000
 _NOT_BLOCKED_IN_HANDLER = 0x4000_0000
-_PROGRAM_COUNTER_OFFSET = 440 if platform.machine() == "aarch64" else 168  # In a ucontext_t.
+_PROGRAM_COUNTER_OFFSET = {"x86_64": 168, "aarch64": 440}  # In a ucontext_t.
 
 
 class SignalDetails(Struct):
@@ -334,7 +334,7 @@ def pass_signal_on(to: SignalAction, number: i32, details: SignalDetails, contex
 def interrupted_c_library(context: Ptr[u8]) -> bool:
     """Whether a signal came while the library that holds the allocator was running."""
     code, allocator = local(_Origin), local(_Origin)
-    _find_origin(cast(Ptr[Ptr[u8]], context + _PROGRAM_COUNTER_OFFSET)[0], code)
+    _find_origin(cast(Ptr[Ptr[u8]], context + _PROGRAM_COUNTER_OFFSET[architecture()])[0], code)
     _find_origin(_find_symbol(None, b"malloc"), allocator)
     return code.library is allocator.library
 

@@ -4,10 +4,10 @@ A slot holds a bounded amount. A tile that fills it ends its superstep, at the e
 can, so endless printing takes no more memory than a little does.
 """
 
-from ipupyc.lower.subset import Ptr, Struct, u8
+from ipupyc.lower.subset import Ptr, u8
 from ipupyc.protocol import RecordKind
 
-from ..vm.port import copy_bytes
+from ..vm.objects.utf8 import start_of_character
 from . import port
 from .lanes import suspend
 from .state import Slot
@@ -19,31 +19,6 @@ _NEWLINE = ord("\n")
 _TOTAL_BYTES = 128 * 2**20
 _LEAST_BYTES = 4 * 2**10
 _MOST_BYTES = 64 * 2**10
-
-
-class Capture(Struct):
-    """A C++ buffer that holds NUL-terminated text. Once some text has not fitted, it takes none."""
-
-    end: Ptr[u8]
-    room_bytes: int
-
-    def open(self, buffer: Ptr[u8], size_bytes: int) -> None:
-        self.end = buffer
-        self.room_bytes = max(size_bytes - 1, 0)
-        if size_bytes:
-            buffer[0] = 0
-
-    def write(self, text: Ptr[u8], size_bytes: int) -> None:
-        if self.room_bytes == 0:
-            return
-        if size_bytes <= self.room_bytes:
-            self.room_bytes -= size_bytes
-        else:
-            size_bytes = _start_of_character(text, self.room_bytes)
-            self.room_bytes = 0
-        copy_bytes(self.end, text, size_bytes)
-        self.end += size_bytes
-        self.end[0] = 0
 
 
 def print_to_host(slot: Slot, kind: int, text: Ptr[u8], size_bytes: int) -> None:
@@ -75,14 +50,14 @@ def _portion(text: Ptr[u8], size_bytes: int, room_bytes: int, grace_bytes: int) 
             return index + 1, True
     if size_bytes <= most:
         return size_bytes, False
-    return _start_of_character(text, most), True
+    return start_of_character(text, most), True
 
 
 def _print_directly(slot: Slot, kind: int, text: Ptr[u8], size_bytes: int) -> None:
     """A lone tile has no order among tiles to keep, so the host may have its text at any time."""
     mailbox = slot.array.mailbox
     while size_bytes:
-        count = size_bytes if size_bytes <= _MOST_BYTES else _start_of_character(text, _MOST_BYTES)
+        count = size_bytes if size_bytes <= _MOST_BYTES else start_of_character(text, _MOST_BYTES)
         with mailbox.reporting():
             if not mailbox.outbox.ends_in_record(kind):
                 mailbox.outbox.begin_record(kind, slot.id)
@@ -99,11 +74,3 @@ def _print_privately(kind: int, text: Ptr[u8], size_bytes: int) -> None:
         port.write_output(text, size_bytes)
     else:
         port.flush_output()
-
-
-def _start_of_character(text: Ptr[u8], offset: int) -> int:
-    """Step back over UTF-8's continuation bytes, of which a character has up to three."""
-    earliest = max(offset - 3, 0)
-    while offset > earliest and text[offset] & 0xC0 == 0x80:
-        offset -= 1
-    return offset

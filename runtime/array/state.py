@@ -24,11 +24,11 @@ from ipupyc.lower.subset import (
     uint,
 )
 
+from ..vm.bindings import Block, Capture
 from ..vm.objects.code import Unit
 from ..vm.tile import Tile
 from ..vm.values import Value
 from . import port
-from .blocks import Block
 from .branches import Fork, Runners
 from .buffers import Buffer
 from .catalogue import Catalogue
@@ -38,7 +38,6 @@ from .mailbox import Mailbox
 from .pool import Pool
 from .port import CxxExceptions
 from .post import Office, Post, Verdict
-from .printing import Capture
 from .profiling import Profile
 from .protocol import Call, Parcel, Step
 from .ranks.link import Link

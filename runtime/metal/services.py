@@ -52,11 +52,11 @@ def _give_way() -> None:
 
 
 # Nothing is ever interrupted: to stop a run, the host switches the cores off.
-SERVICES = static(
-    Services,
-    write=write,
-    find_module=find_module,
-    arguments=_arguments,
-    data=_data,
-    give_way=_give_way,
-)
+SERVICE_FUNCTIONS = {
+    "write": write,
+    "find_module": find_module,
+    "arguments": _arguments,
+    "data": _data,
+    "give_way": _give_way,
+}
+SERVICES = static(Services, **SERVICE_FUNCTIONS)

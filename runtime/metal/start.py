@@ -17,7 +17,7 @@ from ..vm.protocols.showing import str_of
 from ..vm.tile import Services, Tile
 from ..vm.values import Value
 from .services import SERVICES
-from .units import unit_from
+from .units import program_unit
 from .window import ask, desk, halt
 
 
@@ -43,7 +43,7 @@ def start_interpreter(services: Services) -> Tile:
 @noinline
 def _run() -> int:
     try:
-        run_program(unit_from(desk().program))
+        run_program(program_unit())
     except SystemExit as request:
         return exit_status(get_attribute(cast(Value, request), text("code")))
     return 0

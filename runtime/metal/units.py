@@ -6,7 +6,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Ptr, load_unaligned, size_of, u8, u64, using
 from ipupyc.protocol import ModuleKind
-from ipupyc.protocol.metal import SHARED_BYTECODE, SHARED_BYTECODE_BYTES, Request
+from ipupyc.protocol.metal import IS_SHARED, SHARED_BYTECODE, SHARED_BYTECODE_BYTES, Request
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
@@ -22,10 +22,12 @@ from .window import Item, ask, await_answer, desk, tell
 
 
 def find_module(name: Str, found: FoundModule) -> None:
-    kind = ask(Request.IMPORT, cast(int, name))
+    answer = ask(Request.IMPORT, cast(int, name))
+    kind = answer & ~IS_SHARED
     with items_of_answer() as item:
         if kind == ModuleKind.MODULE or kind == ModuleKind.PACKAGE:
-            found.unit, found.is_package = unit_from(item), kind == ModuleKind.PACKAGE
+            found.unit = _unit_from(item, is_shared=answer != kind)
+            found.is_package = kind == ModuleKind.PACKAGE
             return
         found.reason = reason = str_from_utf8(item.data, item.size_bytes)
     if kind == ModuleKind.MISSING:
@@ -38,42 +40,49 @@ def unit_named(name: Ptr[u8], size_bytes: int) -> Unit | None:
     if (unit := _known_unit(load_unaligned(u64, name))) is not None:
         return unit
     tell(Request.UNIT, 0, 0, name, size_bytes)
-    kind = await_answer()
+    answer = await_answer()
     with items_of_answer() as item:
-        return unit_from(item) if kind == ModuleKind.MODULE else None
+        return None if answer == ModuleKind.MISSING else _unit_from(item, answer >= IS_SHARED)
 
 
-def unit_from(item: Item) -> Unit:
+def program_unit() -> Unit:
+    return _unit_from(desk().program, desk().shares_bytecode != 0)
+
+
+def _unit_from(item: Item, is_shared: bool) -> Unit:
     if (unit := _known_unit(load_unaligned(u64, item.data))) is not None:
         return unit
-    if not desk().shares_bytecode:
-        # The compiler's units are not remembered, so that they go when it does.
-        return _load(item, is_remembered=tile.class_count >= 0)
+    if not is_shared:
+        return _load(item)
     with using(_loader()):
         try:
-            return _load(item, is_remembered=True)
+            return _load(item)
         except MemoryError:
             pass
     raise MemoryError("the shared memory for bytecode is full")
 
 
-def _load(item: Item, is_remembered: bool) -> Unit:
+def _load(item: Item) -> Unit:
     unit = load_own_unit(item.data + size_of(u64))
     unit.name = load_unaligned(u64, item.data)
-    if is_remembered:
-        if tile.embedder is None:
-            tile.embedder = cast(Ptr[u8], new_list())
-        cast(List, tile.embedder).append(unit)
+    keep_unit(unit)
     return unit
 
 
+def keep_unit(unit: Unit) -> None:
+    """An interpreter's `embedder` is the list of the units in its heap."""
+    if tile.embedder is None:
+        tile.embedder = cast(Ptr[u8], new_list())
+    cast(List, tile.embedder).append(unit)
+
+
 def _known_unit(name: u64) -> Unit | None:
-    owner = _loader() if desk().shares_bytecode else tile
-    if owner.embedder is not None:
-        units = cast(List, owner.embedder)
-        for index in range(units.length):
-            if cast(Unit, units.items[index]).name == name:
-                return cast(Unit, units.items[index])
+    for owner in tile, cast("Tile | None", desk().loader):
+        if owner is not None and owner.embedder is not None:
+            units = cast(List, owner.embedder)
+            for index in range(units.length):
+                if cast(Unit, units.items[index]).name == name:
+                    return cast(Unit, units.items[index])
     return None
 
 

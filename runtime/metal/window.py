@@ -58,7 +58,7 @@ class Desk(Struct):
     stack_limit: Ptr[u8]
     program: Item  # The unit's name, and then the unit.
     is_stressed: int
-    shares_bytecode: int
+    shares_bytecode: int  # The program's own.
 
     tile: Ptr[u8]  # The interpreters, for the host to look into.
     loader: Ptr[u8] | None

@@ -42,3 +42,11 @@ def encode_character(target: Ptr[u8], character: int) -> int:
 
 def is_surrogate(character: int) -> bool:
     return 0xD800 <= character <= 0xDFFF
+
+
+def start_of_character(text: Ptr[u8], offset: int) -> int:
+    """Step back over UTF-8's continuation bytes, of which a character has up to three."""
+    earliest = max(offset - 3, 0)
+    while offset > earliest and text[offset] & 0xC0 == 0x80:
+        offset -= 1
+    return offset
