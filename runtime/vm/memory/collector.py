@@ -245,7 +245,8 @@ def _poison(first_granule: int, dead: u64) -> None:
 def scrub_stack(depth: int = 1) -> None:
     """For a threaded function that calls nothing: clear the stack below it, and spare registers."""
     below = cast(Ptr[uint], stack_pointer())
-    for index in range(0, depth * _SCRUBBED_WORDS, 8):
+    room = int((stack_pointer() - tile.stack_limit) >> 3)  # A small core has little.
+    for index in range(0, min(depth * _SCRUBBED_WORDS, room), 8):
         for offset in tuple(range(1, 9)):
             volatile_store(below - (index + offset), 0)
     clear_spare_registers()

@@ -17,8 +17,8 @@ from ipupyc.lower.subset import Ptr, Tail, i32, likely, noinline, offset_of, siz
 from ..image.types import shape_of
 from ..memory.heap import checked_size, new, try_allocate
 from ..values import Object
-from .str import SPOOLED, Str, copy_characters, new_str
-from .words import PADDING_BYTES, copy_padded
+from .str import SPOOLED, Str, copy_characters, new_str, short_str
+from .words import PADDING_BYTES
 
 _SHORTEST_SPOOLED = 128
 
@@ -38,12 +38,12 @@ def concatenated(left: Str, right: Str) -> Str:
     if length >= _SHORTEST_SPOOLED and is_appending:
         if (spool := _spool_ending_with(left, length, shift)) is not None:
             return _continued(spool, right, shift)
-    made = new_str(length, shift)
     if likely(shift == 0 and length <= PADDING_BYTES):
-        copy_padded(made.own, left.data)
+        made = short_str(left.data, length)
         for index in range(right.length):
             made.own[left.length + index] = right.data[index]
     else:
+        made = new_str(length, shift)
         copy_characters(made.own, shift, left.data, left.shift, left.length)
         place = made.own + (left.length << shift)
         copy_characters(place, shift, right.data, right.shift, right.length)
