@@ -10,7 +10,7 @@ run: $(VENV)/runs
 	$(VENV)/bin/python samples/ray_tracer/main.py
 
 test: $(VENV)/develops
-	$(VENV)/bin/python -m pytest -q -n auto
+	$(VENV)/bin/python -m pytest -q -n auto -rfEs
 
 lint: $(VENV)/develops
 	$(VENV)/bin/python -m ruff check .

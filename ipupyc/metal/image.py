@@ -22,7 +22,7 @@ from ipupyc.targets import KIB, format_size
 from ipupyc.toolchain.description import Module
 
 _FORMAT = 1
-_STACK_SHARE = 32
+_STACK_SHARE = 20
 _LARGEST_STACK_BYTES = 512 * KIB
 _PARTS_SHOWN = 8
 
