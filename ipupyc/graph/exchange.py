@@ -19,8 +19,8 @@ from ipupyc.graph.runs import (
     Ints,
     Runs,
     bounds_of,
-    distinct,
     meetings,
+    side_by_side,
     starts_of,
     starts_within,
     totals,
@@ -45,7 +45,7 @@ class Flow(NamedTuple):
 
 def flow(step: Ints, source: Pieces, target_block: Ints, target_offset: Ints) -> Flow:
     columns = [source.block, source.offset, target_block, target_offset, source.size_bytes]
-    return Flow(step, np.column_stack(columns))
+    return Flow(step, side_by_side(columns))
 
 
 def tables_by_step(flows: list[Flow], blocks: Blocks, step_count: int) -> list[Moves]:
@@ -54,7 +54,7 @@ def tables_by_step(flows: list[Flow], blocks: Blocks, step_count: int) -> list[M
     for step, table in flows:
         source = blocks.resolve(table[:, SOURCE_TILE], table[:, SOURCE_OFFSET])
         target = blocks.resolve(table[:, TARGET_TILE], table[:, TARGET_OFFSET])
-        table = np.column_stack([*source, *target, table[:, SIZE_BYTES]])
+        table = side_by_side([*source, *target, table[:, SIZE_BYTES]])
         for number, (start, stop) in enumerate(pairwise(bounds_of(step, step_count).tolist())):
             if start < stop:
                 tables[number] = table[start:stop]
@@ -68,14 +68,18 @@ def to_host(layout: Layout, runs: Runs) -> Flow:
     return flow(pieces.owner, pieces, np.full_like(offset, HOST), offset)
 
 
-def between_tensors(
-    layout: Layout, read: Runs, written: Runs, blocks: Blocks, first_holder: int
-) -> tuple[Flow, Flow]:
-    """Two exchanges for each owner. A copy that overlaps itself stops off in a hidden buffer."""
+def overwrite_their_reads(layout: Layout, read: Runs, written: Runs, owner_count: int) -> Flags:
+    """The owners that write an element which they also read. None writes an element twice."""
     first, last = meetings(
         layout.apart(read, read.owner), layout.apart(written, written.owner).ascending()
     )
-    overlaps = totals(read.owner, last - first, int(read.owner.max(initial=0)) + 1) > 0
+    return totals(read.owner, last - first, owner_count) > 0
+
+
+def between_tensors(
+    layout: Layout, read: Runs, written: Runs, overlaps: Flags, blocks: Blocks, first_holder: int
+) -> tuple[Flow, Flow]:
+    """Two exchanges for each owner. A copy that overlaps itself stops off in a hidden buffer."""
     target = layout.locate(written)
     is_staged = overlaps[target.owner]
     staged = target.where(is_staged)
@@ -87,15 +91,17 @@ def between_tensors(
 
 
 def _pour(source: Pieces, target: Pieces) -> Flow:
+    """Lay both end to end, and cut the side with more pieces where those of the other begin."""
+    if len(source.owner) < len(target.owner):
+        return _pour(target, source).reversed()
     source_start, target_start = starts_of(source.size_bytes), starts_of(target.size_bytes)
-    start = distinct(np.append(source_start, target_start))
-    giver = np.searchsorted(source_start, start, side="right") - 1
-    taker = np.searchsorted(target_start, start, side="right") - 1
+    whole = Runs(np.arange(len(source_start)), source_start, source_start + source.size_bytes)
+    (giver, start, stop), taker = whole.cut(target_start)
     columns = [
         source.block[giver],
         (source.offset - source_start)[giver] + start,
         target.block[taker],
         (target.offset - target_start)[taker] + start,
-        np.diff(start, append=source.size_bytes.sum()),
+        stop - start,
     ]
-    return Flow(target.owner[taker], np.column_stack(columns))
+    return Flow(target.owner[taker], side_by_side(columns))

@@ -28,7 +28,8 @@ from ipupyc.graph.tensor import Tensor, Variable, whole
 from ipupyc.graph.vertex import ComputeSet, Vertex, VertexField, connect, set_size, set_state
 from ipupyc.program import Program, checked_program
 from ipupyc.targets import Target, format_size
-from ipupyc.toolchain import BuildOptions, Codelets, VertexType
+from ipupyc.toolchain import BuildOptions, VertexType
+from ipupyc.toolchain.linking import Part, load_part
 
 _VERTICES_LISTED = 10
 
@@ -40,7 +41,7 @@ class Graph:
         if not isinstance(target, Target):
             raise GraphError(f"a graph takes a target such as Target('gc200'), not {target!r}")
         self.target = target
-        self._codelets: list[Codelets] = []
+        self._codelets: list[Part] = []
         self._types: dict[str, VertexType] = {}
         self._spellings: dict[str, VertexType] = {}
         self._variables: list[Variable] = []
@@ -63,7 +64,10 @@ class Graph:
         as_ipu: bool = False,
         fast_math: bool = False,
     ) -> list[str]:
-        """Add the vertex classes of a C++ source or a .gp file, and return their names."""
+        """Add the vertex classes of a C++ source or a .gp file, and return their names.
+
+        What it uses but does not define may come from the graph's other codelets.
+        """
         if not isinstance(path, str | os.PathLike):
             raise GraphError(f"add_codelets takes the path of one file, not {path!r}")
         options = BuildOptions(
@@ -73,7 +77,7 @@ class Graph:
             as_ipu=bool(as_ipu),
             fast_math=bool(fast_math),
         )
-        codelets = toolchain.load_codelets(path, options)
+        codelets = load_part(path, options)
         for hazard in codelets.hazards:
             warnings.warn(hazard, stacklevel=2)
         add_built_codelets(self, codelets, os.fspath(path))
@@ -269,11 +273,12 @@ class Graph:
         return self._streams[handle]
 
 
-def add_built_codelets(graph: Graph, codelets: Codelets, path: str) -> None:
-    if any(codelets.library == earlier.library for earlier in graph._codelets):
+def add_built_codelets(graph: Graph, codelets: Part, path: str) -> None:
+    if any(codelets.archive == earlier.archive for earlier in graph._codelets):
         return
-    if clashes := sorted(graph._types.keys() & codelets.vertices.keys()):
-        raise GraphError(f"{path} defines vertex '{clashes[0]}', which the graph already has")
+    for name in sorted(graph._types.keys() & codelets.vertices.keys()):
+        if graph._types[name].origin != codelets.vertices[name].origin:
+            raise GraphError(f"{path} defines vertex '{name}', which the graph already has")
     for earlier in graph._codelets:
         for name in earlier.modules.keys() & codelets.modules.keys():
             old, new = earlier.modules[name], codelets.modules[name]
@@ -283,7 +288,7 @@ def add_built_codelets(graph: Graph, codelets: Codelets, path: str) -> None:
                     f"one from {old.path}; a tile has one module of each name"
                 )
     graph._codelets.append(codelets)
-    graph._types.update(codelets.vertices)
+    graph._types |= {**codelets.vertices, **graph._types}
     graph._spellings.clear()
 
 

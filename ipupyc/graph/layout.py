@@ -46,7 +46,8 @@ class Layout:
         self._start, variable = segments.start, self.variable_of(segments.start)
         self._item_bytes = ints([each.dtype.itemsize for each in self.variables])[variable]
         size_bytes = segments.length * self._item_bytes
-        self._block, self._offset = blocks.request(variable, segments.owner, size_bytes)
+        self._block, offset = blocks.request(variable, segments.owner, size_bytes)
+        self._origin = offset - segments.start * self._item_bytes  # Where element 0 would lie.
         self.is_constant = np.array([each.is_constant for each in self.variables], bool)
 
     def variable_of(self, numbers: Ints) -> Ints:
@@ -56,9 +57,10 @@ class Layout:
         """The memory that holds the runs, in as few pieces as possible."""
         cut, segment = runs.cut(self._start)
         item_bytes, block = self._item_bytes[segment], self._block[segment]
-        offset = self._offset[segment] + (cut.start - self._start[segment]) * item_bytes
-        size = cut.length * item_bytes
+        offset, size = self._origin[segment] + cut.start * item_bytes, cut.length * item_bytes
         touches = (offset[1:] == (offset + size)[:-1]) & (block[1:] == block[:-1])
+        if not touches.any():
+            return Pieces(cut.owner, block, offset, size)
         heads = heads_of(touches & (cut.owner[1:] == cut.owner[:-1]), len(size))
         size = np.diff(starts_of(size)[heads], append=size.sum())
         return Pieces(cut.owner[heads], block[heads], offset[heads], size)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ipupyc.graph.numbering import runs_of
+from ipupyc.graph.numbering import runs_of, unordered_runs_of
 from ipupyc.graph.runs import Ints, Runs, distinct, heads_of, ints, joined
 from ipupyc.graph.tensor import Tensor
 
@@ -73,7 +73,7 @@ class TileMapping:
 
     def _flush(self) -> None:
         if self._tensors:
-            _log(self._entries, runs_of(self._tensors).handed_to(ints(self._tiles)))
+            _log(self._entries, unordered_runs_of(self._tensors).handed_to(ints(self._tiles)))
             self._tensors, self._tiles = [], []
 
 

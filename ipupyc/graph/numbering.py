@@ -13,7 +13,7 @@ import numpy as np
 
 from ipupyc.diagnostics import TileMemoryError
 from ipupyc.graph.runs import ENDLESS, Ints, Runs, ints, starts_of
-from ipupyc.graph.strides import Shape, fused
+from ipupyc.graph.strides import Shape, fused, straightened
 from ipupyc.graph.tensor import Patchwork, Tensor, Variable
 
 # In place of a view's index, for a run that holds element numbers already.
@@ -38,6 +38,26 @@ def runs_of(tensors: Sequence[Tensor]) -> Runs:
         source = ints([*(numbers.get(each, _ARRIVED) for each in sources), _ARRIVED])[view]  # type: ignore[arg-type]
         runs, views, view = _into_parts(runs, list(numbers), source)
         owner = owner[runs.owner]
+
+
+def unordered_runs_of(tensors: Sequence[Tensor]) -> Runs:
+    """The same elements, each as often, in whichever order gives few runs."""
+    return runs_of([_straightened(tensor) for tensor in tensors])
+
+
+def _straightened(tensor: Tensor) -> Tensor:
+    """Undo transpositions and reversals, and a reshaping of the whole of such a view."""
+    while True:
+        offset, shape, steps = straightened(tensor._shape, tensor._strides)
+        source = tensor._source
+        if not isinstance(source, Patchwork) or not source.only_reshapes:
+            break
+        if fused(shape, steps) != [(source.row_length, 1)]:
+            break
+        tensor = source.parts[0]
+    if steps == tensor._strides:
+        return tensor
+    return Tensor(source, tensor._first + offset, shape, steps)
 
 
 def _check_size(tensor: Tensor) -> None:
@@ -65,9 +85,11 @@ def _through_strides(runs: Runs, views: Sequence[Tensor], view: Ints) -> Runs:
 
     runs = Runs(np.arange(len(view)), runs.start, runs.stop).cut_every(lengths[0][pattern])
     pattern, rest, start = pattern[runs.owner], runs.start, ints([*firsts, 0])[view][runs.owner]
-    for length, step in zip(lengths, steps, strict=True):
-        rest, index = np.divmod(rest, length[pattern])
-        start += index * step[pattern]
+    for length, step in zip(lengths[:-1], steps[:-1], strict=True):
+        if (length[:-1] > 1).any() or (pattern == len(patterns)).any():
+            rest, index = np.divmod(rest, length[pattern])
+            start += index * step[pattern]
+    start += rest * steps[-1][pattern]
     return Runs(runs.owner, start, start + runs.length)
 
 

@@ -20,7 +20,7 @@ from ipupyc.graph.graph import Graph
 from ipupyc.graph.layout import Layout
 from ipupyc.graph.liveness import find_lifetimes
 from ipupyc.graph.memory import HOST, Blocks
-from ipupyc.graph.numbering import runs_of
+from ipupyc.graph.numbering import runs_of, unordered_runs_of
 from ipupyc.graph.outline import (
     Outline,
     StepSource,
@@ -34,6 +34,9 @@ from ipupyc.graph.state import VertexStates
 from ipupyc.graph.tensor import Tensor
 from ipupyc.graph.usage import Usage
 from ipupyc.graph.vertex import ComputeSet
+from ipupyc.toolchain.linking import linked
+
+_TensorsByStep = Sequence[Sequence[Tensor]]
 
 
 class LoweredStep(NamedTuple):
@@ -76,7 +79,8 @@ class Plan:
         self, graph: Graph, programs: Sequence[program.Program], share_memory: bool = True
     ) -> None:
         self.target = graph.target
-        self.codelets = list(graph._codelets)
+        self.codelets = linked(graph._codelets)
+        self.is_checked = any(each.is_checked for each in self.codelets)
         self.outline = Outline(programs)
         sources = self.outline.steps
         _check_ownership(graph, sources)
@@ -91,7 +95,8 @@ class Plan:
         self.layout = layout = Layout(graph, blocks)
         connections = Connections(states, layout)
 
-        read, written = _by_step(sources, tensors_read), _by_step(sources, tensors_written)
+        sides = [tensors_read(each) for each in sources], [*map(tensors_written, sources)]
+        read, written = (_by_step(each, unordered_runs_of) for each in sides)
         layout.refuse_constants(written, names.__getitem__)
         layout.refuse_repeats(written, names.__getitem__)
         reads = joined([read, connections.read_by_step])
@@ -104,7 +109,8 @@ class Plan:
             np.full_like(states.tile, state_holder), states.tile, states.size_bytes
         )
         routes = connections.route(blocks, first_copies, is_permanent)
-        before, after = self._route_copies(read, written, first_copies)
+        overlaps = exchange.overwrite_their_reads(layout, read, written, len(sources))
+        before, after = self._route_copies(*sides, overlaps, first_copies)
 
         every = np.arange(len(sources))
         is_permanent = np.concatenate([is_permanent, [True], np.zeros(len(sources), bool)])
@@ -135,21 +141,21 @@ class Plan:
         ]
 
     def _route_copies(
-        self, read: Runs, written: Runs, first_holder: int
+        self, read: _TensorsByStep, written: _TensorsByStep, overlaps: Flags, first_holder: int
     ) -> tuple[list[Flow], list[Flow]]:
         """The two exchanges of each step that is not a compute set."""
         sources, layout = self.outline.steps, self.layout
         is_copy = np.array([isinstance(each, program.Copy) for each in sources], bool)
         is_inner = is_copy & np.array([off_chip_side(each) is None for each in sources], bool)
-        gathers, scatters = exchange.between_tensors(
-            layout,
-            read.where(is_inner[read.owner]),
-            written.where(is_inner[written.owner]),
-            self._blocks,
-            first_holder,
-        )
-        leaving = exchange.to_host(layout, read.where(~is_inner[read.owner]))
-        arriving = exchange.to_host(layout, written.where((is_copy & ~is_inner)[written.owner]))
+
+        def runs(tensors: _TensorsByStep, chosen: Flags) -> Runs:
+            pairs = zip(tensors, chosen, strict=True)
+            return _by_step([each if is_chosen else [] for each, is_chosen in pairs], runs_of)
+
+        inner = runs(read, is_inner), runs(written, is_inner), overlaps
+        gathers, scatters = exchange.between_tensors(layout, *inner, self._blocks, first_holder)
+        leaving = exchange.to_host(layout, runs(read, ~is_inner))
+        arriving = exchange.to_host(layout, runs(written, is_copy & ~is_inner))
         return [gathers, leaving], [scatters, arriving.reversed()]
 
     def _state_image(self, states: VertexStates, offset: Ints, routes: Routes) -> StateImage:
@@ -161,29 +167,29 @@ class Plan:
         return StateImage(states.image, pointers, np.column_stack(moves))
 
     def _transfers(self, handles: Mapping[str, Tensor], is_write: bool) -> dict[str, Transfer]:
-        runs = runs_of(list(handles.values()))
+        tensors = list(handles.values())
         if is_write:
-            names = [f"host write '{handle}'" for handle in handles]
+            names, runs = [f"host write '{each}'" for each in handles], unordered_runs_of(tensors)
             self.layout.refuse_constants(runs, names.__getitem__)
             self.layout.refuse_repeats(runs, names.__getitem__)
-        tables = self._host_moves(runs, len(handles), is_write)
-        return dict(zip(handles, map(Transfer, handles.values(), tables), strict=True))
+        tables = self._host_moves(runs_of(tensors), len(handles), is_write)
+        return dict(zip(handles, map(Transfer, tensors, tables), strict=True))
 
     def _host_moves(self, runs: Runs, count: int, is_write: bool) -> list[Moves]:
         flow = exchange.to_host(self.layout, runs)
         return tables_by_step([flow.reversed() if is_write else flow], self._blocks, count)
 
 
-def _by_step(sources: Sequence[StepSource], choose: Callable[[StepSource], list[Tensor]]) -> Runs:
-    chosen = [(step, tensor) for step, source in enumerate(sources) for tensor in choose(source)]
-    return runs_of([tensor for _, tensor in chosen]).handed_to(ints([step for step, _ in chosen]))
+def _by_step(tensors: _TensorsByStep, number: Callable[[list[Tensor]], Runs]) -> Runs:
+    steps = ints([step for step, some in enumerate(tensors) for _ in some])
+    return number([tensor for some in tensors for tensor in some]).handed_to(steps)
 
 
 def _seen_by_host(graph: Graph, layout: Layout) -> Flags:
     tensors = [tensor for tensor, _ in graph._initial_values]
     tensors += [*graph._host_writes.values(), *graph._host_reads.values()]
     is_seen = np.zeros(len(layout.variables), bool)
-    is_seen[layout.variable_of(runs_of(tensors).start)] = True
+    is_seen[layout.variable_of(unordered_runs_of(tensors).start)] = True
     return is_seen
 
 

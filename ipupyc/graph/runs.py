@@ -49,17 +49,23 @@ class Runs(NamedTuple):
 
     def cut(self, edges: Ints) -> tuple[Runs, Ints]:
         """Cut the runs at ascending edges, and say at or after which edge each piece starts."""
-        first = np.searchsorted(edges, self.start, side="right") - 1
-        run, edge = expand(first, np.searchsorted(edges, self.stop, side="left"))
+        first, ends = np.searchsorted(edges[1:], self.start, "right"), np.append(edges[1:], ENDLESS)
+        crossing = np.flatnonzero(self.stop > ends[first])
+        if not len(crossing):
+            return self, first
+        last = first + 1
+        last[crossing] = np.searchsorted(edges, self.stop[crossing], side="left")
+        run, edge = expand(first, last)
         start = np.maximum(self.start[run], edges[edge])
-        stop = np.minimum(self.stop[run], np.append(edges, ENDLESS)[edge + 1])
-        return Runs(self.owner[run], start, stop), edge
+        return Runs(self.owner[run], start, np.minimum(self.stop[run], ends[edge])), edge
 
     def cut_every(self, period: Ints) -> Runs:
         """Cut each run at the multiples of its own period."""
         run, turn = expand(self.start // period, (self.stop - 1) // period + 1)
         if len(run) == len(period):
             return self
+        if period.max() == 1:
+            return Runs(self.owner[run], turn, turn + 1)
         start, period = turn * period[run], period[run]
         stop = start + np.minimum(self.stop[run] - start, period)
         return Runs(self.owner[run], np.maximum(self.start[run], start), stop)
@@ -84,6 +90,11 @@ def ints(values: Sequence[int] | Sequence[Sequence[int]]) -> Ints:
     return np.array(values, np.int64)
 
 
+def side_by_side(columns: Sequence[Ints]) -> Ints:
+    """A table that is stored by column, which is how planning reads it."""
+    return np.stack(columns).T
+
+
 def distinct(values: Ints) -> Ints:
     """As `np.unique`, whose hash table is many times slower than sorting."""
     values = np.sort(values)
@@ -99,12 +110,16 @@ def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
             f"{MOST_RUNS:,}; each element of a transposed or strided view is a piece"
         )
     index = np.repeat(np.arange(len(counts)), counts)
-    return index, np.arange(len(index)) + (start - starts_of(counts))[index]
+    numbers = np.repeat(start - starts_of(counts), counts)
+    numbers += np.arange(total)
+    return index, numbers
 
 
 def starts_of(lengths: Ints) -> Ints:
     """Where each item starts when items of these lengths are laid end to end."""
-    return np.cumsum(lengths) - lengths
+    starts = np.cumsum(lengths)
+    starts -= lengths
+    return starts
 
 
 def starts_within(groups: Ints, lengths: Ints) -> Ints:

@@ -53,6 +53,15 @@ def fused(shape: Shape, strides: Shape) -> list[tuple[int, int]]:
     return axes
 
 
+@lru_cache(maxsize=1024)
+def straightened(shape: Shape, strides: Shape) -> tuple[int, Shape, Shape]:
+    """The offset, shape and strides that visit the same positions, with the smallest steps last."""
+    pairs = list(zip(shape, strides, strict=True))
+    offset = sum((length - 1) * stride for length, stride in pairs if stride < 0)
+    pairs.sort(key=lambda pair: -abs(pair[1] or math.inf))
+    return offset, tuple(pair[0] for pair in pairs), tuple(abs(pair[1]) for pair in pairs)
+
+
 def permutation(ndim: int, axes: tuple[Any, ...]) -> Shape:
     return np.empty(range(ndim), _NOTHING).transpose(*axes).shape
 

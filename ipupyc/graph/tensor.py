@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ipupyc.graph.graph import Graph
 
 _NAMES_JOINED = 3
+_ALL_IN_ORDER = ((0, 0, 0, 0),)
 
 
 class Variable:
@@ -73,6 +74,10 @@ class Patchwork:
         self.parts = parts
         self.row_length = row_length
         self.patches = patches
+
+    @property
+    def only_reshapes(self) -> bool:
+        return self.patches is _ALL_IN_ORDER
 
 
 class Tensor:
@@ -169,7 +174,7 @@ class Tensor:
     def _reshaped(self, shape: Shape) -> Tensor:
         steps = strides.reshaped(self._shape, self._strides, shape)
         if steps is None:
-            return whole(Patchwork((self,), self.size, ((0, 0, 0, 0),)), shape)
+            return whole(Patchwork((self,), self.size, _ALL_IN_ORDER), shape)
         return Tensor(self._source, self._first, shape, steps)
 
     def _picked(self, picks: strides.Picks) -> Tensor:

@@ -33,27 +33,41 @@ _LARGEST_FOLDED_BYTES = 1024
 _FEWEST_FOLDED = 8
 
 _HUGE_PAGE_BYTES = 2 * 2**20
-# Never touched, unless C++ strays beyond the first tile or the last.
+# These cannot be touched: before the first tile and after the last, and if asked for, after each.
 _MARGIN_BYTES = 2**20
+_GUARD_BYTES = 2**20
+# Each splits the mapping twice, and Linux allows a process 65,530 mappings.
+_MOST_GUARDS = 8192
+
+_LIBC = ctypes.CDLL(None)
 
 
 class Addresses:
     """Owns the planned memory, with each tile's directly after that of the tile before."""
 
-    def __init__(self, reserved_bytes: Ints) -> None:
+    def __init__(self, reserved_bytes: Ints, is_guarded: bool = False) -> None:
         # An odd number of cache lines for each tile spreads the tiles over the cache.
-        sizes = aligned(reserved_bytes, MOST_ALIGNMENT) | MOST_ALIGNMENT
+        used = aligned(reserved_bytes, MOST_ALIGNMENT)
+        sizes, slack = used | MOST_ALIGNMENT, np.zeros_like(used)
+        if is_guarded:  # Each tile's memory then ends where its guard begins.
+            slack = -used % mmap.PAGESIZE
+            sizes = slack + used + _GUARD_BYTES * (used > 0)
         size_bytes = int(sizes.sum())
         try:
             self._mapping = mmap.mmap(-1, size_bytes + 2 * _MARGIN_BYTES, mmap.MAP_PRIVATE)
         except OSError:
             wanted = format_size(size_bytes)
             raise TileMemoryError(f"the system refused {wanted} for the tiles' tensors") from None
-        if size_bytes >= _HUGE_PAGE_BYTES:
+        if size_bytes >= _HUGE_PAGE_BYTES and not is_guarded:
             with suppress(OSError):
                 self._mapping.madvise(mmap.MADV_HUGEPAGE)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._mapping)) + _MARGIN_BYTES
-        self._bases: Ints = np.append(base + starts_of(sizes), 0)
+        self._bases: Ints = np.append(base + starts_of(sizes) + slack, 0)
+        _forbid(base - _MARGIN_BYTES, _MARGIN_BYTES)
+        _forbid(base + size_bytes + -size_bytes % mmap.PAGESIZE, _MARGIN_BYTES - mmap.PAGESIZE)
+        if is_guarded:
+            for end in (self._bases[:-1] + used)[used > 0][:_MOST_GUARDS].tolist():
+                _forbid(end, _GUARD_BYTES)
 
     @property
     def bases(self) -> Ints:
@@ -72,26 +86,32 @@ class Addresses:
 
     def native_moves(self, moves: Moves) -> Ints:
         """A row for each `Move` of `runtime/array/protocol.py`."""
+        source = self.of(moves[:, SOURCE_TILE], moves[:, SOURCE_OFFSET])
+        target = self.of(moves[:, TARGET_TILE], moves[:, TARGET_OFFSET])
+        if len(moves) >= _FEWEST_FOLDED:
+            return _folded(source, target, moves)
         table = np.zeros((len(moves), 6), np.int64)
-        table[:, 0] = self.of(moves[:, SOURCE_TILE], moves[:, SOURCE_OFFSET])
-        table[:, 1] = self.of(moves[:, TARGET_TILE], moves[:, TARGET_OFFSET])
-        table[:, 2], table[:, COPY_COUNT] = moves[:, SIZE_BYTES], 1
-        return table if len(table) < _FEWEST_FOLDED else _fold(table, moves)
+        table.T[:3], table[:, COPY_COUNT] = (source, target, moves[:, SIZE_BYTES]), 1
+        return table
 
 
-def _fold(table: Ints, moves: Moves) -> Ints:
+def _forbid(address: int, size_bytes: int) -> None:
+    """A guard only helps to find mistakes, so the system may refuse it."""
+    _LIBC.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size_bytes), 0)
+
+
+def _folded(source: Ints, target: Ints, moves: Moves) -> Ints:
     """Make one row of equal moves at even steps, such as those of a column."""
-    table[:-1, 4:] = table[1:, :2] - table[:-1, :2]
-    size, source_step, target_step = table[:, 2], table[:-1, 4], table[:-1, 5]
+    size, source_step, target_step = moves[:, SIZE_BYTES], np.diff(source), np.diff(target)
     is_alike = (size[1:] == size[:-1]) & (size[1:] <= _LARGEST_FOLDED_BYTES)
     is_alike &= moves[1:, TARGET_TILE] == moves[:-1, TARGET_TILE]
 
     # Move i is in step if it follows move i - 1 as that follows move i - 2. The second move of a
     # row cannot be, and is known by the third.
-    in_step = np.zeros(len(table) + 1, bool)
+    in_step = np.zeros(len(moves) + 1, bool)
     in_step[2:-1] = is_alike[1:] & is_alike[:-1]
     in_step[2:-1] &= (source_step[1:] == source_step[:-1]) & (target_step[1:] == target_step[:-1])
-    heads = heads_of(in_step[1:-1] | (in_step[2:] & ~in_step[:-2]), len(table))
-    folded = table[heads]
-    folded[:, COPY_COUNT] = np.diff(heads, append=len(table))
-    return folded
+    heads = heads_of(in_step[1:-1] | (in_step[2:] & ~in_step[:-2]), len(moves))
+    counts = np.diff(heads, append=len(moves))
+    steps = (each.take(heads, mode="clip") for each in (source_step, target_step))
+    return np.column_stack([source[heads], target[heads], size[heads], counts, *steps])

@@ -243,7 +243,7 @@ class Engine:
 
 def _loader_for(plan: Plan, array: TileArray) -> Loader:
     if ranks.current_job() is None:
-        return Loader(plan, array, Addresses(plan.reserved_bytes))
+        return Loader(plan, array, Addresses(plan.reserved_bytes, plan.is_checked))
     from ipupyc.host.ranks.loader import SharedLoader
 
     return SharedLoader(plan, array)
@@ -255,7 +255,9 @@ def _monitor_for(plan: Plan, output: Style) -> Monitor:
         {name: module for codelets in plan.codelets for name, module in codelets.modules.items()},
     )
     sources = {path: text for codelets in plan.codelets for path, text in codelets.sources.items()}
-    return Monitor(finder, Printer(output), sources, plan.vertex_names)
+    monitor = Monitor(finder, Printer(output), sources, plan.vertex_names)
+    monitor.multi_vertices = {each.name for each in plan.vertex_types if each.workers > 1}
+    return monitor
 
 
 def _title(plan: Plan) -> str:

@@ -1,6 +1,7 @@
 """Turns sources into things that a tile array can load, and keeps them in a cache.
 
     codelets, units, modules, runtime     what the host asks for, each through the cache
+    linking                               a graph's codelets that need each other's symbols
     standalone, library                   what a program with no host links
     external, depfiles                    for other people's preprocessors and build systems
     cache, fingerprint, files             the store, its keys, and the record of what was read
@@ -8,6 +9,7 @@
         translation                       a source with its headers, and their blocks
         objects, cxx, messages            the C++ compiler, and what it has to say
         leniency, statics, companions     popc's habits: extra flags, warnings and sources
+        addressing                        where the checking mode lets `&field[size]` pass
         reflection, names                 vertices and their fields, and what a host calls them
         kernels, embedding                each block's entry point, and the user's modules
     archive, preprocess, preprocessed     the stored formats

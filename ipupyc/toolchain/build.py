@@ -7,12 +7,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.blocks import Kernel
 from ipupyc.native.jobs import Start
 from ipupyc.toolchain.archive import Product, Recipe, pack
+from ipupyc.toolchain.cache import digest
 from ipupyc.toolchain.companions import CompanionsNeeded, find_companions
 from ipupyc.toolchain.cxx import Compiler, LinkError
 from ipupyc.toolchain.description import Built, Module, VertexType
@@ -157,18 +159,19 @@ def _merge_vertices(
     builders: list[ObjectBuilder], objects: list[CompiledObject]
 ) -> dict[str, VertexType]:
     """A header's vertex can come from several sources, but two others cannot share a name."""
-    found: dict[str, tuple[VertexType, Span, object]] = {}
+    found: dict[str, tuple[VertexType, Span]] = {}
     for builder, compiled in zip(builders, objects, strict=True):
         texts = {file.source.path: file.source.text for file in builder.translation.files}
         for vertex, at in compiled.vertices:
             # One source, built with different options, has given two vertices as well.
-            origin = builder.name if at.path == builder.translation.main.source.path else None
-            identity = (origin, texts.get(at.path, at.path), at.line, vertex.size, vertex.fields)
-            _, first, first_identity = found.setdefault(vertex.name, (vertex, at, identity))
-            if identity != first_identity:
-                note = Note("the other is here", first)
+            build = builder.name if at.path == builder.translation.main.source.path else None
+            identity = (build, texts.get(at.path, at.path), at.line, vertex.size, vertex.fields)
+            marked = replace(vertex, origin=digest(repr(identity)))
+            first, first_at = found.setdefault(vertex.name, (marked, at))
+            if marked.origin != first.origin:
+                note = Note("the other is here", first_at)
                 raise CompileError(f"there are two vertices named '{vertex.name}'", at, [note])
-    return {name: vertex for name, (vertex, _, _) in found.items()}
+    return {name: vertex for name, (vertex, _) in found.items()}
 
 
 def _texts_of_blocks(kernels: list[Kernel]) -> dict[str, str]:

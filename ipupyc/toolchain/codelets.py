@@ -18,7 +18,7 @@ from ipupyc.native.jobs import Job
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.archive import Product, Recipe, is_archive, pack, read_archive, unpack
 from ipupyc.toolchain.cache import Entry, digest
-from ipupyc.toolchain.cxx import compiler_identity
+from ipupyc.toolchain.cxx import UndefinedSymbol, compiler_identity
 from ipupyc.toolchain.description import HAZARDS, BuildOptions, Built, Codelets
 from ipupyc.toolchain.files import Snapshot, stamp
 from ipupyc.toolchain.modules import module_folders
@@ -30,16 +30,27 @@ _NO_OPTIONS = BuildOptions()
 def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTIONS) -> Codelets:
     """The vertices of a C++ source or of a `.gp` file, which takes `checked` and `fast_math`."""
     name = os.fspath(path)
-    if is_archive(name):
+    if is_archive(name) and not options.checked:
         archive = read_archive(name)
-        if options.checked:
-            archive = build_archive(gather_recipes([name], options)).content
-        folders = list(options.include_paths)
     else:
         archive = build_archive(gather_recipes([name], options)).content
-        folders = module_folders([name], options)
-    recipes, product = _open(archive, name)
-    job = _job_for(recipes, product, options.fast_math)
+    return open_codelets(archive, name, search_paths_of(name, options), options.fast_math)
+
+
+def search_paths_of(path: str, options: BuildOptions) -> tuple[str, ...]:
+    folders = options.include_paths if is_archive(path) else module_folders([path], options)
+    return tuple(map(os.path.abspath, folders))
+
+
+def hazards_of(product: Product) -> tuple[str, ...]:
+    return tuple(each for each in product.warnings if any(words in each for words in HAZARDS))
+
+
+def open_codelets(
+    archive: bytes, path: str, search_paths: tuple[str, ...], fast_math: bool
+) -> Codelets:
+    recipes, product = _open(archive, path)
+    job = _job_for(recipes, product, fast_math)
     if product.native and (code := product.native.get((entry := library_entry(job)).path.name)):
         if entry.read() is None:
             entry.write(code)
@@ -47,11 +58,9 @@ def load_codelets(path: str | os.PathLike[str], options: BuildOptions = _NO_OPTI
     library = Entry("libraries", f"{digest(product.library)}.so")
     if library.read() is None:
         library.write(product.library)
-    search_paths = tuple(map(os.path.abspath, folders))
-    hazards = tuple(each for each in product.warnings if any(words in each for words in HAZARDS))
-    return Codelets(
-        library.path, product.vertices, product.modules, search_paths, product.texts, job, hazards
-    )
+    contents = product.vertices, product.modules, search_paths, product.texts
+    is_checked = any(recipe.options.checked for recipe in recipes)
+    return Codelets(library.path, *contents, job, archive, is_checked, hazards_of(product))
 
 
 def with_native_code(archive: bytes, path: str) -> bytes:
@@ -80,6 +89,10 @@ def gather_recipes(inputs: Sequence[str], options: BuildOptions) -> list[Recipe]
     recipes += [recipe for path in archives for recipe in unpack(read_archive(path), path)[0]]
     if options.checked:
         recipes = [replace(each, options=replace(each.options, checked=True)) for each in recipes]
+    return distinct_recipes(recipes)
+
+
+def distinct_recipes(recipes: Iterable[Recipe]) -> list[Recipe]:
     return list({_identity(recipe): recipe for recipe in recipes}.values())
 
 
@@ -112,7 +125,8 @@ def _open(archive: bytes, path: str) -> tuple[list[Recipe], Product]:
         try:
             _, product = unpack(build_archive(recipes).content, path)
         except CompileError as error:
-            raise CompileError(f"{path} {why}:\n{error}") from None
+            kind = UndefinedSymbol if isinstance(error, UndefinedSymbol) else CompileError
+            raise kind(f"{path} {why}:\n{error}") from None
     assert product is not None
     return recipes, product
 

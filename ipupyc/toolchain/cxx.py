@@ -44,6 +44,10 @@ class LinkError(CompileError):
         self.report = report
 
 
+class UndefinedSymbol(CompileError):
+    """The linker lacked something, which another source may yet define."""
+
+
 def compiler_command() -> list[str] | None:
     return find_command(os.environ.get("CXX", "").strip() or "c++")
 

@@ -71,7 +71,8 @@ class VertexType:
     """A vertex class, with its template arguments as the source has them: `space::Scale<real,2>`.
 
     `full_name` is the linker's spelling, with aliases and defaults written out. `entry` is
-    the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets.
+    the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets. `origin` is
+    the same for a header's vertex in all the sources that include it.
     """
 
     name: str
@@ -81,6 +82,7 @@ class VertexType:
     fields: tuple[Field, ...]
     workers: int = 1
     full_name: str = ""
+    origin: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class Codelets:
     `library` is a shared object. It takes `ipupyc_run_block_v1` from the runtime library, which
     must be loaded first, with RTLD_GLOBAL. `modules` and `search_paths` are for a `ModuleFinder`.
     `sources` gives the text of each path that a traceback can name; lines end in a bare newline.
-    `job` stands for its blocks' native code.
+    `job` stands for its blocks' native code, and `archive` is all of this as a `.gp` file.
     `hazards` are the build's warnings about what may go wrong in a run.
     """
 
@@ -127,4 +129,6 @@ class Codelets:
     search_paths: tuple[str, ...]
     sources: Mapping[str, str]
     job: Job
+    archive: bytes
+    is_checked: bool
     hazards: tuple[str, ...] = ()

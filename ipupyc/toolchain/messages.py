@@ -14,7 +14,7 @@ from ipupyc.diagnostics import CompileError, Note, Span
 from ipupyc.extract.blocks import Block, Fault
 from ipupyc.extract.source import Source
 from ipupyc.extract.writer import binding_at
-from ipupyc.toolchain.cxx import LinkError, failure
+from ipupyc.toolchain.cxx import LinkError, UndefinedSymbol, failure
 from ipupyc.toolchain.description import NEVER_RETURNS
 from ipupyc.toolchain.files import read_file
 from ipupyc.toolchain.translation import MIRROR, File, Translation
@@ -73,7 +73,7 @@ def link_error(error: LinkError, translations: list[Translation]) -> CompileErro
     files = [file for translation in translations for file in translation.files]
     for symbol, _, at in mentions_of_undefined(error, files):
         hint = "if another source defines it, build the two together"
-        return CompileError(f"'{symbol}' is used but never defined", at, hint=hint)
+        return UndefinedSymbol(f"'{symbol}' is used but never defined", at, hint=hint)
     return error
 
 

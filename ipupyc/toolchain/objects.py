@@ -20,6 +20,7 @@ from ipupyc.diagnostics import CompileError, Span
 from ipupyc.extract import writer
 from ipupyc.extract.blocks import Block
 from ipupyc.toolchain import fingerprint
+from ipupyc.toolchain.addressing import addresses_taken
 from ipupyc.toolchain.cache import Entry, digest
 from ipupyc.toolchain.cxx import Compiler, Outcome, Symbol, compiler_identity, read_symbols
 from ipupyc.toolchain.description import SHARED_BY_TILES, BuildOptions, VertexType
@@ -87,7 +88,7 @@ class ObjectBuilder:
         self._flags = [*_FLAGS, *compiler.plain_message_flags, f"-O{options.optimisation}"]
         self._flags += ["-isystem", str(paths.INCLUDE)]
         self._flags += [f"-I{translation.mirror_path(path)}" for path in options.include_paths]
-        self._flags += _mode_flags(options)
+        self._flags += _mode_flags(options, translation)
         self._flags += [*map(_define_flag, options.defines), *options.compiler_flags]
 
         outcome = self._expand()
@@ -210,10 +211,11 @@ class ObjectBuilder:
         return os.path.isabs(path) and not any(map(Path(path).is_relative_to, inside))
 
 
-def _mode_flags(options: BuildOptions) -> list[str]:
+def _mode_flags(options: BuildOptions, translation: Translation) -> list[str]:
     flags = ["-mf16c"] if fingerprint.cpu_has("f16c") else []
     if options.checked:
-        flags.append("-DIPUPYC_CHECKED")
+        places = addresses_taken(file.source.lines for file in translation.files)
+        flags += ["-DIPUPYC_CHECKED", f'-DIPUPYC_ADDRESSES_TAKEN="{places}"']
     if options.as_ipu:
         flags.append("-D__IPU__")
         if not any(name.startswith("__IPU_ARCH_VERSION__") for name in options.defines):

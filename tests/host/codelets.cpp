@@ -132,6 +132,11 @@ struct Careless : MultiVertex {
   InOut<Vector<int, ONE_PTR>> how;
 
   bool compute(unsigned worker) {
+    const int *ends[] = {&how[how.size()], &rows[1][2]};
+    if (how[0] == 6)
+      how[1] = ends[0] == &how[0] ? 0 : how[2];
+    if (how[0] == 7)
+      how[1] = how.data()[4096];
     assert(how[0] != 1);
     if (how[0] == 2)
       how[1] = how[-1];

@@ -9,6 +9,7 @@ from benches import Bench
 
 import ipupyc
 from ipupyc import program, toolchain
+from ipupyc.toolchain.addressing import addresses_taken
 
 SOURCE = Path(__file__).with_name("codelets.cpp")
 
@@ -129,9 +130,11 @@ def test_printf_keeps_the_order_of_tiles_and_workers(each_compiler, ipupyc_comma
     [
         (1, "assert(", "how[0] != 1"),
         (2, "how[-1]", "index -1 is outside field 'how', whose size is 2"),
-        (3, "rows[1][", "index 2 is outside row 1 of field 'rows', whose size is 2"),
+        (3, "rows[1][how", "index 2 is outside row 1 of field 'rows', whose size is 2"),
         (4, "rows[2][", "index 2 is outside field 'rows', whose size is 2"),
-        (5, None, "compute() returned false"),
+        (5, None, "failed on tile 1, in worker 4\ncompute() returned false"),
+        (6, "0 : how[2]", "index 2 is outside field 'how', whose size is 2"),
+        (7, None, "segmentation fault"),
     ],
 )
 def test_mistakes_name_their_place(each_compiler, how, line, cause):
@@ -142,6 +145,18 @@ def test_mistakes_name_their_place(each_compiler, how, line, cause):
     if line is not None:
         number = SOURCE.read_text().partition(line)[0].count("\n") + 1
         assert f"codelets.cpp:{number}: {cause}" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("copy(&a[0], &a[n], (char *)&this->b[at[i]]);", "1:a:1 1:b:1"),
+        ("return &(rows[i][n]);", "1:rows:2"),
+        ("if (&a[n] != p && a[n] && b[n] & c[n] && (x) & d[n]) f(&e[n].x);", ""),
+    ],
+)
+def test_only_an_address_may_be_one_beyond_the_end(line, words):
+    assert addresses_taken([[line]]).split() == words.split()
 
 
 def test_a_built_file_can_be_checked(ipupyc_command):
