@@ -59,6 +59,7 @@ class Failure(NamedTuple):
     tile: int
     vertex: str | None
     chain: tuple[Raised, ...]
+    worker: int | None = None  # If the vertex has several.
 
     @property
     def is_interruption(self) -> bool:
@@ -90,7 +91,8 @@ def stoppage(reason: str, stopped: Sequence[Failure], read_line: LineReader) -> 
     first = stopped[0]
     frames = first.chain[-1].frames if first.chain else ()
     traceback = "\n".join(_frames(frames, read_line))
-    place = f"tile {first.tile}" + (f", in vertex '{first.vertex}'," if first.vertex else "")
+    worker = "" if first.worker is None else f"worker {first.worker} of "
+    place = f"tile {first.tile}" + (f", in {worker}vertex '{first.vertex}'," * bool(first.vertex))
     where = f"{place} was here:\n{traceback}" if frames else f"{place} was running"
     return TileError(f"{reason}; {where}", first.tile, traceback)
 
@@ -108,6 +110,8 @@ def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
     place = "".join(f"{frame.path}:{frame.line}: " for frame in own_frames[-1:])
     subject = subject if first.vertex is None else f"vertex '{first.vertex}'"
     heading = f"{place}error: {subject} failed on {name_tiles([each.tile for each in group])}"
+    if workers := sorted({str(each.worker) for each in group if each.worker is not None}):
+        heading += f", in worker{'s' * (len(workers) > 1)} {', '.join(workers)}"
 
     others: dict[str, list[int]] = {}
     for failure in group:

@@ -6,7 +6,7 @@ import math
 import re
 import struct
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import cache, lru_cache, partial
 
@@ -46,6 +46,7 @@ class Monitor:
         self.read_input = read_input
         self.services: dict[str, Callable[[bytes], bytes]] = {}
         self.requests: Sequence[Callable[[int, bytes], None]] = ()
+        self.multi_vertices: Container[str | None] = ()
         self.services["compile"] = partial(serve_compiling, self.sources)
         self._printer = printer
         self._vertex_names = vertex_names
@@ -136,7 +137,8 @@ class Monitor:
         for head, *details in accounts:
             vertex = self._vertex_names[head.number] if head.number >= 0 else None
             was_stopped = head.kind == RecordKind.STOPPED
-            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped))
+            worker = memoryview(head.text).cast("q")[0] if vertex in self.multi_vertices else None
+            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped), worker)
             (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
 

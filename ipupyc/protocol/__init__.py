@@ -56,7 +56,7 @@ class RecordKind(IntEnum):
     STDOUT = 0
     STDERR = 1
     EXIT = 2  # The number is the status.
-    FAILED = 3  # The number is the vertex type, or -1. The records below give the details.
+    FAILED = 3  # The number is the vertex type, or -1, and the text its worker. Details follow.
     STOPPED = 4  # The same, for a tile that the host interrupted.
     EXCEPTION = 5  # The number is a Link, and the text names the type.
     MESSAGE = 6

@@ -19,6 +19,7 @@ from . import port
 from .branches import await_turn, run_branches
 from .catalogue import unit_for
 from .exchange import exchange, unsigned_at
+from .lanes import move_to_lane
 from .post import finish_run
 from .profiling import Timer, run_timed
 from .protocol import Call, Choice, Loop, Move, Notice, RemoteCopy, Step, StreamCopy
@@ -28,6 +29,9 @@ from .ranks.notes import leave_run
 from .state import Array, Crew
 from .streams import copy_remote, copy_stream, end_run, send_notice
 from .supersteps import activate, run_active_tiles
+
+# With several, work that is heavy in one part of a graph still falls on several lanes.
+_STRETCHES_PER_LANE = 3
 
 
 @callback
@@ -111,12 +115,23 @@ def _goes_on(loop: Loop) -> bool:
 
 
 def _compute(crew: Crew, calls: Ptr[Embedded[Call]], count: int) -> None:
+    """Neighbouring tiles go on one lane, so that each thread works through memory in order."""
+    array, tile_count = crew.array, 1
+    for index in range(1, count):
+        tile_count += calls[index].tile != calls[index - 1].tile
+    lane = calls[0].tile % array.lane_count
+    room = stretch = max(tile_count // (_STRETCHES_PER_LANE * array.lane_count), 1)
     for index in range(count):
-        slot = crew.array.slots[calls[index].tile]
+        slot = array.slots[calls[index].tile]
         if index == 0 or calls[index - 1].tile != slot.id:
             slot.call = calls + index
             slot.calls_left = 0
             activate(crew, slot)
+            if slot.lane_index != lane:
+                move_to_lane(slot, lane)
+            room -= 1
+            if room == 0:
+                lane, room = lane + 1 if lane + 1 < array.lane_count else 0, stretch
         slot.calls_left += 1
     run_active_tiles(crew)
 

@@ -94,6 +94,8 @@ def _begin_account(slot: Slot, kind: int) -> None:
     slot.has_failed = True
     atomic_add(address(slot.array.failure_count), 1)
     slot.account.begin_record(kind, slot.id, slot.call[0].vertex_type if slot.calls_left else -1)
+    if kind != RecordKind.STUCK:
+        slot.account.extend_record(cast(Ptr[u8], address(slot.worker)), size_of(int))
 
 
 def _is_among(error: ExceptionObject, errors: Ptr[ExceptionObject], count: int) -> bool:

@@ -2,8 +2,8 @@
 
 A stack for each tile would need more guard pages than a process may have, so tiles share lanes. A
 tile that suspends has the used part of its stack copied out, and later back to the same address.
-So a tile keeps to one lane, but any thread may take any lane: code that runs on a lane must keep
-no thread-local address across `suspend`.
+So it keeps to one lane meanwhile, but any thread may take any lane: code that runs on a lane must
+keep no thread-local address across `suspend`.
 """
 
 from typing import cast
@@ -46,6 +46,12 @@ def current_slot() -> Slot | None:
 def forget_current_slot() -> None:
     """For a thread that goes back to other work after running a tile."""
     port.set_thread_value(_CURRENT.key, None)
+
+
+def move_to_lane(slot: Slot, index: int) -> None:
+    """For a tile that is about to start. One with workers parked at `longyield` must stay."""
+    if slot.interpreter is None or slot.interpreter.parked is None:
+        slot.lane, slot.lane_index = slot.array.lanes[index], index
 
 
 def run_on_lane(slot: Slot, work: port.Routine) -> None:

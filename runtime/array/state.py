@@ -134,6 +134,7 @@ class Crew(Struct):
     queues: Ptr[Slot]
     last_by_lane: Ptr[Slot | None]
     light_streak: int  # How many supersteps in a row have been light.
+    silent_count: int  # Those that ran only C++ to its end, and have nothing to tell.
 
     # Those of the next, how many of them have only probed, and the senders that wait.
     woken: Embedded[TileSet]

@@ -7,7 +7,7 @@ and the cost is in proportion to those that are.
 
 from typing import cast
 
-from ipupyc.lower.subset import Ptr, callback, local, u8
+from ipupyc.lower.subset import Ptr, address, atomic_add, callback, local, u8
 from ipupyc.protocol import RecordKind, Wait
 
 from .branches import await_turn
@@ -130,6 +130,7 @@ def _run_lane(context: Ptr[u8], index: int) -> None:
 
 def _run_queue(array: Array, slot: Slot | None) -> None:
     profile, watch = array.profile, local(Stopwatch)
+    first, silent_count = slot, 0
     while slot is not None and not array.is_stopping:
         if (following := slot.next_in_lane) is not None:
             warm_tile(following)
@@ -147,14 +148,24 @@ def _run_queue(array: Array, slot: Slot | None) -> None:
             # The superstep never ends if another tile loops in C++, so this cannot wait for that.
             with array.mailbox.reporting():
                 _report_account(array.mailbox.outbox, slot)
+        silent_count += _is_silent(slot)
         slot = slot.next_in_lane
+    if silent_count and first is not None:
+        atomic_add(address(first.crew.silent_count), silent_count)
     forget_current_slot()
+
+
+def _is_silent(slot: Slot) -> bool:
+    return slot.interpreter is None and not (slot.is_host or slot.has_failed or slot.stdout.length)
 
 
 def _take_stock(crew: Crew) -> None:
     """Pass on what the tiles have to tell the host and each other, and see which run next."""
-    array, has_news = crew.array, False
-    for index in range(crew.active_count):
+    array, has_news, count = crew.array, False, crew.active_count
+    if crew.silent_count == count:  # Their slots can stay in the caches of the cores that ran them.
+        crew.ended_count, count = crew.ended_count + count, 0
+    crew.silent_count = 0
+    for index in range(count):
         slot = crew.active[index]
         has_report = slot.stdout.length or slot.stderr.length or slot.account.length
         if has_report and not array.is_private:

@@ -1,4 +1,4 @@
-"""Brings into the cache what a tile will need when it resumes.
+"""Brings into the cache what a tile will need when it starts its vertices, or resumes.
 
 Thousands of tiles do not fit in the cache, and a tile that resumes would miss on one thing after
 another. Asked for together and early, they all take about as long as one.
@@ -14,6 +14,7 @@ from ..vm.tile import Tile
 from .state import Slot
 
 _LINE_BYTES = 64
+_MOVES_WARMED = 8
 
 
 class WorkingSet(Struct):
@@ -48,6 +49,12 @@ def warm_tile(slot: Slot) -> None:
         _warm(slot.working_set.globals, 384)
         for field in ("frame", "embedder", "interrupted"):
             prefetch(cast(Ptr[u8], slot.interpreter) + offset_of(Tile, field))
+    elif slot.calls_left:
+        call = slot.call[0]
+        _warm(call.state, 128)
+        for index in range(min(call.inbound.count, _MOVES_WARMED)):
+            prefetch(cast(Ptr[u8], call.inbound.items[index].source))
+            prefetch(cast(Ptr[u8], call.inbound.items[index].target))
 
 
 @inline
