@@ -49,12 +49,14 @@ def flow(step: Ints, source: Pieces, target_block: Ints, target_offset: Ints) ->
 
 
 def tables_by_step(flows: list[Flow], blocks: Blocks, step_count: int) -> list[Moves]:
-    """Each step's moves, once the blocks have their places. A step has moves in one flow only."""
+    """Each step's moves, once the blocks have their places. A step has moves in one flow only.
+
+    The flows' tables are rewritten, since they may be large.
+    """
     tables = [np.empty((0, 5), np.int64)] * step_count
     for step, table in flows:
-        source = blocks.resolve(table[:, SOURCE_TILE], table[:, SOURCE_OFFSET])
-        target = blocks.resolve(table[:, TARGET_TILE], table[:, TARGET_OFFSET])
-        table = side_by_side([*source, *target, table[:, SIZE_BYTES]])
+        for tile, offset in (SOURCE_TILE, SOURCE_OFFSET), (TARGET_TILE, TARGET_OFFSET):
+            table[:, tile], table[:, offset] = blocks.resolve(table[:, tile], table[:, offset])
         for number, (start, stop) in enumerate(pairwise(bounds_of(step, step_count).tolist())):
             if start < stop:
                 tables[number] = table[start:stop]
@@ -96,12 +98,9 @@ def _pour(source: Pieces, target: Pieces) -> Flow:
         return _pour(target, source).reversed()
     source_start, target_start = starts_of(source.size_bytes), starts_of(target.size_bytes)
     whole = Runs(np.arange(len(source_start)), source_start, source_start + source.size_bytes)
-    (giver, start, stop), taker = whole.cut(target_start)
-    columns = [
-        source.block[giver],
-        (source.offset - source_start)[giver] + start,
-        target.block[taker],
-        (target.offset - target_start)[taker] + start,
-        stop - start,
-    ]
-    return Flow(target.owner[taker], side_by_side(columns))
+    cut, taker = whole.cut(target_start)
+    if len(taker) > len(source_start):
+        offset = (source.offset - source_start)[cut.owner] + cut.start
+        source = Pieces(source.owner[cut.owner], source.block[cut.owner], offset, cut.length)
+    offset = (target.offset - target_start)[taker] + cut.start
+    return flow(source.owner, source, target.block[taker], offset)

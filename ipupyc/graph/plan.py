@@ -14,6 +14,7 @@ import numpy as np
 from ipupyc import program
 from ipupyc.diagnostics import GraphError
 from ipupyc.graph import exchange, sharing
+from ipupyc.graph.arranging import Arrangement, choose_arrangement
 from ipupyc.graph.compute import Connections, Routes
 from ipupyc.graph.exchange import SOURCE_TILE, TARGET_TILE, Flow, Moves, tables_by_step
 from ipupyc.graph.graph import Graph
@@ -58,9 +59,10 @@ class LoweredStep(NamedTuple):
 
 
 class Transfer(NamedTuple):
-    """Moves between a tensor and a host array."""
+    """Moves between a tensor and a C-ordered host array, which holds its arrangement."""
 
     tensor: Tensor
+    arrangement: Arrangement
     moves: Moves
 
 
@@ -134,10 +136,9 @@ class Plan:
         self.writes = self._transfers(graph._host_writes, is_write=True)
         self.reads = self._transfers(graph._host_reads, is_write=False)
         filled = [tensor for tensor, _ in graph._initial_values]
-        tables = self._host_moves(runs_of(filled), len(filled), is_write=True)
+        fills = zip(graph._initial_values, self._host_moves(filled, is_write=True), strict=True)
         self.initial_values = [
-            (values, table)
-            for (_, values), table in zip(graph._initial_values, tables, strict=True)
+            (each.arrangement(values), each.moves) for (_, values), each in fills
         ]
 
     def _route_copies(
@@ -172,12 +173,14 @@ class Plan:
             names, runs = [f"host write '{each}'" for each in handles], unordered_runs_of(tensors)
             self.layout.refuse_constants(runs, names.__getitem__)
             self.layout.refuse_repeats(runs, names.__getitem__)
-        tables = self._host_moves(runs_of(tensors), len(handles), is_write)
-        return dict(zip(handles, map(Transfer, tensors, tables), strict=True))
+        return dict(zip(handles, self._host_moves(tensors, is_write), strict=True))
 
-    def _host_moves(self, runs: Runs, count: int, is_write: bool) -> list[Moves]:
-        flow = exchange.to_host(self.layout, runs)
-        return tables_by_step([flow.reversed() if is_write else flow], self._blocks, count)
+    def _host_moves(self, tensors: Sequence[Tensor], is_write: bool) -> list[Transfer]:
+        arrangements = [choose_arrangement(self.layout, tensor) for tensor in tensors]
+        views = [arrange(tensor) for arrange, tensor in zip(arrangements, tensors, strict=True)]
+        flow = exchange.to_host(self.layout, runs_of(views))
+        tables = tables_by_step([flow.reversed() if is_write else flow], self._blocks, len(views))
+        return list(map(Transfer, tensors, arrangements, tables))
 
 
 def _by_step(tensors: _TensorsByStep, number: Callable[[list[Tensor]], Runs]) -> Runs:

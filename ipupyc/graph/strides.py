@@ -56,10 +56,13 @@ def fused(shape: Shape, strides: Shape) -> list[tuple[int, int]]:
 @lru_cache(maxsize=1024)
 def straightened(shape: Shape, strides: Shape) -> tuple[int, Shape, Shape]:
     """The offset, shape and strides that visit the same positions, with the smallest steps last."""
-    pairs = list(zip(shape, strides, strict=True))
+    pairs, order = zip(shape, strides, strict=True), straight_order(strides)
     offset = sum((length - 1) * stride for length, stride in pairs if stride < 0)
-    pairs.sort(key=lambda pair: -abs(pair[1] or math.inf))
-    return offset, tuple(pair[0] for pair in pairs), tuple(abs(pair[1]) for pair in pairs)
+    return offset, tuple(shape[axis] for axis in order), tuple(abs(strides[axis]) for axis in order)
+
+
+def straight_order(strides: Shape) -> list[int]:
+    return sorted(range(len(strides)), key=lambda axis: -abs(strides[axis] or math.inf))
 
 
 def permutation(ndim: int, axes: tuple[Any, ...]) -> Shape:

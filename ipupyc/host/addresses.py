@@ -33,8 +33,9 @@ _LARGEST_FOLDED_BYTES = 1024
 _FEWEST_FOLDED = 8
 
 _HUGE_PAGE_BYTES = 2 * 2**20
-# These cannot be touched: before the first tile and after the last, and if asked for, after each.
+# Never touched, unless C++ strays beyond the first tile or the last.
 _MARGIN_BYTES = 2**20
+# In the checking mode, what follows each tile and cannot be touched.
 _GUARD_BYTES = 2**20
 # Each splits the mapping twice, and Linux allows a process 65,530 mappings.
 _MOST_GUARDS = 8192
@@ -63,9 +64,8 @@ class Addresses:
                 self._mapping.madvise(mmap.MADV_HUGEPAGE)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._mapping)) + _MARGIN_BYTES
         self._bases: Ints = np.append(base + starts_of(sizes) + slack, 0)
-        _forbid(base - _MARGIN_BYTES, _MARGIN_BYTES)
-        _forbid(base + size_bytes + -size_bytes % mmap.PAGESIZE, _MARGIN_BYTES - mmap.PAGESIZE)
         if is_guarded:
+            _forbid(base - _MARGIN_BYTES, _MARGIN_BYTES)
             for end in (self._bases[:-1] + used)[used > 0][:_MOST_GUARDS].tolist():
                 _forbid(end, _GUARD_BYTES)
 

@@ -101,17 +101,21 @@ class Engine:
 
     def write_tensor(self, handle: str, values: ArrayLike) -> None:
         """Fill a tensor from an array of its shape, or from a flat one."""
-        tensor, write = _find(self._writes, handle, "host write", "create_host_write")
-        array = _fitted(values, tensor.dtype, tensor.shape, handle)
+        tensor, arrange, write = _find(self._writes, handle, "host write", "create_host_write")
+        array = _fitted(values, tensor.dtype, tensor.shape, handle).reshape(tensor.shape)
         with self._in_use():
-            write(array)
+            write(np.ascontiguousarray(arrange(array)))
 
     def read_tensor(self, handle: str) -> NDArray[Any]:
         """A copy of a tensor's elements."""
-        tensor, read = _find(self._reads, handle, "host read", "create_host_read")
+        tensor, arrange, read = _find(self._reads, handle, "host read", "create_host_read")
         values = np.empty(tensor.shape, tensor.dtype)
+        view = arrange(values)
+        in_order = view if view.flags.c_contiguous else np.empty(view.shape, view.dtype)
         with self._in_use():
-            read(values)
+            read(in_order)
+        if in_order is not view:
+            view[...] = in_order
         return values
 
     def connect_stream(
@@ -182,8 +186,11 @@ class Engine:
             for handle, each in graph._remote_buffers.items()
         }
         self._writes, self._reads = (
-            {name: (tensor, copier(moves)) for name, (tensor, moves) in transfers.items()}
-            for transfers, copier in ((plan.writes, loader.writer), (plan.reads, loader.reader))
+            {name: (each.tensor, each.arrangement, copier(each.moves)) for name, each in transfers}
+            for transfers, copier in [
+                (plan.writes.items(), loader.writer),
+                (plan.reads.items(), loader.reader),
+            ]
         )
         show = partial(_show, self._monitor)
         recording = self._profiler.recording if self._profiler else None

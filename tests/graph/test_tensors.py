@@ -285,3 +285,23 @@ def test_views_of_a_tensor_too_large_to_number_cost_nothing():
     view = ipupyc.concatenate([x.T, x[::-1]], axis=1)[[5, 7]].flatten()
     assert view.shape == (4 * 10**6,)
     assert graph.get_tile_mapping(view[10**6 - 1 :: 1500_000]).tolist() == [999, 499, 999]
+
+
+@pytest.mark.parametrize("is_mapped_as_viewed", [False, True])
+def test_a_large_rearranged_view_crosses_to_the_host_in_few_moves(is_mapped_as_viewed):
+    def view_of(thing):
+        return thing[::-1].transpose(2, 0, 1)
+
+    graph = ipupyc.Graph(ipupyc.Target(num_tiles=4))
+    x, values = graph.add_variable("int16", (10, 20, 32)), np.arange(6400).reshape(32, 10, 20)
+    graph.map_linearly(view_of(x) if is_mapped_as_viewed else x)
+    graph.set_initial_value(view_of(x), -values)
+    graph.create_host_write("view", view_of(x))
+    graph.create_host_read("view", view_of(x))
+    graph.create_host_read("x", x)
+    with ipupyc.Engine(graph, []) as engine:
+        assert (view_of(engine.read_tensor("x")) == -values).all()
+        engine.write_tensor("view", values.ravel())
+        assert (view_of(engine.read_tensor("x")) == values).all()
+        assert (engine.read_tensor("view") == values).all()
+        assert len(engine._plan.reads["view"].moves) == (800 if is_mapped_as_viewed else 4)

@@ -104,11 +104,11 @@ class Follower(MemberArray):
     def prepare_graph(self, sizes: bytes, vertex_names: Sequence[str]) -> None:
         self.prepare(_address_of(sizes), vertex_names)
 
-    def place_tensors(self, reserved_bytes: Any) -> Any:
+    def place_tensors(self, reserved_bytes: Any, is_guarded: bool) -> Any:
         """Make room for this rank's tiles, and give the address of each."""
         from ipupyc.host.addresses import Addresses
 
-        self._kept.append(addresses := Addresses(reserved_bytes))
+        self._kept.append(addresses := Addresses(reserved_bytes, is_guarded))
         return addresses.bases
 
     def load_vertices(self, libraries: Sequence[tuple[bytes, dict[str, str]]]) -> dict[str, int]:

@@ -23,8 +23,9 @@ class SharedLoader(Loader):
 
     def __init__(self, plan: Plan, array: TileArray) -> None:
         assert isinstance(array, SharedArray)
-        shares = {rank: (plan.reserved_bytes[array.tiles_of(rank)],) for rank in array.followers}
-        addresses = Addresses(plan.reserved_bytes[array.tiles_of(0)])
+        sizes, is_guarded = plan.reserved_bytes, plan.is_checked
+        shares = {rank: (sizes[array.tiles_of(rank)], is_guarded) for rank in array.followers}
+        addresses = Addresses(sizes[array.tiles_of(0)], is_guarded)
         addresses.extend(array.order("place_tensors", shares).values())
         super().__init__(plan, array, addresses)
         self._shared, self._router = array, Router(array.bounds, addresses)
