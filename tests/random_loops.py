@@ -161,6 +161,7 @@ class Case:
             lambda: f"({self.factor()} ** {self.pick('2', '3', '(i & 15)')})",
             lambda: f"halve({x()}, {self.pick('3', 'i & 7')})",
             lambda: f"({x()} + ({self.test(depth - 1)}))",
+            lambda: f"{self.pick('sum', 'any', 'all')}({x()} - q for q in range(i & 3))",
             lambda: self.pick(
                 "len(xs)", "(w >> 40)", "(w % 1000)", "box.bump(i)", "divmod(s, 5)[1]"
             ),
@@ -189,6 +190,7 @@ class Case:
             lambda: f"({self.whole(depth - 1)} / {self.pick('2**64', '3', 'a', 'i')})",
             lambda: f"{self.pick('abs', '-', 'float', 'math.sin', 'math.sqrt', 'math.exp')}({x()})",
             lambda: f"({x()} ** {self.pick('2', '3', '-1')})",
+            lambda: f"(0.0 + sum({x()} * q for q in xs[:3] if q))",
             lambda: f"float({self.pick('min', 'max')}({x()}, {any_number()}))",
             lambda: f"({x()} if {self.test(depth - 1)} else {x()})",
         )

@@ -12,6 +12,7 @@ from .instructions import Instruction
 from .routines import Block, Routine
 from .translating.builder import Remark
 from .translating.program import Entry, Program
+from .translating.reductions import reduction_of
 
 # Rough costs, in nanoseconds.
 _INSTRUCTION = 1.3  # In the interpreter. Natively it is next to nothing.
@@ -65,6 +66,7 @@ class Planner:
     def what_gains(self) -> Plan:
         for context in self.contexts:
             self._consider_recursion(context)
+            self._consider_reductions(context)
             for loop in context.routine.shape.loops:
                 if loop.parent is None and loop.header in context.heads:
                     self._consider(context, loop)
@@ -78,6 +80,16 @@ class Planner:
             if callee.obstacle is None and callee.is_recursive and returns:
                 self.plan.entries.append(self.program.call_entry(context))
                 self.plan.recursive.add(context.routine)
+
+    def _consider_reductions(self, context: Context) -> None:
+        """A function whose only loops are generator expressions is compiled whole."""
+        routine = context.routine
+        if not routine.is_plain_function or routine.shape.loops or routine in self.plan.recursive:
+            return
+        bodies = [found[0] for call in context.callees if (found := reduction_of(context, call))]
+        work = sum(self._work(body, loop) for body in bodies for loop in body.routine.shape.loops)
+        if work >= _LEAST_WORK and _origins(entry := self.program.whole_entry(context)):
+            self.plan.entries.append(entry)
 
     def _may_recur(self, context: Context) -> bool:
         reached = [callee for _, callee in context.calls()]

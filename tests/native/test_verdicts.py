@@ -65,6 +65,10 @@ def test_reasons(source, tier, words):
     assert found == tier and words in reason
 
 
+def test_a_summed_generator_expression_is_a_loop():
+    assert verdicts("def f(k): return sum(v + 1 for v in k)\nf(k)") == [("vectorised", "")]
+
+
 def test_fast_math_lets_floats_be_reordered():
     source = "best = 1.0\nfor v in x: best = best * v"
     assert "--fast-math" in verdicts(source)[0][1]

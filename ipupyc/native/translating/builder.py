@@ -29,6 +29,7 @@ Key = tuple[int, Variable]  # An activation's depth, and one of its variables.
 Variables = dict[Key, Held]
 
 LAPS: Key = (0, -1)  # How often the outermost loop has gone round.
+TOTAL = -3  # Stands for one that holds a generator's sum.
 RESULT = -2  # Stands for a register while paths that work out one value are joined.
 
 
@@ -42,6 +43,10 @@ class Purity(Enum):
     ANY = 0
     PURE = 1  # Nothing.
     INITIALISER = 2  # Only the new instance that it is given.
+    # Nothing, and it is a generator expression that one of these builtins runs:
+    SUM = 3
+    ANY_OF = 4
+    ALL_OF = 5
 
 
 def result_register(call: Instruction) -> int:
@@ -64,6 +69,7 @@ class Activation:
     caller: Activation | None = None
     call: Instruction | None = None  # In the caller.
     is_atomic: bool = False  # It has no side effects, so every exit can be from before its call.
+    purity: Purity = Purity.ANY
 
     def __post_init__(self) -> None:
         self.depth: int = 0 if self.caller is None else self.caller.depth + 1

@@ -7,17 +7,22 @@ from ..ssa import Mobility
 from .builder import Purity, Unsupported
 from .containers import Operand
 from .conversions import describe
-from .held import EMPTY, Boxed, Fresh, Held
-from .inlining import Inlining
+from .held import EMPTY, Boxed, Fresh, Generator, Held
+from .reductions import Reductions
 
 
-class Calls(Inlining):
+class Calls(Reductions):
     @property
     def _calls_python(self) -> bool:
         return self.instruction in self.activation.context.callees
 
     def on_call(self, callee: Operand, *given: Operand) -> Held:
         arguments, found = [*given], kinds(callee.guess) - {"none"}
+        last = self.variables.get(self.key(self.instruction.registers_read[-1]))
+        if isinstance(last, Generator):
+            return self.reduce(callee, last)
+        if self.reduces(self.instruction):
+            return self.begin_generator(callee, *given)
         if self.instruction.has_receiver:
             receiver = self.variables.get(self.key(self.instruction.registers_read[1]))
             if receiver is None:

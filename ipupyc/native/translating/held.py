@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple, Self
 from ipupyc.protocol.native import RECIPE_ROOM, Action
 
 from ..guessing.atoms import Atom
+from ..instructions import Instruction
 from ..ssa import DOUBLE, FALSE, FLOAT, I1, I64, Exit, Node, constant
 
 
@@ -288,6 +289,15 @@ class Walk(Held):
 
     def with_parts(self, parts: list[Node]) -> Self:
         return replace(self, index=parts[0])
+
+
+@dataclass(frozen=True)
+class Generator(Held):
+    """A generator expression that the very next instruction will use up."""
+
+    function: Node
+    source: Walk
+    call: Instruction
 
 
 Form = type[Held]  # A way of holding, that a variable keeps round a loop or across a call.

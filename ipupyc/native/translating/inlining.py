@@ -114,20 +114,21 @@ class Inlining(Builtins):
         call, is_atomic = self.instruction, purity is not Purity.ANY or self.activation.is_atomic
         if is_atomic or self._would_inline(target):
             self.size += self.program.callee(target, purity).size
-            result = self._inline(
+            result = self.inline(
                 Activation(target, function, self.activation, call, is_atomic), arguments
             )
         else:
             result = self._call_directly(self.program.callee(target), function, arguments)
         self.variables[self.key(result_register(call))], self.offset = result, call.end
 
-    def _inline(self, callee: Activation, arguments: list[Held]) -> Held:
+    def inline(self, callee: Activation, arguments: list[Held]) -> Held:
         caller, call = self.activation, self.instruction
         self.current_exit()
         self.variables = self.needed(call.live_across)
         self.activation, self.offset = callee, 0
         self.variables.update({self.key(index): held for index, held in enumerate(arguments)})
-        result = self.program.world["result", callee.context]
+        is_function = callee.routine.is_plain_function
+        result = self.program.world["result", callee.context] if is_function else NOTHING
         self.join(self.run_whole(), lambda _: result, live=0)
         returned = self.variables.get(self.key(RESULT), EMPTY)
         self.variables = {

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from .. import routines, ssa
 from ..graphs import Loop
-from ..guessing.atoms import NOTHING, UNBOUND, Guess, joined, variable_kind
+from ..guessing.atoms import INT, NOTHING, UNBOUND, Guess, joined, number_kind, variable_kind
 from ..instructions import Variable
 from ..ssa import FALSE, I64, TRUE, Mobility, Node, constant
-from .builder import LAPS, RESULT, Edge, Key, Unsupported
+from .builder import LAPS, RESULT, TOTAL, Edge, Key, Unsupported
 from .conversions import Conversions
 from .held import (
     EMPTY,
@@ -262,6 +262,9 @@ class Joins(Conversions):
             if held is not None and not is_exposed and not self.has_frame:
                 form = _common_form([held, blank(form)], guess)
             slots[self.key(variable)] = Slot(form, is_pending)
+        if self.key(TOTAL) in self.variables:
+            kind = number_kind(self.program.world["item", context] | INT)
+            slots[self.key(TOTAL)] = Slot(FORMS[kind or "boxed"], False)
         for key, held in self.variables.items():
             # The interpreter may assign any global, and the loop steps its own iterator.
             is_global = self.has_frame and isinstance(key[1], str)

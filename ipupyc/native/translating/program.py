@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .. import ssa
 from ..graphs import Loop
@@ -21,6 +21,9 @@ from .translator import Translator
 
 # Through these a program could see the order in which its globals were made, or read them unseen.
 _INTROSPECTION = {"globals", "vars", "locals", "__dict__", "__globals__", "f_globals"}
+_REDUCTIONS = (Purity.SUM, Purity.ANY_OF, Purity.ALL_OF)
+# A call is a small part of such a function's time, and is not worth compiling its loops twice.
+_LONGEST_WITH_NESTED_LOOPS = 70  # Instructions.
 
 
 @dataclass(eq=False)
@@ -137,13 +140,11 @@ class Program:
             elif instruction.name and guesses and "module" in kinds(guesses[0]):
                 names.add(instruction.name)
             for callee in owner.callees.get(instruction, {}).values():
-                if callee not in seen and not self._needs_frame(callee):
+                is_expression = callee.routine.code.name == "<genexpr>"
+                if callee not in seen and (is_expression or not self.callee(callee).obstacle):
                     seen.add(callee)
                     waiting += [(callee, each, True) for each in callee.routine.instructions]
         return names
-
-    def _needs_frame(self, context: Context) -> bool:
-        return self.callee(context).obstacle is not None
 
     # Callees
 
@@ -154,7 +155,7 @@ class Program:
             forms = [_passed_as(context.start.get(index, NOTHING)) for index in parameters]
             result = _passed_as(self.world["result", context])
             function = ssa.Function(str(context.routine), has_frame=False, result_type=result.TYPE)
-            callee = Callee(function, forms, result, _obstacle(context.routine))
+            callee = Callee(function, forms, result, _obstacle(context.routine, purity))
             self._callees[context, purity] = callee
             if callee.obstacle is None:
                 self._translate(callee, context, purity)
@@ -174,6 +175,10 @@ class Program:
         for index, form in enumerate(callee.parameter_forms):
             is_fresh = purity is Purity.INITIALISER and index == 0
             translator.variables[0, index] = (Fresh if is_fresh else form)(arguments[index])
+        if purity in _REDUCTIONS:
+            translator.activation.purity, callee.result_form = purity, Boxed
+            if walk := translator.open_iterator(arguments[0], context.start[0]):
+                translator.variables[0, 0] = replace(walk, cursors=())
         for edge in translator.run_whole():
             translator.take_up(edge)
             with translator.attempt():
@@ -194,11 +199,12 @@ def _passed_as(guess: Guess) -> type[Scalar]:
     return form if issubclass(form, Scalar) else Boxed
 
 
-def _obstacle(routine: Routine) -> str | None:
-    if not routine.is_plain_function:
+def _obstacle(routine: Routine, purity: Purity) -> str | None:
+    if not routine.is_plain_function and purity not in _REDUCTIONS:
         return "is a generator" if routine.index else "is a module"
     if routine.code.has_star_args or routine.code.has_star_keywords:
         return "takes any number of arguments"
-    if any(loop.children for loop in routine.shape.loops):
-        return "has nested loops of its own"
+    is_long = len(routine.instructions) > _LONGEST_WITH_NESTED_LOOPS
+    if is_long and any(loop.children for loop in routine.shape.loops):
+        return "is long and has nested loops of its own"
     return None

@@ -19,7 +19,7 @@ from ..guessing.atoms import UNKNOWN, variable_kind
 from ..instructions import Instruction, Literal
 from ..routines import Block
 from ..ssa import constant
-from .builder import LAPS, RESULT, Edge, Key, Remark, Unsupported
+from .builder import LAPS, Edge, Key, Purity, Remark, Unsupported
 from .calls import Calls
 from .containers import Operand
 from .conversions import mobility_for
@@ -40,8 +40,7 @@ _DEEDS = {
     "format_value": "formats a string",
     "format_with_spec": "formats a string",
     "build_string": "formats a string",
-    "make_function": "makes a function",
-    "make_cell": "makes a closure",
+    "set_defaults": "makes a function",
     "build_dict": "makes a dict",
     "build_set": "makes a set",
     "build_slice": "makes a slice",
@@ -200,7 +199,8 @@ class Translator(Calls):
 
     def _translate(self, instruction: Instruction) -> None:
         operation, guesses = instruction.operation, self.activation.context.inputs.get(instruction)
-        if operation in _SUSPENSIONS or guesses is None:
+        is_reduced = self.activation.purity is not Purity.ANY and "yield_from" != operation
+        if (operation in _SUSPENSIONS and not is_reduced) or guesses is None:
             self.renew_exit()
             raise Unsupported(_SUSPENSIONS.get(operation, "was not expected to get here"))
         operands = [
@@ -280,9 +280,10 @@ class Translator(Calls):
             self.renew_exit()
             self.end_block(self.current_exit())
         else:
-            returned = value.held
-            self.variables[self.key(RESULT)] = returned
-            self.paths.returns += self.put_aside()
+            self.finish(self.result_of(value))
+
+    def note_return(self) -> None:
+        self.paths.returns += self.put_aside()
 
     # The interpreter
 

@@ -14,10 +14,11 @@ from ..interpreter.attributes import holder_key, learn, learn_holder, learn_supe
 from ..interpreter.caches import Access, Mode, Site, find_shared
 from ..interpreter.frames import Frame
 from ..interpreter.variables import GlobalSite, learn_assigned, learn_global
+from ..memory.heap import new
 from ..objects.classes import plain_initialiser
 from ..objects.code import Code
 from ..objects.descriptors import Property
-from ..objects.function import Cell, Function
+from ..objects.function import Cell, Function, new_function
 from ..objects.instance import Instance, new_instance
 from ..objects.shape import Shape
 from ..objects.singletons import NONE
@@ -102,6 +103,13 @@ def cell_place(cell: Cell) -> Place:
 @primitive()
 def free_cell(function: Function, index: i64) -> Cell:
     return function.cells[int(index)]
+
+
+@primitive(is_unique=True)
+def new_cell(content: Value | None) -> Cell:
+    made = new(Cell)
+    made.content = content
+    return made
 
 
 # Attributes
@@ -242,6 +250,16 @@ def _find_super_method(function: Function, site: int, owner: Value, start: Value
 
 
 # Functions and classes
+
+
+@primitive(is_unique=True)
+def blank_function(maker: Function, index: i64) -> Function:
+    return new_function(maker.linkage.unit.codes[int(index)], maker.linkage)
+
+
+@primitive(is_unique=True)
+def fill_function(blank: Function, index: i64, cell: Cell) -> None:
+    blank.cells[int(index)] = cell
 
 
 @primitive()
