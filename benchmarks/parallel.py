@@ -68,7 +68,7 @@ if tile.id == 0:
 ALLTOALL = """
 for turn in range(1, 101_000):
     alltoall(turn)
-    if turn % 20_000 == 0 and __tileid == 0:
+    if turn in (100, 1000, 10_000, 100_000) and __tileid == 0:
         print(turn)
 """
 
@@ -196,13 +196,12 @@ def sharing_work() -> None:
 
 
 def lasting() -> None:
-    """Each tile's heap spreads for a while, as its collector learns that it allocates."""
     with started(ALLTOALL, "--tiles", 100) as process:
         sizes = []
         while process.stdout and process.stdout.readline():
             pages = Path(f"/proc/{process.pid}/statm").read_text().split()[1]
             sizes.append(f"{int(pages) * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f}")
-    row("Resident, after each 20,000 `alltoall` calls on 100 tiles", f"{', '.join(sizes)} MiB")
+    row("Resident, after 10² to 10⁵ `alltoall` calls on 100 tiles", f"{', '.join(sizes)} MiB")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from ipupyc.host.output import Printer
 from ipupyc.host.session import Session
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.standard_input import Descriptor
-from ipupyc.repl.loop import run_entries
+from ipupyc.repl.loop import exit_on_hang_up, run_entries
 from ipupyc.repl.script import Script
 from ipupyc.targets import format_size
 from ipupyc.version import __version__
@@ -44,6 +44,8 @@ def command(settings: RunSettings, max_groups: int, include_paths: tuple[str, ..
     folders = ["", *include_paths]
     if sys.stdin is None:  # It was closed, and the next file opened would take its number.
         return
+    if settings.disk is not None:
+        exit_on_hang_up()
     source = Descriptor(0)
     if not os.isatty(0):
         script = Script(source)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 
 import click
@@ -29,6 +28,7 @@ def command(image: str | None, settings: RunSettings, include_paths: tuple[str, 
     standard input; `help` lists them.
     """
     from ipupyc.host.session import Session
+    from ipupyc.repl.loop import exit_on_hang_up
     from ipupyc.repl.script import Script
     from ipupyc.repl.shell import Shell
 
@@ -36,8 +36,7 @@ def command(image: str | None, settings: RunSettings, include_paths: tuple[str, 
         raise click.UsageError("DISK and --disk mean the same, so give only one")
     if sys.stdin is None:  # It was closed, and the next file opened would take its number.
         return
-    for ending in signal.SIGHUP, signal.SIGTERM:  # So that closing the terminal saves the disk.
-        signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    exit_on_hang_up()
     path = settings.disk if image is None else image
     style: Style = click.get_current_context().params["output"] or "grouped"
     printer, source = Printer("plain", _MOST_GROUPS), Descriptor(0)
@@ -46,8 +45,7 @@ def command(image: str | None, settings: RunSettings, include_paths: tuple[str, 
     with Session(settings._replace(disk=None), include_paths, printer, read_input) as session:
         shell = Shell(session, disk := session.mount(path), settings, style)
         if script:
-            lines = (part for line in iter(script.take_line, "") for part in line.split("\r"))
-            sys.exit(shell.run(lines, lambda: script))
+            sys.exit(shell.run(iter(script.take_line, ""), lambda: script))
 
         from ipupyc.repl.shell_terminal import typed_lines
         from ipupyc.repl.terminal import Prompt

@@ -17,7 +17,13 @@ from functools import partial
 from typing import NoReturn
 
 from ipupyc.diagnostics import GraphError, TileMemoryError
-from ipupyc.host.capacity import check_capacity, check_virtual_cores, thread_count
+from ipupyc.host.capacity import (
+    MemoryWatch,
+    check_capacity,
+    check_virtual_cores,
+    collective_bytes,
+    thread_count,
+)
 from ipupyc.host.host_peer import HostPeer
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.packing import Refer
@@ -82,6 +88,8 @@ class TileArray:
                 f"the system refused the memory or the threads for {target.num_tiles:,} tiles of "
                 f"{format_size(target.tile_memory)} on {threads} threads; use fewer of either"
             )
+        native.ipupyc_array_limit_collectives(self._handle, collective_bytes())
+        self._memory = MemoryWatch(self.tile_count)
         self.base: int = native.ipupyc_array_memory(self._handle)
         self.stride: int = native.ipupyc_array_stride(self._handle)
         self._process = os.getpid()
@@ -232,6 +240,10 @@ class TileArray:
         """Wait briefly for an event and answer it. With no monitor, the answer is always no."""
         native, handle = self._native, self._handle
         event: int = native.ipupyc_array_wait(handle, self._poll_milliseconds)
+        if event == Event.FINISHED:
+            self._memory.end_run()
+        elif not is_ending:
+            self._memory.check()
         if event in (Event.NONE, Event.FINISHED):
             return event
         message = self._message()

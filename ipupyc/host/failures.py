@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from ipupyc import paths
@@ -26,11 +27,15 @@ HIDDEN_PATHS = (
     HOST_CALL_PATH,
     *(
         f"{paths.LIBRARY}/_ipupyc/{start}"
-        for start in ("files/", "notebook", "offload", "packing", "shell/", "standard_input")
+        for start in """
+            files/ local_classes notebook offload packing shell/ standard_input unpacking
+        """.split()
     ),
 )
 
 LineReader = Callable[[str, int], str]
+
+_ALL_BUT_TILE = attrgetter("vertex", "chain")  # Thousands of tiles in a row often fail alike.
 
 
 class Frame(NamedTuple):
@@ -71,9 +76,9 @@ def tile_error(
 ) -> TileError:
     """Tiles that raised the same types at the same places failed alike, and are shown once."""
     kinds: dict[object, list[Failure]] = {}
-    for failure in failures:
-        key = failure.vertex, *[(raised.type_name, raised.frames) for raised in failure.chain]
-        kinds.setdefault(key, []).append(failure)
+    for (vertex, chain), alike in groupby(failures, _ALL_BUT_TILE):
+        key = vertex, *[(raised.type_name, raised.frames) for raised in chain]
+        kinds.setdefault(key, []).extend(alike)
     groups = list(kinds.values())
     reports = [_report(group, read_line, subject) for group in groups[:_KINDS_SHOWN]]
     if hidden := sorted(failure.tile for group in groups[_KINDS_SHOWN:] for failure in group):
@@ -114,8 +119,8 @@ def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
         heading += f", in worker{'s' * (len(workers) > 1)} {', '.join(workers)}"
 
     others: dict[str, list[int]] = {}
-    for failure in group:
-        others.setdefault(failure.chain[-1].summary, []).append(failure.tile)
+    for (_, chain), alike in groupby(group, _ALL_BUT_TILE):
+        others.setdefault(chain[-1].summary, []).extend(failure.tile for failure in alike)
     del others[last_raised.summary]
     if not others:
         return "\n".join([heading, *_traceback(first, read_line)])

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import math
-import re
 import struct
-import sys
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from functools import cache, lru_cache, partial
+from functools import cache, partial
+from itertools import groupby
+from operator import attrgetter
 
 from ipupyc.diagnostics import CompileError, DeadlockError, TileError
 from ipupyc.host import failures
+from ipupyc.host.accounts import read_chain, read_frames, read_raised
 from ipupyc.host.deadlocks import Members, Stuck, deadlock_error
-from ipupyc.host.failures import Failure, Frame, Raised
+from ipupyc.host.failures import Failure
 from ipupyc.host.file_modules import serve_compiling
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.protocol import Record, read_records
 from ipupyc.host.standard_input import Reader, read_standard_input
-from ipupyc.protocol import Link, ModuleKind, Op, RecordKind, Wait
+from ipupyc.protocol import ModuleKind, Op, RecordKind, Wait
 from ipupyc.toolchain import ModuleFinder, Unavailable, read_python_source
 from ipupyc.toolchain.files import printable_path
-
-_SENTENCES = {Link.NONE: "", Link.CAUSE: failures.CAUSE, Link.CONTEXT: failures.CONTEXT}
 
 _WAITING = struct.Struct("=3i")
 
@@ -98,47 +97,47 @@ class Monitor:
 
     def answer(self, question: bytes) -> bytes | None:
         name, _, data = question.partition(b"\0")
-        service = self.services.get(_decode(name))
+        service = self.services.get(name.decode(errors="replace"))
         return service(data) if service else None
 
     def take_report(self, report: bytes) -> None:
         """Act on some records. A report may end anywhere between one tile's and the next's."""
         accounts: list[list[Record]] = []
         shown: list[Text] = []
-        for record in read_records(report):
-            if record.kind in (RecordKind.STDOUT, RecordKind.STDERR):
-                text = Text(record.tile, record.text, record.kind == RecordKind.STDERR)
-                (shown if self.is_output_plain else self._superstep).append(text)
-            elif record.kind == RecordKind.RESULT:
-                self.results.setdefault(record.tile, []).append(record.text)
-            elif record.kind == RecordKind.RAISED:
-                self.raised.append(Failure(record.tile, None, _read_raised(record.text)))
-            elif record.kind == RecordKind.END_OF_SUPERSTEP:
-                texts, self._superstep = self._superstep, []
-                self._printer.show(sorted(texts, key=lambda text: text.is_error))
-                if self.watch and self.results:
-                    self.watch(self.results)
-                    self.results = {}
-            elif record.kind == RecordKind.REQUEST:
+        for kind, records in groupby(read_records(report), attrgetter("kind")):
+            if kind in (RecordKind.STDOUT, RecordKind.STDERR):
+                is_error = kind == RecordKind.STDERR
+                texts = [Text(tile, text, is_error) for _, tile, _, text in records]
+                (shown if self.is_output_plain else self._superstep).extend(texts)
+            elif kind == RecordKind.RESULT:
+                for _, tile, _, text in records:
+                    self.results.setdefault(tile, []).append(text)
+            elif kind == RecordKind.RAISED:
+                self.raised += [Failure(tile, None, read_raised(t)) for _, tile, _, t in records]
+            elif kind == RecordKind.END_OF_SUPERSTEP:
+                self._end_superstep()
+            elif kind == RecordKind.REQUEST:
                 self._printer.show(shown)
                 shown = []
-                with suppress(Exception) if self.is_ending else nullcontext():
-                    self.requests[record.tile](record.number, record.text)
-            elif record.kind == RecordKind.EXIT:
-                self.statuses[record.tile] = record.number
-            elif record.kind == RecordKind.MEMBERS:
-                self._members = self._members.joined(record.tile, memoryview(record.text).cast("q"))
-            elif record.kind == RecordKind.STUCK:
-                self.stuck.append(self._read_stuck(record))
-            elif record.kind in (RecordKind.FAILED, RecordKind.STOPPED):
-                accounts.append([record])
+                for _, request, number, text in records:
+                    with suppress(Exception) if self.is_ending else nullcontext():
+                        self.requests[request](number, text)
+            elif kind == RecordKind.EXIT:
+                self.statuses.update((tile, status) for _, tile, status, _ in records)
+            elif kind == RecordKind.MEMBERS:
+                for _, host, _, text in records:
+                    self._members = self._members.joined(host, memoryview(text).cast("q"))
+            elif kind == RecordKind.STUCK:
+                self.stuck += map(self._read_stuck, records)
+            elif kind in (RecordKind.FAILED, RecordKind.STOPPED):
+                accounts += [[record] for record in records]
             else:
-                accounts[-1].append(record)
+                accounts[-1] += records
         for head, *details in accounts:
             vertex = self._vertex_names[head.number] if head.number >= 0 else None
             was_stopped = head.kind == RecordKind.STOPPED
             worker = memoryview(head.text).cast("q")[0] if vertex in self.multi_vertices else None
-            failure = Failure(head.tile, vertex, _read_chain(details, was_stopped), worker)
+            failure = Failure(head.tile, vertex, read_chain(details, was_stopped), worker)
             (self.stopped if was_stopped else self.failed).append(failure)
         self._printer.show(shown)
 
@@ -154,6 +153,13 @@ class Monitor:
 
     def deadlock(self) -> DeadlockError:
         return deadlock_error(self.stuck, self._members, self.line_reader())
+
+    def _end_superstep(self) -> None:
+        texts, self._superstep = self._superstep, []
+        self._printer.show(sorted(texts, key=attrgetter("is_error")))
+        if self.watch and self.results:
+            self.watch(self.results)
+            self.results = {}
 
     def _read_stuck(self, record: Record) -> Stuck:
         wait, peer, op = _WAITING.unpack_from(record.text)
@@ -174,38 +180,4 @@ class Monitor:
 
 
 def _in_tile_order(accounts: list[Failure]) -> list[Failure]:
-    return sorted(accounts, key=lambda failure: failure.tile)
-
-
-@lru_cache(maxsize=16)  # Thousands of tiles often fail alike.
-def _read_raised(records: bytes) -> tuple[Raised, ...]:
-    return _read_chain(read_records(records), is_innermost_first=False)
-
-
-def _read_chain(records: Iterable[Record], is_innermost_first: bool) -> tuple[Raised, ...]:
-    """Tiles report the latest exception first, and a traceback shows it last."""
-    chain: list[Raised] = []
-    for kind, _, number, text in records:
-        if kind == RecordKind.EXCEPTION:
-            chain.append(Raised(_decode(text), link=_SENTENCES[Link(number)]))
-        elif kind == RecordKind.MESSAGE:
-            chain[-1] = chain[-1]._replace(message=_decode(text))
-        elif kind == RecordKind.NOTE:
-            chain[-1] = chain[-1]._replace(notes=(*chain[-1].notes, _decode(text)))
-        else:
-            frames = read_frames(text)
-            chain[-1] = chain[-1]._replace(frames=frames[::-1] if is_innermost_first else frames)
-    return tuple(reversed(chain))
-
-
-@lru_cache(maxsize=16)  # Thousands of tiles often report the same deep traceback.
-def read_frames(text: bytes) -> tuple[Frame, ...]:
-    frames = (
-        Frame(_decode(path), int.from_bytes(line, sys.byteorder), _decode(function))
-        for line, path, function in re.findall(rb"(?s)(.{8})(.*?)\0(.*?)\0", text)
-    )
-    return tuple(frame for frame in frames if not frame.path.startswith(failures.HIDDEN_PATHS))
-
-
-def _decode(text: bytes) -> str:
-    return text.decode(errors="backslashreplace")
+    return sorted(accounts, key=attrgetter("tile"))

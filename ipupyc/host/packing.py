@@ -6,6 +6,7 @@ import array
 import copyreg
 import struct
 import sys
+import types
 from collections.abc import Callable, Iterator
 from itertools import chain
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -194,9 +195,13 @@ def _reduce(value: Any) -> Any:
 
 def _place_of(value: object, name: str) -> tuple[str, str]:
     module = getattr(value, "__module__", None) or "builtins"
-    found: Any = sys.modules.get(module)
-    for step in name.split("."):
-        found = getattr(found, step, None)
-    if found is not value:
-        raise TypeError(f"{value!r} cannot travel, as a tile could not find it as {module}.{name}")
-    return module, name
+    for home in module.removeprefix("_"), module:  # A tile has `heapq`, but no `_heapq`.
+        found: Any = sys.modules.get(home)
+        for step in name.split("."):
+            found = getattr(found, step, None)
+        if found is value:
+            return home, name
+    for alias, other in vars(types).items():
+        if other is value:
+            return "types", alias
+    raise TypeError(f"{value!r} cannot travel, as a tile could not find it as {module}.{name}")

@@ -51,6 +51,7 @@ _FUNCTIONS = {
     "memory": (c_void_p, [c_void_p]),
     "stride": (c_int64, [c_void_p]),
     "prepare": (None, [c_void_p, c_void_p, c_void_p]),
+    "limit_collectives": (None, [c_void_p, c_int64]),
     "copy": (None, [c_void_p, c_int64, c_int64, c_int64]),
     "share_data": (None, [c_void_p, c_void_p, c_int64]),
     "prepare_entry": (None, [c_void_p, c_void_p, c_int64, c_int64, c_void_p, c_int64]),

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Generator
 from functools import reduce
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from ipupyc.host.packing import CONSTANTS
 from ipupyc.protocol.packing import CODE_BITS, SHARED, Tag
@@ -138,6 +138,8 @@ class _Unpacker:
                 return self._function
             case ["_ipupyc.unpacking", "exception"]:
                 return _exception
+            case ["_ipupyc.local_classes", "find"]:
+                return _refuse_local_class
             case ["_ipupyc.unpacking", _]:
                 return lambda *_: None
         return self._find(*parts)
@@ -147,6 +149,13 @@ class _Unpacker:
         if isinstance(home, dict) or "<" in name:
             raise TypeError(f"the function {name} was made on a tile, so cannot reach the host")
         return self._find(home if isinstance(home, str) else home.__name__, name)
+
+
+def _refuse_local_class(module: str, name: str) -> NoReturn:
+    raise TypeError(
+        f"the class {name} was made on a tile, so cannot reach the host; "
+        "define it outside the offloaded function"
+    )
 
 
 def _text(data: bytes, shift: int) -> str:

@@ -45,7 +45,7 @@ def take_apart(cls: type) -> Parts:
         function = _function_in(member)
         if function is None:
             if _is_own_data(cls, name, member):
-                data[name] = member
+                data[name] = _method(member)  # What it wraps need not be a plain function.
         elif not _is_generated(cls, function):
             methods[name] = _method(member)
         elif function.__globals__ is vars(functools):

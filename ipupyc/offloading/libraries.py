@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import builtins
 import os
 import random
 import re
 import sys
-import types
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -16,7 +14,6 @@ from ipupyc.offloading.identities import OnTile
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _INSTALLED = {"site-packages", "dist-packages"}
-_TYPE_NAMES = {cls: name for name, cls in vars(types).items() if isinstance(cls, type)}
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
@@ -51,20 +48,12 @@ def library_counterpart(value: Any) -> OnTile | None:
         return OnTile("", "tile") if value.__name__ == "ipupyc.tile" else None
     if not callable(value):
         return None
-    if isinstance(value, type) and value.__module__ == "builtins":
-        if not hasattr(builtins, value.__name__) and value in _TYPE_NAMES:
-            return OnTile(_TYPE_NAMES[value], "types")
     if value is vars(re)["_compile"]:
         return OnTile("compile", "re")
     if isinstance(value, BuiltinFunctionType | MethodType):
         if value.__self__ is vars(random)["_inst"]:  # A copy would repeat on every tile.
             return OnTile(value.__name__, "random")
-    module = getattr(value, "__module__", None) or type(value).__module__
-    _refuse_numpy(module)
-    # CPython keeps its C functions in modules such as `_heapq`.
-    public, name = module.removeprefix("_"), getattr(value, "__name__", "")
-    if public != module and getattr(sys.modules.get(public), name, None) is value:
-        return OnTile(name, public)
+    _refuse_numpy(getattr(value, "__module__", None) or type(value).__module__)
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -41,6 +42,12 @@ def run_entries(session: Session, entries: Iterable[Entry], tiles: Sequence[int]
         if statuses:
             _complain(f"note: sys.exit ended only the entry, on {name_tiles(sorted(statuses))}")
     return 0
+
+
+def exit_on_hang_up() -> None:
+    """So that closing the terminal saves a disk."""
+    for ending in signal.SIGHUP, signal.SIGTERM:
+        signal.signal(ending, lambda number, frame: sys.exit(128 + number))
 
 
 def _complain(message: object) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import codecs
 import math
+import re
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from ipupyc.repl.syntax import continues_block, is_unfinished, opens_block
 from ipupyc.toolchain.files import MAX_SOURCE_BYTES
 
 _PATH = "<stdin>"
+_LINE_END = re.compile(rb"\r\n?")
 # A program that writes a block and an empty line may be waiting for the answer.
 _SECONDS_AFTER_EMPTY_LINE = 0.25
 # Past this many lines, an entry is not parsed again after each item of a list.
@@ -30,6 +32,7 @@ class Script:
         self._source = source
         self._ahead: deque[bytes] = deque()
         self._lines_taken = 0
+        self._has_returns = False  # Its lines end in CR or CRLF, and so do those that it reads.
 
     def __iter__(self) -> Iterator[Entry]:
         while line := self.take_line():
@@ -39,6 +42,8 @@ class Script:
 
     def read_input(self) -> bytes | None:
         line = self._ahead.popleft() if self._ahead else self._source.read_line()
+        if line and self._has_returns:
+            line = _LINE_END.sub(b"\n", line)
         if line and line.endswith(b"\n"):
             self._lines_taken += 1
         return line
@@ -83,10 +88,10 @@ class Script:
         while len(self._ahead) <= index:
             line = self._source.read_line(MAX_SOURCE_BYTES)
             if line:
-                self._ahead.append(self._checked(line))
+                self._ahead += self._checked(line).splitlines(keepends=True)
             elif line is not None or time.monotonic() > deadline:
                 return ""
-        return self._ahead[index].decode(errors="surrogateescape").replace("\r\n", "\n")
+        return _LINE_END.sub(b"\n", self._ahead[index]).decode(errors="surrogateescape")
 
     def _checked(self, line: bytes) -> bytes:
         number = self._lines_taken + len(self._ahead) + 1
@@ -95,6 +100,7 @@ class Script:
             raise CompileError(f"{_PATH}:{number}: error: a line may have at most {limit}")
         if number > 1:
             return line
+        self._has_returns = b"\r" in line
         if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise CompileError(f"{_PATH}:1: error: the text is in UTF-16", hint="save it as UTF-8")
         return line.removeprefix(codecs.BOM_UTF8) or b"\n"

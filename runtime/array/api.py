@@ -62,6 +62,11 @@ def ipupyc_array_prepare(array: Array, sizes: Ptr[int], vertex_names: Ptr[bytes]
 
 
 @export
+def ipupyc_array_limit_collectives(array: Array, size_bytes: int) -> None:
+    array.office.collective_bytes = size_bytes
+
+
+@export
 def ipupyc_array_copy(
     moves: Ptr[Embedded[Move]], count: int, source_base: int, target_base: int
 ) -> None:

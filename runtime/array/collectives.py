@@ -12,6 +12,7 @@ from typing import cast
 
 from ipupyc.lower.subset import (
     i32,
+    i64,
     inline,
     load_unaligned,
     local,
@@ -43,6 +44,8 @@ from .unpacking import packed_number, unpack
 _SUM = cast(Value, "sum")
 _OPS = (("sum", Op.SUM), ("prod", Op.PROD), ("min", Op.MIN), ("max", Op.MAX))
 _MOST_MEMORIES = 8  # All that a tile gives to an exchange may take this many times its memory.
+# An item is in two lists, and in a table that is copied once.
+_LEAST_EXCHANGED_BYTES = 32
 
 
 @function(public)
@@ -59,6 +62,7 @@ def bcast(value: Value = NONE, root: int = 0) -> Value:
     _contribute(slot, value if slot.id == root else None)
     wait(slot, Wait.BCAST, root)
     with _reading(slot) as round:
+        _check_room(slot, b"bcast", round.size_bytes)
         return _value_from(slot, round, rank)
 
 
@@ -93,6 +97,8 @@ def allgather(value: Value) -> List:
     slot = running_slot()
     _contribute(slot, value)
     wait(slot, Wait.ALLGATHER, ANY_TILE)
+    round = cast(Round, slot.crew.round)
+    _check_room(slot, b"allgather", round.size_bytes + round.count * size_of(Value))
     return _from_each(slot, is_own_item=False)
 
 
@@ -100,6 +106,7 @@ def allgather(value: Value) -> List:
 def exchange(values: Value) -> List:
     """Give each tile its item of the values, and list what each tile gave this one."""
     slot = running_slot()
+    _check_room(slot, b"exchange", slot.crew.member_count * _LEAST_EXCHANGED_BYTES)
     most_bytes = min(_MOST_MEMORIES * slot.memory_bytes, LARGEST_ARENA_BYTES)
     _contribute_each(slot, values, b"exchange", most_bytes)
     wait(slot, Wait.EXCHANGE, ANY_TILE)
@@ -186,6 +193,16 @@ def _rank_of(slot: Slot, root: int) -> int:
     if not 0 <= root <= slot.array.tile_count or not slot.crew.includes(slot.array.slots[root]):
         raise ValueError(f"the root must be one of the tiles in this run, and {root} is not")
     return slot.array.slots[root].rank
+
+
+def _check_room(slot: Slot, name: bytes, bytes_each: int) -> None:
+    """Tiles cost only the pages that they touch, so each may have room and the machine not."""
+    count, most_bytes = slot.crew.member_count, slot.array.office.collective_bytes
+    if 0 < most_bytes < (size_bytes := i64(count) * bytes_each):
+        raise MemoryError(
+            f"{name!s}() among {count} tiles would take {size_bytes >> 20} MiB of the host's "
+            f"memory, and may take {most_bytes >> 20} MiB; use fewer tiles, or smaller values"
+        )
 
 
 @contextmanager

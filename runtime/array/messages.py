@@ -104,6 +104,7 @@ def wait(slot: Slot, kind: int, peer: int, op: int = Op.NONE) -> None:
     """End the tile's superstep, and return in the one for which `post.py` wakes it."""
     if slot.crew.verdict == Verdict.NONE:
         slot.post.wait, slot.post.peer, slot.post.op = kind, peer, op
+        tile.has_waited = True
         suspend(slot)
     if unlikely(slot.crew.verdict != Verdict.NONE):
         _give_up(slot)

@@ -80,6 +80,7 @@ class Office(Struct):
     """The whole array's part."""
 
     run_count: int
+    collective_bytes: int  # The most that one collective may take of the host's memory, if not 0.
     spare_bytes: int  # The room that senders have been granted beyond their allowance.
     # Letters received in a branch of a Parallel, whose senders may be busy in another.
     lock: Embedded[Lock]

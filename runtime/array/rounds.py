@@ -33,6 +33,10 @@ class Round(Struct):
     count: int
     starts: Tail[Ptr[u8]]  # By rank, and then the end. The bytes follow.
 
+    @property
+    def size_bytes(self) -> int:
+        return self.starts[self.count] - self.starts[0]
+
     def hold(self) -> None:
         atomic_add(address(self.readers), 1)
 

@@ -9,7 +9,7 @@ from ipupyc.lower.subset import Ptr, address, local, size_of, u8, u64
 from ..vm.image.natives import BuiltinModule, function
 from ..vm.importing import import_module
 from ..vm.interpreter.frames import python_frames
-from ..vm.memory.heap import is_in_arena
+from ..vm.memory.heap import is_in_arena, objects_in_arena
 from ..vm.objects.buffers import view_of
 from ..vm.objects.bytes import Bytes, bytes_from
 from ..vm.objects.code import Code
@@ -18,7 +18,9 @@ from ..vm.objects.elements import TypedArray, borrow_array
 from ..vm.objects.list import List, new_list
 from ..vm.objects.str import Str, text
 from ..vm.objects.tuple import Tuple, make_tuple
+from ..vm.objects.type import Type
 from ..vm.protocols.attributes import get_attribute
+from ..vm.tile import tile
 from ..vm.values import Object, Value, small_int
 from .buffers import Buffer
 from .catalogue import unit_named
@@ -54,6 +56,23 @@ def main_globals() -> Value:
             found = frame.globals
     if found is None:
         return get_attribute(import_module(text("__main__")), text("__dict__"))
+    return found
+
+
+@function(private)
+def class_count() -> int:
+    """How many classes this tile has ever made."""
+    return tile.class_count
+
+
+@function(private)
+def classes_named(qualified_name: Str, /) -> List:
+    """Those that this tile made and has not yet collected, each after its serial number."""
+    found = new_list()
+    for thing in objects_in_arena():
+        if isinstance(thing, Type) and thing.serial > 0:
+            if thing.qualified_name.equals(qualified_name):
+                found.append(make_tuple(small_int(thing.serial), thing))
     return found
 
 

@@ -53,6 +53,9 @@ class SimpleNamespace:
             else NotImplemented
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (), self.__dict__
+
     def __repr__(self) -> str:
         name = "namespace" if type(self) is SimpleNamespace else type(self).__name__
         inside = _vm.show_once(

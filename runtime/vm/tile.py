@@ -102,6 +102,7 @@ class Tile(Struct):
     class_count: int
     interrupted: bool  # Set from any thread.
     has_chores: bool  # Pause at a jump. This follows `interrupted`, so one load tests both.
+    has_waited: bool  # For other tiles, since the last collection.
     is_executing_wills: bool
     has_files: bool  # A disk is or was mounted, so imports look there.
     is_raising_again: bool  # The exception in flight already has this frame in its traceback.

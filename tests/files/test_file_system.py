@@ -24,7 +24,7 @@ def compare(program, arguments, folder, image, block_size, *options):
     require_oracle()
     command = [*CPYTHON, PROGRAMS / program, *map(str, arguments)]
     expected = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-    options = "--tiles", 1, "--disk", image, *options
+    options = "--tiles", 1, "--disk", image, "--no-native", *options
     actual = ipupyc("run", PROGRAMS / program, *options, "--", *arguments)
     assert actual.stdout.splitlines() == expected.stdout.splitlines()
     assert files_in_image(image, block_size) == files_in_folder(folder)
@@ -83,7 +83,7 @@ class Reference:
 
 
 def cut_off(block_size, device, journal=""):
-    options = "--tiles", 1, "--tile-memory", "16M", "--", block_size, device
+    options = "--tiles", 1, "--tile-memory", "16M", "--no-native", "--", block_size, device
     return ipupyc("run", PROGRAMS / "cut_off.py", *options, input=journal).stdout.splitlines()
 
 
@@ -119,7 +119,8 @@ def test_a_tile_recovers_what_littlefs_python_left_at_any_cut():
 
 
 def test_a_mount_outlives_a_failed_write_and_damage_is_an_os_error():
-    result = ipupyc("run", PROGRAMS / "failing_device.py", "--tiles", 1, "--tile-memory", "2M")
+    options = "--tiles", 1, "--tile-memory", "2M", "--no-native"
+    result = ipupyc("run", PROGRAMS / "failing_device.py", *options)
     failures, refusals = map(int, result.stdout.split())
     assert failures > 100 and refusals > 0
 

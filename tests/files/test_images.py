@@ -35,7 +35,7 @@ def image(tmp_path):
 def command(image, source, *options):
     program = image.with_name("program.py")
     program.write_text(source)
-    return ["run", program, "--disk", image, *(options or ["--tiles", "1"])]
+    return ["run", program, "--disk", image, "--no-native", *(options or ["--tiles", "1"])]
 
 
 def run(image, source, *options, status=0):
@@ -175,6 +175,16 @@ def test_an_interrupted_run_saves_what_was_flushed(image):
 def test_a_repl_saves_the_files_that_it_left_open(image):
     ipupyc("repl", "--tiles", 1, "--disk", image, input=HALF_DONE)
     assert files_in_image(image) == {**FILES, "closed": b"", "empty": b"new"}
+
+
+def test_a_repl_saves_when_its_terminal_is_closed(image):
+    arguments, pipe = [*IPUPYC, "repl", "--tiles=1", "--disk", image], subprocess.PIPE
+    with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, text=True) as process:
+        print("(file := open('empty', 'w')).write('new')", file=process.stdin, flush=True)
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(timeout=60) == 129
+    assert files_in_image(image) == {**FILES, "empty": b"new"}
 
 
 def test_an_image_that_cannot_be_written_is_mounted_read_only(image):

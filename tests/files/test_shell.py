@@ -65,7 +65,8 @@ def test_files_and_directories(tmp_path):
         Size    Used    Free  Use%  Block  Mounted on
         128K    4.5K  123.5K    4%    512  /
     $ lshw > /dev/null
-    ! lshw: /dev/null: No such file or directory
+    $ lshw > /dev/other
+    ! lshw: /dev/other: No such file or directory
     $ exit 3
     $ rm -r a
     """

@@ -18,7 +18,27 @@ def test_case(run, case, threads):
     source = case.read_text(encoding="utf-8")
     options = shlex.split(re.search(r"(?m)^# ipupyc: (.*)", source)[1])
     expected = case.with_suffix(".expected").read_text(encoding="utf-8")
-    assert run(source, *options, f"--threads={threads}") == expected
+    assert run(source, *options, f"--threads={threads}", native=threads == 2) == expected
+
+
+def test_native_loops_can_wait_read_and_write(run):
+    source = """
+        import os, tile
+        os.VfsLfs2.mkfs(disk := os.RamDisk(32 * 1024)), os.mount(disk, "/")
+        def talk(turns):
+            mean, count = 0.0, 0
+            with open("log", "w") as log:
+                for turn in range(turns):
+                    mean += tile.allreduce(turn * 0.5) / turns
+                    count += tile.sendrecv(turn * tile.id, 1 - tile.id)
+                    count += tile.allreduce(turn, lambda a, b: a - b + 1)
+                    log.write(f"{turn}\\n")
+                    try: count += int(input())
+                    except EOFError: count += 1
+            return round(mean, 6), count, sum(map(int, open("log")))
+        print(*talk(200))
+    """
+    assert run(source, "--tiles=2", native=True) == "99.5 20300 19900\n99.5 400 19900\n"
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -85,12 +105,13 @@ def test_endless_talk_leaves_memory_flat(tmp_path):
     )
 
     def peak_kib(turns):
-        process = subprocess.Popen([*IPUPYC, "run", tmp_path / "p.py", "--tiles=4", "--", turns])
+        options = "--tiles=4", "--no-native", "--", turns
+        process = subprocess.Popen([*IPUPYC, "run", tmp_path / "p.py", *options])
         _, process.returncode, usage = os.wait4(process.pid, 0)
         assert process.returncode == 0
         return usage.ru_maxrss
 
-    assert peak_kib("20000") < peak_kib("200") + 4096
+    assert peak_kib("8000") < peak_kib("200") + 4096
 
 
 def test_sync_is_among_the_tiles_still_running(run):

@@ -24,6 +24,7 @@ def test_command(command, tmp_path):
     if (name := arguments[1]) in SOURCES:
         folder = tmp_path
         (folder / name).write_text(SOURCES[name])
+        arguments.append("--no-native")
     result = subprocess.run([*IPUPYC, *arguments], cwd=folder, capture_output=True, text=True)
     assert result.stdout + result.stderr == COMMANDS[command]
 

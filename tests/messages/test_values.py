@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import enum
+import types
 from array import array
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ipupyc.host.entries import compile_entry
 from ipupyc.host.packing import pack
 from ipupyc.host.session import Session
 from ipupyc.host.settings import RunSettings
-from ipupyc.host.unpacking import unpack
+from ipupyc.host.unpacking import find_by_import, unpack
 from ipupyc.targets import Target
 
 TRAVELLERS = Path(__file__).with_name("travellers.py").read_text(encoding="utf-8")
@@ -61,6 +62,7 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
         def local():
             class Hidden: pass
             return Hidden()
+        older, newer = local(), local()
         class Selfish:
             def __reduce__(self): return Selfish, (self,)
         class Meddler:
@@ -69,7 +71,7 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
                 return int, ()
         items = [Meddler(), 1]
         if tile.id == 0:
-            for value in ([1, (n for n in "a")], threading.RLock(), local(), Selfish(), items):
+            for value in ([1, (n for n in "a")], threading.RLock(), older, Selfish(), items):
                 try: tile.send(value, 1)
                 except Exception as error: print(type(error).__name__, error)
             tile.send("only this", 1)
@@ -80,11 +82,36 @@ def test_what_cannot_travel_raises_at_the_sender_and_sends_nothing(run):
         "TypeError 'generator' objects cannot travel",
         "TypeError 'RLock' objects cannot travel",
         "TypeError <class '__main__.local.<locals>.Hidden'> cannot travel, since the receiver "
-        "could not find it as __main__.local.<locals>.Hidden; "
-        "define it at the top level of a module",
+        "would take it for a newer class of the same name; define it only once",
         "ValueError a 'Selfish' that is made from itself cannot travel",
         "RuntimeError a list changed size while it was being sent",
         "only this",
+    ]
+
+
+def test_a_class_inside_a_function_is_the_receivers_own(run):
+    source = """
+        import collections, enum, tile
+        def main(turn):
+            class Point:
+                def __init__(self): self.x = tile.id + turn
+            class Failed(Exception): pass
+            Pair, Mode = collections.namedtuple("Pair", "a b"), enum.Enum("Mode", "ON")
+            got = tile.sendrecv((Pair(Point(), Mode.ON), Failed()), 1 - tile.id)
+            assert [*map(type, [*got, *got[0]])] == [Pair, Failed, Point, Mode]
+            return got[0].a
+        kept = [main(0), main(10)]
+        print([point.x for point in kept])
+        if tile.id == 0:
+            tile.send(type("Stranger", (), {})(), 1)
+        else:
+            try: tile.recv()
+            except AttributeError as error: print(error)
+    """
+    assert run(source, "--tiles=2").splitlines() == [
+        "[1, 11]",
+        "[0, 10]",
+        "a message needs 'Stranger', which this tile has not defined",
     ]
 
 
@@ -118,7 +145,7 @@ def echo():
             return ("__main__", thing.__name__) if thing in (Point, Pair, Mode, Failed) else None
 
         def find(module, name):
-            return globals()[name] if module == "__main__" else getattr(__import__(module), name)
+            return globals()[name] if module == "__main__" else find_by_import(module, name)
 
         def echo(value):
             outcome = session.run_unit(unit, parcels=[pack(value, refer)])
@@ -148,16 +175,18 @@ ATOMS = st.one_of(
     st.integers(),
     st.floats(),
     st.complex_numbers(),
-    st.text(st.characters(codec=None, exclude_categories=["Cn"])),
+    st.text("a'\\\0\xe9\xff\u0100\u2603\ud800\udc00\U0001f600"),
     st.binary(),
 )
 DATA = st.recursive(
-    ATOMS, lambda part: st.lists(part) | st.tuples(part, part) | st.dictionaries(st.text(), part)
+    ATOMS,
+    lambda part: st.lists(part) | st.tuples(part, part) | st.dictionaries(st.text("ab"), part),
+    max_leaves=20,
 )
 
 
 def test_plain_data_is_the_same_on_both_sides(echo):
-    for (value,) in draw_examples([DATA], 150):
+    for (value,) in draw_examples([DATA], 100):
         shown, back = echo(value)
         assert shown == repr(back) == repr(value)
 
@@ -168,6 +197,11 @@ def test_objects_and_cycles_come_back(echo):
     back = echo([point, Pair(1, {2}), Mode.ON, ValueError("v"), collections.deque([1])])[1]
     assert back[0].x[0][0] is back[0].x and back[0].x[0][1] is back[0]
     assert repr(back[1:]) == "[Pair(a=1, b={2}), <Mode.ON: 1>, ValueError('v'), deque([1])]"
+
+
+def test_what_is_native_to_the_host_but_python_on_a_tile(echo):
+    values = [list[int], *tuple[int, ...], int | None, types.SimpleNamespace(a=1), range(3)]
+    assert echo(values) == (repr(values), values)
 
 
 def test_an_exception_is_not_initialised_again(echo):

@@ -77,10 +77,11 @@ def test_threads_share_a_pool(pool):
 def test_methods_and_library_functions(pool):
     class Scaler:
         factor = 3
+        negated = staticmethod(offload(lambda x: -x))
 
         @offload(tiles=1, pool=pool)
         def scale(self, x):
-            return self.factor * x + sum(total([x]))
+            return self.factor * x - self.negated(sum(total([x])))
 
     total = offload(list)
     assert Scaler().scale(2) == Scaler().scale.submit(2).result() == [8]

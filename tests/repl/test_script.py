@@ -41,6 +41,13 @@ def test_the_manuals_example(repl):
     assert repl(script) == (shown, "")
 
 
+@pytest.mark.parametrize("end", [b"\r", b"\r\n"])
+def test_other_line_ends(repl, end):
+    script = b"if 1:\n  x = 1\n\n  x\ninput()\ntyped\n1 / 0\nx + 1\n".replace(b"\n", end)
+    output, errors = one_tile(repl, script)
+    assert output == "1\n'typed'\n2\n" and errors.startswith("<stdin>:7:")
+
+
 def test_the_largest_groups_are_kept(repl):
     output, _ = repl("min(__tileid, 5)", "--tiles=40", "--max-groups=2")
     assert output.splitlines() == [

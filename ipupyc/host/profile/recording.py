@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ipupyc.graph.runs import Ints
+from ipupyc.host.accounts import read_frames
 from ipupyc.host.array import TileArray
 from ipupyc.host.failures import Frame, is_library
-from ipupyc.host.monitor import read_frames
 from ipupyc.host.protocol import runtime
 from ipupyc.protocol import SAMPLED_FRAMES, StepKind
 

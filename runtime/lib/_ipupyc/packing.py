@@ -128,7 +128,14 @@ def _class(cls: type) -> tuple[Any, ...]:
         for name, other in vars(types).items():
             if other is cls:
                 return _NAME, "types", name
-    return _named(cls, cls.__module__, cls.__qualname__)
+    try:
+        return _named(cls, cls.__module__, cls.__qualname__)
+    except TypeError:
+        if not cls.__flags__ & _IS_CLASS:
+            raise
+    from . import local_classes
+
+    return _CALL, local_classes.find, *local_classes.place_of(cls)
 
 
 def _module(module: Any) -> tuple[Any, ...]:

@@ -113,14 +113,16 @@ class GenericAlias:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, GenericAlias):
             return NotImplemented
-        return self.__reduce__()[1:] == other.__reduce__()[1:]
+        own = self.__origin__, self.__args__, self.__unpacked__
+        return own == (other.__origin__, other.__args__, other.__unpacked__)
 
     def __hash__(self) -> int:
         return hash(self.__origin__) ^ hash(self.__args__)
 
     def __reduce__(self) -> tuple[object, ...]:
-        state = None, {"__unpacked__": self.__unpacked__}
-        return type(self), (self.__origin__, self.__args__), state
+        if self.__unpacked__:
+            return next, (iter(GenericAlias(self.__origin__, self.__args__)),)
+        return type(self), (self.__origin__, self.__args__)
 
     def __repr__(self) -> str:
         inside = ", ".join(map(_show, self.__args__)) or "()"
@@ -158,6 +160,12 @@ class UnionType:
 
     def __hash__(self) -> int:
         return hash(frozenset(self.__args__))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        import functools
+        import operator
+
+        return functools.reduce, (operator.or_, self.__args__)
 
     def __repr__(self) -> str:
         return " | ".join(["None" if item is type(None) else _show(item) for item in self.__args__])

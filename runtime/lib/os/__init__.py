@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 name, sep, altsep, pathsep, linesep = "ipupyc", "/", None, ":", "\n"
-curdir, pardir, extsep = ".", "..", "."
+curdir, pardir, extsep, devnull = ".", "..", ".", "/dev/null"
 error = OSError
 environ: dict[str, str] = {}
 getenv = environ.get

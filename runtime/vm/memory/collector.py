@@ -220,12 +220,13 @@ def _sweep() -> None:
         group.marks = 0
     heap.frontier, heap.next_hole, heap.next_large_hole = frontier, 0, 0
     heap.live_bytes = live_granules * GRANULE_BYTES
-    heap.collections += 1
+    heap.busy_collections += not tile.has_waited
+    tile.has_waited = False
     heap.taken_bytes = heap.live_bytes
     # Collecting at twice the live size keeps a quiet tile's pages untouched. One that goes on
-    # collecting has shown that it allocates, and is given more room between collections.
+    # collecting is given more room, until that lasts it from one wait to the next.
     share_bytes = min(max(_ALL_FLOORS_BYTES // tile.count, _LOW_FLOOR_BYTES), _HIGH_FLOOR_BYTES)
-    floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.collections, share_bytes)
+    floor_bytes = min(FIRST_BUDGET_BYTES + 512 * heap.busy_collections, share_bytes)
     # Survivors are scattered wherever the budget reaches, so most of what is free stays beyond it.
     arena_bytes = heap.granules * GRANULE_BYTES
     most_bytes = max((arena_bytes - heap.live_bytes) // 3, min(floor_bytes, arena_bytes // 8))

@@ -78,7 +78,7 @@ class Heap(Struct):
     budget_bytes: int  # What may still be allocated before the next collection.
     live_bytes: int  # What the last collection kept.
     taken_bytes: int  # That, and all that has been claimed since.
-    collections: int
+    busy_collections: int  # Those that followed another, with no wait for other tiles between.
     allocations_until_failure: int  # Under stress, the allocation that takes this to 0 fails.
     scrub_depth: i32  # Frames no deeper than this were there while a crowded heap grew.
     is_crowded: bool
@@ -284,7 +284,7 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
     """Find room for a block. After a small one, the rest of its hole becomes the current hole."""
     heap, needed = tile.heap, size_bytes // GRANULE_BYTES
     is_large = size_bytes > _LARGE_BYTES or tile.stress
-    wanted = min(_FIRST_HOLE_GRANULES + 8 * heap.collections, _LARGEST_HOLE_GRANULES)
+    wanted = min(_FIRST_HOLE_GRANULES + 8 * heap.busy_collections, _LARGEST_HOLE_GRANULES)
     # With memory to spare, a busy tile does take a new hole for a block that fills little of one.
     is_busy = wanted == _LARGEST_HOLE_GRANULES and not heap.is_crowded and not tile.stress
     is_alone = is_large and not (is_busy and needed <= wanted // 4)

@@ -133,4 +133,6 @@ for index in range(60):  # Finalisers that use the disk come due in the midst of
 for _ in range(3):
     gc.collect()
 print(len(os.listdir("new")), os.path.getsize("log") >= 5900)
+with open(os.devnull, "w+") as file:
+    print(file.write("lost" * 5000), file.seek(0), repr(file.read()), file.tell())
 open("left open", "w").write("saved at the end")

@@ -6,7 +6,7 @@ from time import time_ns
 
 from _vm import crc32
 
-from .descriptors import O_WRONLY, Descriptor, descriptor
+from .descriptors import O_WRONLY, Descriptor, descriptor, open_path
 from .devices import Medium
 from .errors import EINVAL, Operation, failure
 from .tree import TREE, Place, Tree, decoded, encoded
@@ -227,7 +227,7 @@ ftruncate = truncate
 
 
 def open(path: Any, flags: int, mode: int = 0o777) -> int:
-    return Descriptor(TREE, _plain(path), flags).number
+    return open_path(TREE, _plain(path), flags).number
 
 
 def close(fd: int) -> None:

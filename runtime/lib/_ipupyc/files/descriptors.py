@@ -25,12 +25,13 @@ def descriptor(number: int) -> Descriptor:
     return _open[number]
 
 
+def open_path(tree: Tree, path: Any, flags: int) -> Descriptor:
+    return _Nothing(flags) if path in ("/dev/null", b"/dev/null") else Descriptor(tree, path, flags)
+
+
 class Descriptor:
     def __init__(self, tree: Tree, path: Any, flags: int) -> None:
-        self._reads, self._writes = flags & 3 != O_WRONLY, flags & 3 != O_RDONLY
-        self._appends = bool(flags & O_APPEND)
-        self.position = 0
-        self._knows_of_loss = False
+        self._begin(flags)
         with Operation(path):
             place = tree.locate(path)
             if flags & O_CREAT and place.has_slash and place.last_word not in (b"", b".", b".."):
@@ -47,10 +48,19 @@ class Descriptor:
             self._loss = self.contents.loss
             if flags & O_TRUNC and self._writes:
                 self.contents.truncate(0)
-            self.number = _FIRST_NUMBER
-            while self.number in _open:
-                self.number += 1
-            _open[self.number] = self
+            self._take_number()
+
+    def _begin(self, flags: int) -> None:
+        self._reads, self._writes = flags & 3 != O_WRONLY, flags & 3 != O_RDONLY
+        self._appends = bool(flags & O_APPEND)
+        self.position = 0
+        self._knows_of_loss = False
+
+    def _take_number(self) -> None:
+        self.number = _FIRST_NUMBER
+        while self.number in _open:
+            self.number += 1
+        _open[self.number] = self
 
     def _change(self, method: Any, *arguments: object) -> None:
         was_holding = hold_finalisers(True)
@@ -123,3 +133,29 @@ class Descriptor:
                 contents.users -= 1
                 if not contents.users and contents in contents.volume.open_files:
                     contents.volume.open_files.remove(contents)
+
+
+class _Nothing(Descriptor):
+    """`os.devnull`, which is on no disk."""
+
+    def __init__(self, flags: int) -> None:
+        self._begin(flags)
+        self._take_number()
+
+    def __getattr__(self, name: str) -> Any:
+        raise failure(EINVAL)  # Whatever needs a file's contents.
+
+    def read(self, size: int) -> bytes:
+        return b""
+
+    def write(self, data: Any) -> int:
+        return memoryview(data).nbytes
+
+    def seek(self, position: int, whence: int) -> int:
+        return 0
+
+    def flush(self) -> None:
+        pass
+
+    def close(self) -> None:
+        del _open[self.number]

@@ -97,7 +97,7 @@ class FileIO(RawIOBase):
         elif not closefd:
             raise ValueError("Cannot use closefd=False with file name")
         elif opener is None:
-            self._file = Descriptor(TREE, self.name, flags)
+            self._file = descriptors.open_path(TREE, self.name, flags)
         elif isinstance(opened := opener(self.name, flags), Descriptor):
             self._file = opened
         else:
