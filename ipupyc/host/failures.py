@@ -35,7 +35,7 @@ HIDDEN_PATHS = (
 
 LineReader = Callable[[str, int], str]
 
-_ALL_BUT_TILE = attrgetter("vertex", "chain")  # Thousands of tiles in a row often fail alike.
+_HOW_IT_FAILED = attrgetter("vertex", "chain")  # Thousands of tiles in a row often fail alike.
 
 
 class Frame(NamedTuple):
@@ -76,7 +76,7 @@ def tile_error(
 ) -> TileError:
     """Tiles that raised the same types at the same places failed alike, and are shown once."""
     kinds: dict[object, list[Failure]] = {}
-    for (vertex, chain), alike in groupby(failures, _ALL_BUT_TILE):
+    for (vertex, chain), alike in groupby(failures, _HOW_IT_FAILED):
         key = vertex, *[(raised.type_name, raised.frames) for raised in chain]
         kinds.setdefault(key, []).extend(alike)
     groups = list(kinds.values())
@@ -119,7 +119,7 @@ def _report(group: list[Failure], read_line: LineReader, subject: str) -> str:
         heading += f", in worker{'s' * (len(workers) > 1)} {', '.join(workers)}"
 
     others: dict[str, list[int]] = {}
-    for (_, chain), alike in groupby(group, _ALL_BUT_TILE):
+    for (_, chain), alike in groupby(group, _HOW_IT_FAILED):
         others.setdefault(chain[-1].summary, []).extend(failure.tile for failure in alike)
     del others[last_raised.summary]
     if not others:

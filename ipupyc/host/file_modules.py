@@ -20,6 +20,10 @@ def _compile(sources: MutableMapping[str, str], request: bytes) -> bytes:
     return _unit_of(source, path)
 
 
+def is_unit(reply: bytes) -> bool:
+    return not reply.startswith(b"\0")
+
+
 def serve_compiling(sources: MutableMapping[str, str], request: bytes) -> bytes:
     """The unit; or a mistake's line, column, message and text, each after a NUL."""
     try:

@@ -11,15 +11,16 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ipupyc.diagnostics import Error, GraphError
 from ipupyc.host import failures, ranks
 from ipupyc.host.array import TileArray
 from ipupyc.host.entries import Echo, compile_entry
+from ipupyc.host.file_modules import is_unit
 from ipupyc.host.monitor import Monitor, Watcher
 from ipupyc.host.output import Printer, name_tiles
 from ipupyc.host.settings import RunSettings
@@ -77,6 +78,8 @@ class Session:
         self.services, self.sources = self._monitor.services, self._monitor.sources
         self._history = deque[bytes](maxlen=_ENTRIES_REMEMBERED)
         self._warmer = Warmer(lambda: self.search_paths) if settings.native else None
+        self._warming = ExitStack()  # Holds the warmer's watches until the entry ends.
+        self.services["compile"] = partial(self._compile_file, self.services["compile"])
         self.array.use_native([Job((), ())] if settings.native else [])
         self._entry_count = 0
         self._was_interrupted = False
@@ -109,10 +112,13 @@ class Session:
         unit = compile_entry(source, path, echo, first_line)
         above = self.sources.get(path, "") if first_line > 1 else ""
         self.sources[path] = above + "\n" * (first_line - 1 - above.count("\n")) + source
+        return self.run_unit(unit, tiles=tiles, timeout=self._timeout, job=self.next_job(unit))
+
+    def next_job(self, unit: bytes) -> Job:
+        """The native code for a user's entry, which follows all that were asked about before."""
         history = tuple(self._history)
         self._history.append(unit)
-        job = make_job([Start(unit)], [], fast_math=False)._replace(history=history)
-        return self.run_unit(unit, tiles=tiles, timeout=self._timeout, job=job)
+        return make_job([Start(unit)], [], fast_math=False)._replace(history=history)
 
     def run_unit(
         self,
@@ -132,12 +138,12 @@ class Session:
         if not self.array.is_open:
             raise GraphError("the tiles are closed, or belong to another process")
         tiles = self.tiles if tiles is None else tiles
-        monitor, self._was_interrupted = self._monitor, False
+        monitor, self._was_interrupted, self._last_file = self._monitor, False, b""
         monitor.finder = ModuleFinder(self.search_paths, self.modules)
         monitor.begin_run(time.monotonic() + (timeout or math.inf))
         monitor.watch, self.printer.tile_count = watch, len(tiles)
-        warming = self._warmer.watching(job) if job and self._warmer else nullcontext()
-        with self._hearing_ctrl_c(), warming:
+        with self._hearing_ctrl_c(), self._warming:
+            self._warm(job)
             was_cut_short = self.array.run_entry(unit, tiles, parcels, monitor)
         reason = None
         if was_cut_short or monitor.has_lost_output:
@@ -177,6 +183,18 @@ class Session:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _warm(self, job: Job | None) -> None:
+        if job and self._warmer:
+            self._warming.enter_context(self._warmer.watching(job))
+
+    def _compile_file(self, compile_file: Callable[[bytes], bytes], request: bytes) -> bytes:
+        """A script or module from a tile's disk. Every tile may ask for the same one."""
+        reply = compile_file(request)
+        if is_unit(reply) and reply is not self._last_file:
+            self._last_file = reply
+            self._warm(make_job([Start(reply)], [], fast_math=False))
+        return reply
 
     def _ask(self, function: str, tiles: Sequence[int], text: str) -> dict[int, tuple[str, ...]]:
         outcome = self.run_unit(

@@ -18,6 +18,7 @@ from ipupyc.diagnostics import CompileError, Error
 from ipupyc.host.output import Printer, name_tiles
 from ipupyc.host.session import Session, library_call
 from ipupyc.host.settings import RunSettings
+from ipupyc.native.jobs import Job
 from ipupyc.notebook.cells import compile_cell
 from ipupyc.notebook.picture import Picture
 from ipupyc.repl import syntax
@@ -111,16 +112,18 @@ class TileKernel(Kernel):
         # A tile that had to be reset has lost these names, so they are offered before each cell.
         self._run(library_call("notebook", "offer_names"))
         for unit, repeats in parts:
+            job = tiles.next_job(unit)
             for _ in range(repeats):
-                self._run(unit)
+                self._run(unit, job)
 
-    def _run(self, unit: bytes) -> None:
+    def _run(self, unit: bytes, job: Job | None = None) -> None:
         outcome = self._tiles.run_unit(
             unit,
             parcels=[self._facts],
             timeout=self._timeout,
             subject="the cell",
             watch=self._take_pixels,
+            job=job,
         )
         if outcome.was_interrupted:
             raise KeyboardInterrupt(str(outcome.error or ""))

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import atexit
 import operator
+import re
 import sys
 import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from ipupyc.diagnostics import GraphError, TileError
+from ipupyc.host.failures import with_notes
 from ipupyc.host.host_peer import HostPeer, RunEndedError
 from ipupyc.host.output import STYLES, Style, name_tiles
 from ipupyc.host.packing import pack
@@ -29,6 +31,11 @@ from ipupyc.toolchain.modules import library_folders
 Tiles = int | Iterable[int] | None
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.05
+_RAN_OUT = re.compile("^MemoryError", re.MULTILINE)
+_ADVICE_ON_MEMORY = (
+    "note: tiles also hold what earlier calls imported and brought; for more room, close the "
+    "function's pool, or use one whose Target has a larger tile_memory"
+)
 
 _open_pools: weakref.WeakSet[TilePool] = weakref.WeakSet()
 _shared_pools: dict[int, TilePool] = {}  # By the number of chips.
@@ -50,6 +57,8 @@ class Order(NamedTuple):
 
     def results_from(self, outcome: Outcome) -> list[Any]:
         """One for each job, or for each tile, or else the error."""
+        if isinstance(outcome.error, TileError) and _RAN_OUT.search(outcome.error.traceback):
+            raise with_notes(outcome.error, [_ADVICE_ON_MEMORY])
         if outcome.error is not None:
             raise outcome.error
         if left := sorted(outcome.statuses):
@@ -123,8 +132,13 @@ class TilePool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        """As with an executor, submitted calls are finished first, unless the block has failed."""
+        try:
+            if kind is None and self._session.array.is_open and not self._is_closing:
+                self._wait_for_queue()
+        finally:
+            self.close()
 
     def _choose(self, tiles: int | Sequence[int] | None) -> Sequence[int]:
         if tiles is None:
@@ -289,5 +303,10 @@ def shared_pool(tiles: int | Sequence[int] | None) -> TilePool:
 
 @atexit.register
 def _close_pools() -> None:
-    for pool in list(_open_pools):
-        pool.close()
+    is_failing = hasattr(sys, "last_value")  # The program is ending with a traceback.
+    with ExitStack() as closing:
+        for pool in list(_open_pools):
+            if is_failing:
+                closing.callback(pool.close)
+            else:
+                closing.enter_context(pool)

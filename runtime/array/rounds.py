@@ -35,7 +35,7 @@ class Round(Struct):
 
     @property
     def size_bytes(self) -> int:
-        return self.starts[self.count] - self.starts[0]
+        return cast(int, self.starts[self.count]) - cast(int, self.starts[0])
 
     def hold(self) -> None:
         atomic_add(address(self.readers), 1)

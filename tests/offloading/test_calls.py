@@ -225,19 +225,58 @@ def test_a_script_shares_its_streams_and_exits_cleanly(tmp_path):
         @ipupyc.offload(tiles=2)
         def echo():
             print(input())
-        @ipupyc.offload
-        def forever():
-            while True: pass
 
         print(input()), echo(), print(input(), flush=True)
         if os.fork() == 0:
             raise SystemExit(ipupyc.offload(abs, tiles=1)(-7)[0])
         print(os.waitstatus_to_exitcode(os.wait()[1]))
-        forever.submit(), forever.submit()
+        echo.submit(), echo.on(1).submit()
         """
     with start(tmp_path, script, "-W", "ignore") as process:
-        assert process.communicate("a\nb\nc\nd\n", timeout=120) == ("a\nb\nc\nd\n7\n", "")
-    assert process.returncode == 0
+        output = process.communicate("\n".join("abcdefg"), timeout=120)
+    assert output == ("a\nb\nc\nd\n7\ne\nf\ng\n", "") and process.returncode == 0
+
+
+def test_a_script_that_fails_does_not_wait_for_its_calls(tmp_path):
+    script = """
+        @ipupyc.offload
+        def forever():
+            while True: pass
+
+        forever.submit(), forever.submit(), 1 / 0
+        """
+    with start(tmp_path, script) as process:
+        _, errors = process.communicate(timeout=120)
+    assert errors.endswith("ZeroDivisionError: division by zero\n")
+
+
+def test_a_pool_finishes_its_calls_unless_its_block_fails():
+    with ipupyc.TilePool(ipupyc.Target(num_tiles=1)) as pool:
+        futures = [offload(abs, pool=pool).submit(-number) for number in range(20)]
+    assert [future.result() for future in futures] == [[number] for number in range(20)]
+    with pytest.raises(KeyError), ipupyc.TilePool(ipupyc.Target(num_tiles=1)) as pool:
+        raise KeyError(future := offload(forever, pool=pool).submit())
+    assert future.done()
+
+
+def test_running_out_of_memory_comes_with_advice(pool):
+    with pytest.raises(TileError, match="also hold what earlier calls imported"):
+        offload(bytes, pool=pool)(10**6)
+
+
+def test_a_class_made_on_the_tiles_stays_among_them(pool):
+    @offload(pool=pool)
+    def neighbour(is_unwrapped):
+        class Box:
+            def __init__(self):
+                self.number = tile.id
+
+        box = tile.sendrecv(Box(), tile.id ^ 1)
+        return box.number if is_unwrapped and isinstance(box, Box) else box
+
+    assert neighbour(True) == neighbour(True) == [1, 0, 3, 2]
+    with pytest.raises(TypeError, match="Box was made on a tile, so cannot reach the host"):
+        neighbour(False)
 
 
 def test_the_smallest_target_has_room_to_work(tmp_path):

@@ -120,8 +120,8 @@ class GenericAlias:
         return hash(self.__origin__) ^ hash(self.__args__)
 
     def __reduce__(self) -> tuple[object, ...]:
-        if self.__unpacked__:
-            return next, (iter(GenericAlias(self.__origin__, self.__args__)),)
+        if self.__unpacked__:  # This is the only item of the plain alias.
+            return max, (GenericAlias(self.__origin__, self.__args__),)
         return type(self), (self.__origin__, self.__args__)
 
     def __repr__(self) -> str:
