@@ -15,6 +15,7 @@ from ipupyc.device.options import MOST_IPUS, Options
 from ipupyc.device.places import Place
 from ipupyc.diagnostics import TileMemoryError
 from ipupyc.graph.plan import Plan
+from ipupyc.host.capacity import check_capacity
 from ipupyc.host.engine import Engine
 from ipupyc.targets import KIB, Target, format_size
 
@@ -83,6 +84,8 @@ def fit(computation: Computation, options: Options) -> Fit:
     )
     given = options.num_ipus
     for count in _counts_from(least) if given is None else [given] * (given >= least):
+        if not options.compile_only:
+            check_capacity(options.target(count), peak_bytes)
         try:
             return _attempt(computation, options, count, peak_bytes)
         except TileMemoryError as error:

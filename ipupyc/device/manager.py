@@ -130,8 +130,6 @@ class Device:
     def _compile(self, model: Callable[..., Any], examples: Any, optimises: bool) -> CompiledModel:
         if self._is_finalized:
             raise GraphError("the device is finalized; call initialize() to use it again")
-        if isinstance(model, CompiledModel):
-            raise GraphError(f"{model!r} is compiled already; pass its function")
         self.initialize()
         compiled = CompiledModel(model, examples, self._options, optimises)
         self._models.add(compiled)

@@ -38,7 +38,9 @@ class CompiledModel:
     ) -> None:
         if not callable(model):
             raise GraphError(f"a model is a function of NumPy arrays, not {model!r}")
-        self._name = getattr(model, "__name__", type(model).__name__)
+        if isinstance(model, CompiledModel):
+            model = model._function
+        self._function: Callable[..., Any] = model
         self._is_compile_only = options.compile_only
         self._lock = threading.RLock()
         self._parameters = Parameters(model, examples, options.precision)
@@ -92,8 +94,9 @@ class CompiledModel:
         self.close()
 
     def __repr__(self) -> str:
+        name = getattr(self._function, "__name__", type(self._function).__name__)
         count = self.plan.num_ipus
-        return f"<CompiledModel '{self._name}' for {count} IPU{'s' * (count > 1)}>"
+        return f"<CompiledModel '{name}' for {count} IPU{'s' * (count > 1)}>"
 
     def _execute(self, inputs: Any, is_stacked: bool = False) -> Any:
         stack, arrays = self._parameters.checked(inputs, is_stacked)

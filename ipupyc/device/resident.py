@@ -117,6 +117,11 @@ class DeviceArray(Array):
             return super().__array_function__(function, types, arguments, options)
         return function(*_on_host(arguments), **_on_host(options))
 
+    def __getattr__(self, name: str) -> Any:
+        if is_tracing() or name.startswith("_"):
+            return super().__getattr__(name)
+        return getattr(self._read_only(), name)
+
     def __reduce__(self) -> Any:
         return DeviceArray, (self.numpy(), "float32")
 

@@ -162,6 +162,7 @@ def test_optimising_folds_constants_and_fuses_steps(device):
 
     x = weights(6, 4)
     plain, optimised = device.compile_model(model, x), device.optimize_model(model, x)
+    assert device.optimize_model(plain, x[:2])(x[:2]).shape == (4,)
     assert (plain.plan.compute_sets, optimised.plan.compute_sets) == (12, 1)
     np.testing.assert_array_equal(optimised(x), plain(x))
 

@@ -42,6 +42,17 @@ def test_results(device, line):
         np.testing.assert_array_equal(result, plain, strict=True)
 
 
+@pytest.mark.parametrize("line", EXPRESSIONS[::4])
+def test_results_from_the_smallest_blocks_in_halves(monkeypatch, line):
+    for module in "maps", "products":
+        monkeypatch.setattr(f"ipupyc.device.lowering.{module}._GRAIN", 2)
+    model, inputs = model_of(line), (*FLOATS, *OTHERS)
+    with ipupyc.Device(2, "float16", 0.001, True, tiles_per_ipu=3, tile_memory=2**16) as device:
+        results = device.optimize_model(model, inputs)(*inputs)
+    for result, wanted in zip(leaves(results), leaves(model(*inputs)), strict=True):
+        np.testing.assert_allclose(result * 1.0, wanted * 1.0, rtol=0.06, atol=0.06)
+
+
 def finite_differences(function, arrays, step=1e-4):
     arrays = [each.astype(float) for each in arrays]
     slopes = [np.zeros_like(each) for each in arrays]

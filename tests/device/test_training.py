@@ -24,7 +24,7 @@ def test_a_step_updates_residents(device):
         return old
 
     compiled = device.compile_model(step, 0.0)
-    assert a.numpy().tolist() == [1, 2]
+    assert a.tolist() == [1, 2]
     assert [compiled(0.5).tolist() for _ in range(2)] == [[1, 2], [20, 10]]
     assert (a.numpy().tolist(), b.numpy().tolist(), int(count)) == ([2, 1.5], [20.5, 10], 2)
 

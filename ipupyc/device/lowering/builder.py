@@ -79,12 +79,18 @@ class Builder:
             tiles = self._order[emptiest[:count]].tolist()
         else:
             tiles = self.next_tiles(count)
-        self.graph.map_linearly(tensor, tiles=tiles)
+        self.map_evenly(tensor, tiles)
         if is_weight:
             size, extra = divmod(tensor.size, count)
             shares = size + (np.arange(count) < extra)
             self.weight_bytes_by_tile[tiles] += shares * tensor.dtype.itemsize
         return tensor
+
+    def map_evenly(self, tensor: Tensor, tiles: list[int]) -> None:
+        if len(tiles) == 1:  # Much the quicker, and a long model has thousands of small steps.
+            self.graph.set_tile_mapping(tensor, tiles[0])
+        else:
+            self.graph.map_linearly(tensor, tiles=tiles)
 
     def note_risk(self, place: Place) -> None:
         """If a tile fails in the coming steps, the host will find this place."""

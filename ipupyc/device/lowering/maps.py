@@ -71,7 +71,7 @@ def add_map(
     registers = graph.add_variable(
         _REGISTER_TYPE, (len(tiles), code.register_count * width), "registers"
     )
-    graph.map_linearly(registers, registers.shape[1], tiles=tiles)
+    builder.map_evenly(registers, tiles)
     common: dict[str, Any] = {
         **{f"{each}_{role}": [] for each in _TYPES.values() for role in ("operands", "result")},
         "numbers": np.array(code.numbers, float),

@@ -86,7 +86,8 @@ class Array(NDArrayOperatorsMixin):
 
     all, any, argmax, argmin = _methods(np.all, np.any, np.argmax, np.argmin)
     sum, prod, max, min = _methods(np.sum, np.prod, np.max, np.min)
-    mean, var, std, cumsum = _methods(np.mean, np.var, np.std, np.cumsum)
+    mean, var, std = _methods(np.mean, np.var, np.std)
+    cumsum, cumprod = _methods(np.cumsum, np.cumprod)
     dot, round, copy, take = _methods(np.dot, np.round, np.copy, np.take)
     ravel, squeeze, swapaxes = _methods(np.ravel, np.squeeze, np.swapaxes)
     repeat, diagonal, trace = _methods(np.repeat, np.diagonal, np.trace)

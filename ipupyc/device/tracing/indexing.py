@@ -197,7 +197,7 @@ def _gathered(a: Any, given: list[Any]) -> Any:
     a = a[tuple(slice(None) if _is_array(item) else item for item in items)]
     a = np.moveaxis(a, axes, list(range(len(axes))))
     rest = a.shape[len(axes) :]
-    if _is_one_per_row(a, indexes) and isinstance(indexes[1], Array):
+    if _is_one_per_row(a, indexes):
         picked = take_along_axis(a, indexes[1].reshape(len(a), 1, *[1] * len(rest)), 1)[:, 0]
     else:
         row: Any = 0

@@ -75,16 +75,6 @@ TRACED["outer"] = lambda a, b: traced(a).reshape(-1, 1) * traced(b).ravel()
 TRACED["vdot"] = lambda a, b: matmul(traced(a).ravel(), traced(b).ravel())
 
 
-@traces("cumsum")
-def cumsum(a: Any, axis: Any = None, dtype: Any = None) -> Any:
-    if axis is None:
-        a, axis = a.ravel(), 0
-    a = np.moveaxis(a.astype(np.cumsum(np.ones(1, a.dtype), dtype=dtype).dtype), axis, 0)
-    indexes = traced(np.arange(len(a)))
-    sums = product(indexes[:, None] >= indexes, a.reshape(len(a), math.prod(a.shape[1:])), True)
-    return np.moveaxis(sums.reshape(a.shape), 0, axis)
-
-
 @traces("einsum")
 def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
     """Contracts the operands from left to right."""

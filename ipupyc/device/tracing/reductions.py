@@ -12,6 +12,7 @@ from ipupyc.device import nodes
 from ipupyc.device.nodes import BOOL, INT, DType, Reduction
 from ipupyc.device.tracing.arrays import TRACED, Traced, axes_of, traced, traces, unsupported
 
+_FOLDS = ("add", "multiply", "maximum", "minimum")
 _ON_BOOLS = {"logical_and": "minimum", "logical_or": "maximum"}
 
 
@@ -38,7 +39,7 @@ def reduce(
     initial: Any = None,
 ) -> Any:
     name = _ON_BOOLS.get(ufunc.__name__, ufunc.__name__)
-    if name not in ("add", "multiply", "maximum", "minimum"):
+    if name not in _FOLDS:
         raise unsupported(f"numpy.{name}.reduce")
     if not a.size:
         options: Any = {"keepdims": keepdims} | ({} if initial is None else {"initial": initial})
@@ -51,7 +52,7 @@ def reduce(
     return result if initial is None else ufunc(result, result_type.type(initial))
 
 
-def _accumulating(
+def _reducing(
     ufunc: np.ufunc,
     a: Any,
     axis: Any = None,
@@ -71,7 +72,24 @@ for _names, _ufunc in {
     "all": np.logical_and,
     "any": np.logical_or,
 }.items():
-    TRACED.update(dict.fromkeys(_names.split(), partial(_accumulating, _ufunc)))
+    TRACED.update(dict.fromkeys(_names.split(), partial(_reducing, _ufunc)))
+
+
+@traces("ufunc.accumulate")
+def accumulate(ufunc: np.ufunc, a: Any, axis: Any = 0, dtype: Any = None) -> Any:
+    """Each round doubles the number of elements that every result covers."""
+    if _ON_BOOLS.get(ufunc.__name__, ufunc.__name__) not in _FOLDS:
+        raise unsupported(f"numpy.{ufunc.__name__}.accumulate")
+    if axis is None:
+        a, axis = a.ravel(), 0
+    a = np.moveaxis(a.astype(ufunc.accumulate(np.ones(1, a.dtype), dtype=dtype).dtype), axis, 0)
+    for power in range(max(len(a) - 1, 0).bit_length()):
+        a = np.concatenate([a[: 2**power], ufunc(a[: -(2**power)], a[2**power :])])
+    return np.moveaxis(a, 0, axis)
+
+
+TRACED["cumsum"] = lambda a, axis=None, dtype=None: accumulate(np.add, a, axis, dtype)
+TRACED["cumprod"] = lambda a, axis=None, dtype=None: accumulate(np.multiply, a, axis, dtype)
 
 
 def _mean(a: Any, axis: Any, dtype: Any, keepdims: bool, divisor: float) -> Any:
