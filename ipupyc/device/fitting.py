@@ -136,7 +136,7 @@ def _attempt(computation: Computation, options: Options, num_ipus: int, peak_byt
     room_bytes = target.tile_memory - _PYTHON_BYTES
     step_bytes = (room_bytes - peak_bytes // target.num_tiles) // 2
     product_bytes = min(int(options.memory_proportion * target.tile_memory), step_bytes)
-    builder = Builder(target, step_bytes, product_bytes, options.enable_half_partials)
+    builder = Builder(target, step_bytes, product_bytes, options)
     programs = Lowerer(computation, builder).programs
     engine = (
         None if options.compile_only else Engine(builder.graph, programs, threads=options.threads)

@@ -121,9 +121,9 @@ def _backward(result: Node, starts: list[Node], recompute: bool) -> list[Any]:
                 continue
             value, *inputs = (Traced(again.get(each, each)) for each in (node, *node.inputs))
             for index, source in enumerate(node.inputs):
-                part = (
-                    gradient_of_input(node, index, g, value, inputs) if source in varying else None
-                )
+                if source not in varying:
+                    continue
+                part = gradient_of_input(node, index, g, value, inputs)
                 if part is not None:
                     part = part.astype(source.dtype)
                     gradients[source] = gradients[source] + part if source in gradients else part
@@ -133,13 +133,13 @@ def _backward(result: Node, starts: list[Node], recompute: bool) -> list[Any]:
 
 
 def _segments(tape: list[Node]) -> list[list[Node]]:
-    """Stretches that compute equally many elements. Keeping only what passes between about √n of
-    them, and one stretch at a time, takes the least memory.
+    """Stretches that compute equally many elements.
+
+    Keeping what passes between about √n of them, and one stretch at a time, takes least memory.
     """
     sizes = [0 if node.kind in VIEWS else node.size for node in tape]
-    share = (
-        sum(sizes) / max(math.sqrt(sum(sizes) / max(sizes, default=1) / 2), 1) if any(sizes) else 1
-    )
+    activations = max(sum(sizes) / max([*sizes, 1]), 2)
+    share = sum(sizes) / math.sqrt(activations / 2)
     segments: list[list[Node]] = [[]]
     filled = 0
     for node, size in zip(tape, sizes, strict=True):

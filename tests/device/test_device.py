@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -195,6 +196,25 @@ def test_weights_are_copied_when_they_are_used(device):
     compiled = device.compile_model(model, np.zeros(3))
     w[:] = 100
     assert compiled(np.arange(3)).tolist() == [2, 3, 4]
+
+
+def test_large_weights_are_not_copied_to_be_refused():
+    w = np.zeros((16384, 16384), "float32")
+    tracemalloc.start()
+    try:
+        with pytest.raises(ipupyc.TileMemoryError, match="try num_ipus=2, where it fits"):
+            Device(1, tiles_per_ipu=12, tile_memory=2**26).compile_model(lambda x: x @ w[:], w[0])
+        assert tracemalloc.get_traced_memory()[1] < w.nbytes / 10
+    finally:
+        tracemalloc.stop()
+
+    def change_weights(x):
+        x = x @ w[1:].T
+        w[1] = 1
+
+    with pytest.raises(ValueError, match="read-only"):
+        Device().compile_model(change_weights, w[0])
+    assert w.flags.writeable
 
 
 def test_life_of_a_device():

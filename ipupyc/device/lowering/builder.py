@@ -11,6 +11,7 @@ import numpy as np
 from ipupyc import program
 from ipupyc.device.lowering.blocks import Work
 from ipupyc.device.nodes import INT, Shape
+from ipupyc.device.options import Options
 from ipupyc.device.places import Place
 from ipupyc.diagnostics import TileMemoryError
 from ipupyc.graph.graph import Graph
@@ -39,14 +40,14 @@ class Builder:
     """`step_bytes` and `product_bytes` bound what one step may take on a tile for its own use."""
 
     def __init__(
-        self, target: Target, step_bytes: int, product_bytes: int, has_half_partials: bool
+        self, target: Target, step_bytes: int, product_bytes: int, options: Options
     ) -> None:
         self.graph = Graph(target)
         self.graph.add_codelets(_VERTICES)
         self.steps: list[program.Program] = []
         self.target = target
         self.step_bytes, self.product_bytes = step_bytes, product_bytes
-        self.has_half_partials = has_half_partials
+        self.options = options
         self.most_passes = min(target.tile_memory // _STATE_BYTES, _MOST_PASSES)
 
         self.product_bytes_used = self.compute_set_count = 0

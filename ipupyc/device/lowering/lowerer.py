@@ -149,8 +149,9 @@ class Lowerer:
         """A constant gets a tensor only if it is needed as one."""
         if node.values is not None and node not in self._views:
             values = nodes.compact(node.values)
+            given = 0 if self._builder.options.compile_only else values  # The graph copies them.
             try:
-                tensor = self._graph.add_constant(node.dtype, values.shape, values, _name(node))
+                tensor = self._graph.add_constant(node.dtype, values.shape, given, _name(node))
             except GraphError as error:
                 raise CompileError(str(error), node.place.span()) from None
             self._builder.spread(tensor, is_weight=True)

@@ -42,7 +42,7 @@ def _add_part(
     if builder.compute_set_count > limit:
         raise TooManyPassesError(name, builder.product_bytes)
     shape, rank, element = left.shape, len(left.shape) - 1, left.tensor.dtype
-    is_narrow = builder.has_half_partials and not selects
+    is_narrow = builder.options.enable_half_partials and not selects
     partial_type = FLOAT if element == HALF and not is_narrow else element
     sums = Operand(tuple(range(rank)), partial_type.itemsize)
     work = Work(shape, sums, [Operand.of(left), Operand.of(right)])

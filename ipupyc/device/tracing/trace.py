@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # What NumPy raises for a wrong shape, axis, index or argument.
 _MISUSES = (ValueError, TypeError, IndexError, AttributeError, OverflowError)
+# A larger array is made read-only for the trace and not copied, as the model may well not fit.
+_MOST_BYTES_COPIED = 2**25
 
 _current: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
@@ -29,16 +31,35 @@ class Trace:
         self.first_values: dict[int, Node] = {}
         self.last_values: dict[int, Node] = {}
         self._constants: dict[Hashable, tuple[Values, Node]] = {}
+        self._frozen: list[Values] = []
 
     def constant(self, given: Any) -> Node:
-        """A copy of an array's present values. One that is used again unchanged is kept once."""
+        """An array's present values. One that is used again unchanged is kept once."""
         values = checked_array(given)
         unique = nodes.compact(values)
         key = values.ctypes.data, values.shape, values.strides, values.dtype
+        if unique.nbytes > _MOST_BYTES_COPIED and unique.dtype.isnative:
+            self._freeze(values)
+            if key not in self._constants:
+                self._constants[key] = unique, nodes.constant(values)
+            return self._constants[key][1]
         if key not in self._constants or not _are_same(self._constants[key][0], unique):
             kept = unique.astype(unique.dtype.newbyteorder("="), order="C")
             self._constants[key] = kept, nodes.constant(kept, values.shape)
         return self._constants[key][1]
+
+    def _freeze(self, values: Any) -> None:
+        if isinstance(values, np.ndarray):
+            self._freeze(values.base)
+            if values.flags.writeable:
+                values.flags.writeable = False
+                self._frozen.append(values)
+
+    def thaw(self) -> None:
+        """A base comes before its views, which cannot be made writable while it is not."""
+        for values in self._frozen:
+            with suppress(ValueError):  # NumPy refuses for a view that `as_strided` made.
+                values.flags.writeable = True
 
 
 def _are_same(kept: Values, now: Values) -> bool:
@@ -92,3 +113,4 @@ def recording() -> Iterator[Trace]:
         raise
     finally:
         _current.reset(token)
+        trace.thaw()
