@@ -18,7 +18,7 @@ from .optimiser import called_functions, optimise
 from .planner import Planner
 from .primitives import Primitives
 from .report import verdicts
-from .routines import Source
+from .routines import Routine, Source
 from .translating.program import Program
 
 # The digits of `ipupyc_form` in ipupyc/abi.h.
@@ -28,17 +28,16 @@ _NUMBER, _ARRAYS, _ROWS = "0", "12", "34"
 class Compilation:
     def __init__(self, job: Job, runtime_library: bytes) -> None:
         modules = {each.name: Source(each.name, each.unit, each.is_package) for each in job.modules}
-        tops = [Source("__main__", start.unit) for start in job.starts]
-        self.sources = [*tops, *modules.values()]
         world = World(modules, allows_single=job.fast_math)
-        starts = [
-            (source.routines[0], _bindings(world, source, signature), start.runs)
-            for source, start in zip(tops, job.starts, strict=True)
-            for signature in start.signatures
-        ]
+        self.sources = [*modules.values()]
+        starts: list[tuple[Routine, State, float]] = []
+        for start in job.starts:
+            for signature in start.signatures:  # Each has globals of its own, of other types.
+                self.sources.append(top := Source("__main__", start.unit))
+                starts.append((top.routines[0], _bindings(world, top, signature), start.runs))
         for unit in job.history:
             self.sources.append(earlier := Source("__main__", unit))
-            earlier.move_in_with(tops[0])
+            earlier.move_in_with(starts[0][0].source)
             starts.append((earlier.routines[0], {}, 0))
         called = HostCall(world, job.call).contexts if job.call else []
         roots = infer(world, [start[:2] for start in starts], self.sources)

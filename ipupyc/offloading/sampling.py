@@ -45,7 +45,7 @@ def sample_call(
 ) -> Call:
     """`brought` has the ids of the functions and classes that the tiles rebuild."""
     if isinstance(function, MethodType):
-        function, arguments = function.__func__, [function.__self__, *arguments]
+        arguments, function = [function.__self__, *arguments], function.__func__
     sampler = _Sampler(brought)
     _, *numbers = [sampler.number_of(each) for each in (function, *arguments, *keywords.values())]
     return Call(tuple(sampler.samples), tuple(numbers), tuple(keywords))

@@ -86,6 +86,24 @@ def test_blocks_take_their_types_from_cxx_through_imports():
     assert len(tiers) == 11 and set(tiers) == {"native", "vectorised"}
 
 
+def test_each_instantiation_of_a_template_gets_its_own_code(tmp_path):
+    types = ["float", "double", "int", "short", "char", "unsigned char", "unsigned short"]
+    source = tmp_path / "copy.cpp"
+    source.write_text(
+        "#include <poplar/Vertex.hpp>\nusing namespace poplar;\n"
+        "template <class T> struct Copy : Vertex {\n"
+        "  Input<Vector<T>> x; Output<Vector<T>> y;\n"
+        "  void compute() {\n"
+        "    #pragma IPUpy_start [x, y]\n"
+        "    def copy():\n"
+        "        for i in range(len(x)): y[i] = x[i]\n"
+        "    copy()\n"
+        "    #pragma IPUpy_end\n"
+        "  }\n};\n" + "".join(f"template struct Copy<{each}>;\n" for each in types)
+    )
+    assert run_explain("--brief", source).stdout == f"{source}:8: vectorised\n"
+
+
 def test_the_source_is_shown_as_text(tmp_path):
     program = tmp_path / "saved on windows.py"
     program.write_bytes(

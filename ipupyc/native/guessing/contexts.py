@@ -11,7 +11,7 @@ from ..instructions import Instruction, Variable
 from ..routines import Block, Routine, Source
 from .atoms import NOTHING, Atom, Guess, Place, in_general, join
 
-_MOST_CONTEXTS = 6
+_MOST_CONTEXTS = 12
 
 State = dict[Variable, Guess]
 

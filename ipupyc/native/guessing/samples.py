@@ -41,8 +41,9 @@ class HostCall(Library):
         if number not in self._guesses:
             sample = self._samples[number]
             self._guesses[number] = self._outline(number, sample)
+            (whole,) = self._guesses[number]
             for part in sample.parts:
-                self._add_part(*self._guesses[number], part, self._guess(part.number))
+                self._add_part(whole, part, self._guess(part.number))
         return self._guesses[number]
 
     def _outline(self, number: int, sample: Sample) -> Guess:

@@ -36,6 +36,11 @@ class Objects(Iteration):
     def on_check_bound(self, local: Operand, name: Operand) -> None:
         _ = local.held
 
+    def on_load_support(self, name: Operand) -> None:
+        statement = self.instruction.literal(0)
+        is_own_word = statement in ("longyield", "ipusyscall")
+        raise Unsupported(f"has {statement}" if is_own_word else "matches a pattern")
+
     def on_unbind(self) -> list[Held | None]:
         if self.has_frame:
             raise Unsupported("deletes a variable")

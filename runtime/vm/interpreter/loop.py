@@ -82,7 +82,7 @@ def _leave_step(frame: Frame, pc: Ptr[u8]) -> bool:
 def _enter_native_step(frame: Frame, pc: Ptr[u8]) -> bool:
     code = cast(Code, frame.code)
     if frame is not tile.awaited_frame:
-        if (entry := first_entry(int(pc - code.instructions), code.entries)) is not None:
+        if (entry := first_entry(code, int(pc - code.instructions))) is not None:
             laps = run_entries(frame, entry, pc)
             frame, pc = tile.frame, tile.frame.pc
             if laps == RAISING:

@@ -352,6 +352,13 @@ def try_lengthen(block_limit: Ptr[u8], more_bytes: int) -> bool:
     return True
 
 
+def close_reserve() -> None:
+    heap = tile.heap
+    heap.is_reserve_open = False
+    if heap.cursor + heap.hole_bytes > heap.base + heap.ordinary_granules * GRANULE_BYTES:
+        give_up_hole()
+
+
 def give_up_hole() -> None:
     heap = tile.heap
     start = heap.cursor - heap.base

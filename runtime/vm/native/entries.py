@@ -77,8 +77,6 @@ def attach(code: Code, entry: Entry) -> None:
 
 @inline
 def _may_try(entry: Entry) -> bool:
-    if entry.arithmetic & tile.refused_arithmetic:
-        return False
     record = tile.records[entry.serial % RECORD_COUNT]
     if likely(record.turns_to_miss == 0 or record.serial != entry.serial):
         return True
@@ -98,11 +96,20 @@ def _judge(entry: Entry, laps: int) -> None:
 
 
 @inline
-def first_entry(offset: int, start: Entry | None) -> Entry | None:
+def _next_version(offset: int, start: Entry | None) -> Entry | None:
     entry = start
-    while entry is not None and not (entry.offset == offset and _may_try(entry)):
+    while entry is not None and (
+        entry.offset != offset or entry.arithmetic & tile.refused_arithmetic
+    ):
         entry = entry.next
     return entry
+
+
+@inline
+def first_entry(code: Code, offset: int) -> Entry | None:
+    """The first version at an instruction has the record for them all."""
+    entry = _next_version(offset, code.entries)
+    return entry if entry is not None and _may_try(entry) else None
 
 
 @noinline
@@ -117,7 +124,7 @@ def run_entries(frame: Frame, first: Entry, pc: Ptr[u8]) -> int:
     while entry is not None and laps == 0 and tile.frame is frame and frame.pc == pc:
         frame.pc = pc + 1  # While an instruction runs, the pc is beyond its start.
         laps = int(entry.run(tile, frame))
-        _judge(entry, laps)
-        entry = first_entry(entry.offset, entry.next)
+        entry = _next_version(entry.offset, entry.next)
     tile.awaited_frame = outer
+    _judge(first, laps)
     return laps

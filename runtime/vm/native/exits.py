@@ -31,7 +31,7 @@ from ipupyc.protocol.native import RECIPE_ROOM, WORTHWHILE_LAPS, Action
 from ..image.types import shape_of, type_of
 from ..interpreter.frames import Frame, push_frame
 from ..interpreter.variables import assign_global
-from ..memory.heap import new, try_allocate
+from ..memory.heap import close_reserve, new, try_allocate
 from ..objects.containers.iterators import Enumerate, Reversed, Zip
 from ..objects.containers.list_methods import ReverseListIterator
 from ..objects.containers.range_methods import make_range
@@ -223,16 +223,17 @@ def _leave(frame: Frame, recipe: Ptr[i32], words: Ptr[i64]) -> int:
             callee = callee.callee
     except Pending:
         tile.has_lost_stranded = False
-        if (
-            kitchen.result is None
-        ):  # The frame is only partly filled in, so its handlers cannot run.
+        if kitchen.result is None:
+            # The frame is only partly filled in, so its handlers cannot run.
             tile.frame = cast(Frame, kitchen.frame.caller)
         return RAISING
-    tile.heap.is_reserve_open = was_open
-    if kitchen.laps != RAISING and tile.raised is not None:
-        if is_raising(type_of(KeyboardInterrupt)):
-            return RAISING
-        # It is a primitive's. The interpreter will raise it again, and needs the reserve for that.
-        tile.heap.is_reserve_open &= not is_raising(type_of(MemoryError))
-        tile.raised = None
+    if kitchen.laps == RAISING or (
+        tile.raised is not None and is_raising(type_of(KeyboardInterrupt))
+    ):
+        tile.heap.is_reserve_open = was_open
+        return RAISING
+    # A primitive's exception is dropped. The interpreter raises it again, and needs the reserve.
+    if not was_open or tile.raised is not None:
+        close_reserve()
+    tile.raised = None
     return kitchen.laps
