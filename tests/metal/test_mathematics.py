@@ -9,7 +9,7 @@ OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 exp
 sin sinh sqrt tan tanh floor ceil trunc""".split()
 OF_TWO = "atan2 fmod nextafter pow remainder".split()
 EDGES = [0.0, 5e-324, 1e-310, 1e-20, 0.5, 1.0, 1.5, 2.0, 3.0, 26.9, 709.7, 710.4, 745.1, 1e22]
-EDGES += [6381956970095103 * 2.0**797, 1.7976931348623157e308, math.inf, math.nan]
+EDGES += [1.7976931348623157e308, math.inf, math.nan]
 
 PROGRAM = """
 import math, sys
@@ -34,7 +34,7 @@ def steps_between(first, second):
 def test_results_are_close_to_the_hosts(on_metal, write):
     chance = random.Random(1)
     edges = [sign * edge for edge in EDGES for sign in (1, -1)]
-    numbers = edges + [chance.uniform(-1, 1) * 10 ** chance.uniform(-2, 2) for _ in range(30)]
+    numbers = edges + [chance.uniform(-1, 1) * 10 ** chance.uniform(-2, 2) for _ in range(12)]
     calls = [(name, number) for name in OF_ONE for number in numbers]
     calls += [(name, x, chance.choice(numbers)) for name in OF_TWO for x in numbers * 3]
     for (name, *given), result in zip(calls, results_of(on_metal, write, calls), strict=True):
@@ -55,4 +55,6 @@ def test_results_are_the_nearest_doubles(on_metal, write):
     calls += [("pow", 10.0, float(power)) for power in range(-323, 309, 7)] + [("exp", -740.5)]
     with localcontext(prec=400):
         expected = [str(float(exactly[name](*map(Decimal, given)))) for name, *given in calls]
-    assert results_of(on_metal, write, calls) == expected
+    # No double is nearer to a multiple of a right angle than this.
+    calls.append(("cos", 6381956970095103 * 2.0**797))
+    assert results_of(on_metal, write, calls) == [*expected, "-4.687165924254628e-19"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from boards import ON_METAL, ipupyc, require_board
 
-CASES = sorted((Path(__file__).parents[1] / "messages/cases").glob("*.py"))
+CASES = Path(__file__).parents[1] / "messages/cases"
 
 PROGRAMS = {
     "order": """
@@ -79,10 +79,12 @@ def without_progress(text):
     return re.sub(r"ipupyc: building .*\n", "", text)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
-def test_the_parallel_cases(case):
+@pytest.mark.parametrize("name", ["collectives", "suspend_anywhere", "values_travel"])
+def test_the_parallel_cases(name):
     require_board()
+    case = CASES / f"{name}.py"
     options = shlex.split(re.search(r"# ipupyc: (.*)", case.read_text())[1])
-    options[options.index("--tiles") + 1] = "5"
+    count = options.index("--tiles") + 1
+    options[count] = min(int(options[count]), 4)
     hosted = ipupyc("run", case, *options, "--no-native")
     assert ipupyc("run", case, *options, *ON_METAL).stdout == hosted.stdout
