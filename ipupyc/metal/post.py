@@ -5,7 +5,7 @@ The rules are those of runtime/array/post.py, so that a program prints what its 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Letter:
 
 class Inbox:
     def __init__(self) -> None:
-        self._arrivals: dict[Letter, None] = {}
+        self._arrivals: OrderedDict[Letter, None] = OrderedDict()
         self._by_source: defaultdict[int, deque[Letter]] = defaultdict(deque)
 
     def add(self, letter: Letter) -> None:
