@@ -106,14 +106,16 @@ def command(
         if vertex or split or broadcast or sizes or saves or repeat:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")
         if is_bare_metal:
+            ranks.refuse(f"a run on {BARE_METAL}")
             settings = settings._replace(shares_bytecode=shared_bytecode)
             sys.exit(bare_metal.run(file, arguments, options.include_paths, settings))
         from ipupyc.host.whole_program import run_program
 
         sys.exit(run_program(file, arguments, options.include_paths, settings))
 
-    if settings.virtual_cores:
-        raise click.UsageError("virtual cores run Python programs, not vertices")
+    if settings.virtual_cores or is_bare_metal:
+        cores = "bare-metal" if is_bare_metal else "virtual"
+        raise click.UsageError(f"{cores} cores run Python programs, not vertices")
     if arguments:
         hint = f"; write --field {arguments[0]}" if "=" in arguments[0] else ""
         raise click.UsageError(f"a vertex takes fields, not arguments like '{arguments[0]}'{hint}")

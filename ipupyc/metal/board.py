@@ -117,9 +117,9 @@ class Board:
         ram_bytes = first_block + target.num_tiles * block_bytes + _DEVICE_TREE_BYTES
         if ram_bytes > _MOST_RAM_BYTES or target.num_tiles > MOST_TILES:
             raise TileMemoryError(
-                f"error: the riscv32 board cannot hold {target.num_tiles:,} tiles of "
-                f"{format_size(target.tile_memory)}: it has up to {MOST_TILES} harts, and "
-                f"{format_size(_MOST_RAM_BYTES)} for their memories and windows"
+                f"error: the riscv32 board has up to {MOST_TILES} harts and "
+                f"{format_size(_MOST_RAM_BYTES)} of memory, but this run needs {target.num_tiles:,} "
+                f"and {format_size(ram_bytes)}; use fewer tiles, or a smaller --tile-memory"
             )
         self._held = ExitStack()
         self._file = self._held.enter_context(open(os.memfd_create("board"), "wb"))

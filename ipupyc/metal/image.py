@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ipupyc.diagnostics import CompileError, TileMemoryError
 from ipupyc.metal.elf import Elf
 from ipupyc.metal.objects import Facts
-from ipupyc.protocol.metal import CODE
+from ipupyc.protocol.metal import CODE, SHARED_CONSTANTS
 from ipupyc.targets import KIB, format_size
 from ipupyc.toolchain.description import Module
 
@@ -51,9 +51,20 @@ class Image:
             }
             self.program_address = self.elf.symbols["ipupyc_program"].address
             self.size_bytes = self.elf.symbols["ipupyc_end"].address - CODE
+            self._check_sections()
         except (ValueError, LookupError, TypeError, struct.error, zlib.error):
             message = f"{path}: error: this is not an image that ipupyc built, or it is damaged"
             raise CompileError(message) from None
+
+    def _check_sections(self) -> None:
+        for name, section in self.elf.sections.items():
+            start = section.address - CODE
+            if name == ".shared":
+                is_placed = section.address == SHARED_CONSTANTS
+            else:
+                is_placed = 0 <= start <= self.size_bytes - len(section.content)
+            if section.is_loaded and section.content and not is_placed:
+                raise ValueError(name)
 
     @property
     def shared_bytes(self) -> int:

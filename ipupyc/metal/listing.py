@@ -32,7 +32,7 @@ def program_as_ir(path: str) -> str:
 
 def kernels_as_ir(sources: Sequence[str], include_paths: Sequence[str], files: Snapshot) -> str:
     """The caller has a `start` of its own."""
-    translations = (Translation(source, include_paths, files) for source in sources)
+    translations = (Translation(source, tuple(include_paths), files) for source in sources)
     kernels = {kernel.id: kernel for each in translations for kernel in each.kernels}
     text = _joined(_HEADING.sub("", kernels_ir(list(kernels.values()), RISCV32)))
     return text.replace('define void @"start"', 'define internal void @"start"')

@@ -185,7 +185,10 @@ class Server:
 
     @handles(Request.IMPORT)
     def _import(self, record: Record) -> None:
-        kind, data = self.services.monitor.find_module(self.core.inspector.string(record.first))
+        name = self.core.inspector.string(record.first)
+        kind, data = self.services.monitor.find_module(name)
+        if name == "_disk":
+            kind, data = ModuleKind.UNUSABLE, b"a bare-metal core has no files"
         if kind in (ModuleKind.MODULE, ModuleKind.PACKAGE):
             self.services.give_unit(self.core, kind, data)
         else:

@@ -97,6 +97,11 @@ def test_a_missing_tool_gives_the_install_command(write, monkeypatch, command, p
     assert f"sudo apt install {package}" in result.stderr
 
 
+def test_a_core_has_no_files(on_metal, write):
+    message = on_metal(write("open('notes.txt')"), status=1).stderr
+    assert message.endswith("a bare-metal core has no files\n")
+
+
 def test_only_whole_programs_run_there():
     result = ipupyc("repl", *ON_METAL, status=1)
     assert "riscv32 runs only whole Python programs" in result.stderr
