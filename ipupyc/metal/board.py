@@ -118,8 +118,8 @@ class Board:
         if ram_bytes > _MOST_RAM_BYTES or target.num_tiles > MOST_TILES:
             raise TileMemoryError(
                 f"error: the riscv32 board has up to {MOST_TILES} harts and "
-                f"{format_size(_MOST_RAM_BYTES)} of memory, but this run needs {target.num_tiles:,} "
-                f"and {format_size(ram_bytes)}; use fewer tiles, or a smaller --tile-memory"
+                f"{format_size(_MOST_RAM_BYTES)} of memory, but this run needs "
+                f"{target.num_tiles:,} and {format_size(ram_bytes)}; use fewer or smaller tiles"
             )
         self._held = ExitStack()
         self._file = self._held.enter_context(open(os.memfd_create("board"), "wb"))

@@ -5,8 +5,8 @@ import random
 import struct
 from decimal import Decimal, localcontext
 
-OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p log2
-sin sinh sqrt tan tanh floor ceil trunc""".split()
+OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10
+log1p log2 sin sinh sqrt tan tanh floor ceil trunc""".split()
 OF_TWO = "atan2 fmod nextafter pow remainder".split()
 EDGES = [0.0, 5e-324, 1e-310, 1e-20, 0.5, 1.0, 1.5, 2.0, 3.0, 26.9, 709.7, 710.4, 745.1, 1e22]
 EDGES += [1.7976931348623157e308, math.inf, math.nan]

@@ -50,7 +50,9 @@ CALLER = """
       int factor = 2;
       struct { int write[4]; char text[16]; int end[4]; } *log = (void *)(DESK + LOG);
       ipupyc_binding bindings[] = {
-          {values, 3, 'f', IPUPYC_ARRAY}, {&factor, 1, 'i', IPUPYC_NUMBER}, {0, 0, 0, IPUPYC_STDOUT}};
+          {values, 3, 'f', IPUPYC_ARRAY},
+          {&factor, 1, 'i', IPUPYC_NUMBER},
+          {0, 0, 0, IPUPYC_STDOUT}};
       KERNEL(bindings, 3);
       bindings[2].data = log->text, bindings[2].count = 17;
       KERNEL(bindings, 3);
