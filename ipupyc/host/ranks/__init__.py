@@ -59,12 +59,13 @@ def join() -> None:
 
 
 def current_job() -> Job | None:
-    return _job
+    """The job that this process is a rank of."""
+    return _job if _job is not None and _job.is_open else None
 
 
 def array_class() -> type[TileArray]:
     """The kind of array on which programs and graphs run."""
-    if _job is None:
+    if current_job() is None:
         from ipupyc.host.array import TileArray
 
         return TileArray
@@ -75,7 +76,7 @@ def array_class() -> type[TileArray]:
 
 def refuse(what: str) -> None:
     """For something that works only within one process."""
-    if _job is not None:
+    if current_job() is not None:
         raise Error(f"error: {what} cannot be shared among MPI ranks; start it without mpiexec")
 
 
