@@ -118,6 +118,13 @@ def test_without_mpi4py_nothing_runs(launcher):
     assert "pip install 'ipupyc[mpi]'" in errors
 
 
+def test_the_launcher_of_another_mpi(launcher):
+    launcher.write("print('ran')")
+    launcher.environment["OMPI_COMM_WORLD_SIZE"] = "2"
+    status, output, errors = launcher.run(0, *FOUR)
+    assert (status, output) == (1, "") and "error: the launcher started 2 ranks" in errors
+
+
 def test_ranks_may_be_left_to_the_program(launcher):
     launcher.write("print('ran')")
     launcher.environment["IPUPYC_MPI"] = "0"

@@ -49,6 +49,20 @@ def test_random_graphs_give_what_numpy_does(launcher):
     assert launcher.finish(3, sys.executable, "p.py") == (0, "agreed\n", "")
 
 
+def test_a_compiled_model(launcher):
+    launcher.write("""
+        import ipupyc
+        import numpy as np
+
+        weights, inputs = np.split(np.random.default_rng(0).random((68, 64), "float32"), [64])
+        with ipupyc.Device(num_ipus=2) as device:
+            compiled = device.compile_model(lambda x: np.tanh(x @ weights / 50), (inputs,))
+            print(device.execute_model(compiled, (inputs,)).tolist())
+    """)
+    alone, shared = (launcher.finish(ranks, sys.executable, "p.py")[:2] for ranks in (0, 2))
+    assert alone[0] == 0 and shared == alone
+
+
 def test_a_rank_holds_only_its_own_tensors(launcher):
     launcher.write("""
         import ipupyc
