@@ -1,7 +1,7 @@
 """Heat spreads over an insulated plate, which is cut into a block for each of 1,472 tiles.
 
 The halos are only views of the plate. From them the engine works out the exchange before each step.
-`python main.py DIR` also writes a profile there.
+`python main.py DIR` also writes a profile there, and `mpiexec -n 4 python main.py` shares the work.
 """
 
 import sys

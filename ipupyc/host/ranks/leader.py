@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import time
 import weakref
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ from ipupyc.native.jobs import Job
 from ipupyc.protocol import Event, ModuleKind
 from ipupyc.targets import Target
 
+_QUIET_PER_POLL = 16
+
 
 class SharedStep(Step):
     """A control program, with the words of its counterpart on each follower."""
@@ -30,7 +33,6 @@ class SharedStep(Step):
 
 
 class SharedArray(MemberArray):
-    _poll_milliseconds = 2  # Nothing wakes this thread for a follower's events.
     _seconds_to_stop = 2.0
 
     def __init__(
@@ -48,6 +50,7 @@ class SharedArray(MemberArray):
         super().__init__(job.new_line(), specification)  # First, since it may build the runtime.
         self.followers = range(1, job.size)
         self._busy = set(self.followers)
+        self._last_heard = time.monotonic()
         self._replies: dict[int, Any] = {}
         self._events: deque[tuple[int, int, Any]] = deque()
         self._failure_counts: dict[int, int] = {}
@@ -119,8 +122,12 @@ class SharedArray(MemberArray):
         return replies
 
     def _serve(self, monitor: Monitor | None, is_ending: bool = False) -> int:
+        # Nothing wakes this thread for a follower's events, but they come in bursts.
+        quiet_milliseconds = 1000 * (time.monotonic() - self._last_heard)
+        wait = min(1 + int(quiet_milliseconds / _QUIET_PER_POLL), MemberArray._poll_milliseconds)
+        self._poll_milliseconds = wait
         event = super()._serve(monitor, is_ending)
-        self._hear(monitor, self._poll_milliseconds / 1000 if event == Event.FINISHED else 0)
+        self._hear(monitor, wait / 1000 if event == Event.FINISHED else 0)
         return Event.NONE if event == Event.FINISHED and self._busy else event
 
     def _hear(self, monitor: Monitor | None, seconds: float) -> None:
@@ -141,6 +148,7 @@ class SharedArray(MemberArray):
             elif monitor:
                 monitor.take_report(message)
             self._events.popleft()
+            self._last_heard = time.monotonic()
 
     def _answer(self, event: int, question: bytes, monitor: Monitor | None) -> tuple[int, bytes]:
         if event == Event.QUESTION:
