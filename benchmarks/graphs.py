@@ -22,7 +22,7 @@ from ipupyc import program
 
 HERE = Path(__file__).parent
 THREADS = len(os.sched_getaffinity(0))
-REPEATS = 5
+REPEATS = 3
 
 
 def race(*contenders: Callable[[], object]) -> list[float]:
@@ -76,6 +76,26 @@ def measure_compiling() -> None:
     small, large = compile_seconds(100_000), compile_seconds(1_000_000)
     print(f"| Building and compiling 100,000 vertices | {small:.1f} s | |")
     print(f"| The same for 1,000,000 | {large:.1f} s | {large / small:.1f} times as long |")
+
+
+def measure_transposing(side: int) -> None:
+    """Nearly every element goes between a different pair of tiles."""
+    graph = new_graph()
+    source, target = (graph.add_variable("float32", (side, side)) for _ in range(2))
+    values = np.random.default_rng(0).random(source.shape, "float32")
+    for tensor in (source, target):
+        graph.map_linearly(tensor)
+    graph.set_initial_value(source, values)
+    graph.create_host_read("target", target)
+    start = time.perf_counter()
+    with ipupyc.Engine(graph, program.Copy(source.T, target)) as engine:
+        planning = time.perf_counter() - start
+        ours, theirs = race(engine.run, values.T.copy)
+        assert (engine.read_tensor("target") == values.T).all()
+    print(
+        f"| Transposing {side:,} by {side:,} floats | {planning:.1f} s to plan, "
+        f"{1e3 * ours:.0f} ms to run | {ours / theirs:.2f} times as long as NumPy |"
+    )
 
 
 def measure_stencil(side: int, steps: int) -> None:
@@ -142,11 +162,12 @@ def measure_turns() -> None:
 
 def main() -> None:
     print("| Measure | Result | Compared |\n|---|---|---|")
-    measure_stencil(side=64, steps=20)
-    measure_stencil(side=32, steps=60)
+    for side, steps in (64, 10), (32, 30), (16, 100), (8, 300):
+        measure_stencil(side, steps)
     measure_exchange("Exchanging 92 MiB in pieces of 64 KiB, on one thread", 16_384, 1)
     measure_exchange(f"The same on {THREADS} threads", 16_384, THREADS)
     measure_exchange(f"In pieces of 1 KiB, on {THREADS} threads", 256, THREADS)
+    measure_transposing(2048)
     measure_turns()
     measure_compiling()
 

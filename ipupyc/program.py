@@ -227,7 +227,7 @@ def checked_program(step: object, user: str) -> Program:
     if isinstance(step, Program):
         return step
     hint = "; wrap it in Execute" if isinstance(step, ComputeSet) else ""
-    hint = hint or ("; pass steps one by one, as *steps" if isinstance(step, list | tuple) else "")
+    hint = hint or ("; write Sequence(*steps)" if isinstance(step, list | tuple) else "")
     raise GraphError(f"{user} takes programs, not {step!r}{hint}")
 
 

@@ -288,7 +288,7 @@ def add_built_codelets(graph: Graph, codelets: Part, path: str) -> None:
                     f"one from {old.path}; a tile has one module of each name"
                 )
     graph._codelets.append(codelets)
-    graph._types |= {**codelets.vertices, **graph._types}
+    graph._types.update(codelets.vertices)
     graph._spellings.clear()
 
 

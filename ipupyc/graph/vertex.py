@@ -104,9 +104,11 @@ def connect(place: VertexField, given: Tensor | Sequence[Tensor]) -> None:
     if items is not None and (isinstance(items, Tensor) or items.count(None) < len(items)):
         raise GraphError(f"{place} is already connected")
     connected: Tensor | list[Tensor]
-    if field.form != "rows":
+    if field.form != "scalar" and isinstance(given, (list, tuple)):
+        connected = [_checked(place, item, field.form == "vector") for item in given]
+    elif field.form != "rows":
         connected = _checked(place, given, field.form == "scalar")
-    elif isinstance(given, list | tuple) or (isinstance(given, Tensor) and given.ndim == 2):
+    elif isinstance(given, Tensor) and given.ndim == 2:
         connected = [_checked(place, row, False) for row in given]
     else:
         raise GraphError(f"{place} takes a two-dimensional tensor or a list of rows, not {given!r}")
@@ -125,7 +127,7 @@ def connected_tensors(vertex: Vertex, field: Field) -> Sequence[Tensor]:
     if given is None or None in given:
         item = None if given is None else given.index(None)
         raise GraphError(f"{VertexField(vertex, field, item)} is not connected")
-    if field.form == "rows" or not given:
+    if field.form == "rows" or not given:  # An empty vector stays as the zeros that it is.
         return tuple(given)
     return (concatenate(each.flatten() for each in given),)
 

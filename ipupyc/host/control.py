@@ -149,10 +149,13 @@ class ControlPrograms:
 
     def _vertex_entries(self) -> Ints:
         """The address of the entry of each of the plan's vertex types."""
-        libraries = {}
+        homes = {}
         for codelets in self._plan.codelets:
-            libraries.update(dict.fromkeys(codelets.vertices, load_library(str(codelets.library))))
-        entries = (libraries[each.name][each.entry] for each in self._plan.vertex_types)
+            library = load_library(str(codelets.library))
+            homes |= {name: (library, each.entry) for name, each in codelets.vertices.items()}
+        entries = (
+            library[entry] for library, entry in map(homes.__getitem__, self._plan.vertex_names)
+        )
         return ints([ctypes.cast(entry, ctypes.c_void_p).value or 0 for entry in entries])
 
     def _print(self, source: program.PrintTensor, step: LoweredStep) -> Words:

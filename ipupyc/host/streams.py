@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,8 @@ class StreamEnd:
         if callable(peer):
             ring = host_zeros((max(prefetch, 1), stream.count), stream.dtype, self._name)
             self._fills_in_place = _needs_argument(peer)
+        elif isinstance(peer, Iterator):
+            raise GraphError(f"{self._name} takes an array or a callback; pass iterator.__next__")
         else:
             ring = self._batches_of(peer)
         self._peer, self._prefetch, self._wraps = peer, int(prefetch), wrap
@@ -99,8 +101,8 @@ class StreamEnd:
         """The tiles are waiting, or were when they asked."""
         if not callable(self._peer):
             raise GraphError(
-                f"{self._name} has come to the end of its array, after {moved:,} of "
-                f"{self._stream.count:,} elements each; connect a longer one, or pass wrap=True"
+                f"{self._name} has come to the end of its array of {self._ring.size:,} elements, "
+                f"at {self._stream.count:,} a copy; connect a longer one, or pass wrap=True"
             )
         if not self._stream.is_input:
             self._call(self._ring[0].copy())

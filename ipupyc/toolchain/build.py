@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ipupyc.diagnostics import CompileError, Note, Span
@@ -159,19 +160,21 @@ def _merge_vertices(
     builders: list[ObjectBuilder], objects: list[CompiledObject]
 ) -> dict[str, VertexType]:
     """A header's vertex can come from several sources, but two others cannot share a name."""
-    found: dict[str, tuple[VertexType, Span]] = {}
+    found: dict[str, tuple[VertexType, Span, object]] = {}
     for builder, compiled in zip(builders, objects, strict=True):
         texts = {file.source.path: file.source.text for file in builder.translation.files}
+        expanded = cache(builder.digest_of_expanded)
         for vertex, at in compiled.vertices:
             # One source, built with different options, has given two vertices as well.
-            build = builder.name if at.path == builder.translation.main.source.path else None
-            identity = (build, texts.get(at.path, at.path), at.line, vertex.size, vertex.fields)
-            marked = replace(vertex, origin=digest(repr(identity)))
-            first, first_at = found.setdefault(vertex.name, (marked, at))
-            if marked.origin != first.origin:
-                note = Note("the other is here", first_at)
+            source = builder.name if at.path == builder.translation.main.source.path else None
+            identity = (source, texts.get(at.path, at.path), at.line, vertex.size, vertex.fields)
+            origin = digest(repr((source, vertex.fields)), expanded(at.path))
+            marked = replace(vertex, origin=origin)
+            _, first, first_identity = found.setdefault(vertex.name, (marked, at, identity))
+            if identity != first_identity:
+                note = Note("the other is here", first)
                 raise CompileError(f"there are two vertices named '{vertex.name}'", at, [note])
-    return {name: vertex for name, (vertex, _) in found.items()}
+    return {name: vertex for name, (vertex, _, _) in found.items()}
 
 
 def _texts_of_blocks(kernels: list[Kernel]) -> dict[str, str]:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -72,7 +72,7 @@ class VertexType:
 
     `full_name` is the linker's spelling, with aliases and defaults written out. `entry` is
     the symbol of its `ipupyc_vertex_entry`. Fields are in the order of their offsets. `origin` is
-    the same for a header's vertex in all the sources that include it.
+    the same for a header's vertex in all the sources in which that header expands alike.
     """
 
     name: str
@@ -129,6 +129,6 @@ class Codelets:
     search_paths: tuple[str, ...]
     sources: Mapping[str, str]
     job: Job
-    archive: bytes
+    archive: bytes = field(compare=False, repr=False)
     is_checked: bool
     hazards: tuple[str, ...] = ()

@@ -109,6 +109,11 @@ class ObjectBuilder:
         """The files that the compiler read from outside the mirror."""
         return [path for path in sorted(self._expansion.entered) if self._is_outside(path)]
 
+    def digest_of_expanded(self, path: str) -> str:
+        """Changes with a file's code, and with the macros that it uses."""
+        lines = zip(self._expansion.lines, self._expansion.origins, strict=True)
+        return digest(*(word for text, (at, _) in lines if at == path for word in text.split()))
+
     def compile(self) -> CompiledObject:
         key = digest(fingerprint.of_codelets(), compiler_identity(), self.name, self._expanded_text)
         entry = Entry("objects", key)

@@ -9,7 +9,10 @@ from ipupyc.toolchain.codelets import BuildOptions, build_archive, gather_recipe
 FILES = {
     "common.hpp": """
         #include <poplar/Vertex.hpp>
-        struct Shared : poplar::Vertex { poplar::InOut<int> x; void compute() { *x += 1; } };
+        #ifndef STEP
+        #define STEP 1
+        #endif
+        struct Shared : poplar::Vertex { poplar::InOut<int> x; void compute() { *x += STEP; } };
     """,
     "caller.cpp": """
         #include "common.hpp"
@@ -39,13 +42,12 @@ def graph(tmp_path, monkeypatch):
     return ipupyc.Graph(ipupyc.Target(num_tiles=1))
 
 
-def result(graph):
-    x, step = graph.add_variable("int32", 1), graph.add_compute_set()
+def result(graph, *names):
+    x, steps = graph.add_variable("int32", 1), [graph.add_compute_set() for _ in names]
     graph.create_host_read("x", x)
-    later = graph.add_compute_set()
-    graph.add_vertex_per_tile(step, "Shared", {"x": x})
-    graph.add_vertex_per_tile(later, "Caller", {"x": x})
-    with ipupyc.Engine(graph, program.Sequence(*map(program.Execute, [step, later]))) as engine:
+    for step, name in zip(steps, names, strict=True):
+        graph.add_vertex_per_tile(step, name, {"x": x})
+    with ipupyc.Engine(graph, program.Sequence(*map(program.Execute, steps))) as engine:
         engine.run()
         return engine.read_tensor("x").item()
 
@@ -57,7 +59,7 @@ def test_a_missing_symbol_is_refused_by_the_engine_until_it_is_added(graph, tmp_
     graph.add_codelets("callee.cpp", defines=["FACTOR=7"])
     for name in FILES:
         (tmp_path / name).unlink()
-    assert result(graph) == 107
+    assert result(graph, "Shared", "Caller") == 107
 
 
 def test_a_file_that_was_built_without_linking_may_come_last(graph, tmp_path):
@@ -65,4 +67,12 @@ def test_a_file_that_was_built_without_linking_may_come_last(graph, tmp_path):
     (tmp_path / "caller.gp").write_bytes(built.content)
     graph.add_codelets("callee.cpp", defines=["FACTOR=7"])
     graph.add_codelets("caller.gp")
-    assert result(graph) == 107
+    assert result(graph, "Shared", "Caller") == 107
+
+
+def test_a_headers_vertex_may_come_twice_unless_a_macro_changes_it(graph):
+    graph.add_codelets("callee.cpp", defines=["FACTOR=7"])
+    graph.add_codelets("callee.cpp", defines=["FACTOR=8"])
+    with pytest.raises(ipupyc.GraphError, match="vertex 'Shared', which the graph already has"):
+        graph.add_codelets("callee.cpp", defines=["FACTOR=7", "STEP=2"])
+    assert result(graph, "Shared") == 1

@@ -42,9 +42,7 @@ def test_an_array_that_is_too_short_is_an_error_unless_it_wraps():
     with doubler(3) as engine:
         engine.connect_stream("in", [1, 2, 3, 4])
         engine.connect_stream("out", taken)
-        with pytest.raises(
-            ipupyc.GraphError, match="'in' has come to the end of its array, after 2"
-        ):
+        with pytest.raises(ipupyc.GraphError, match="'in' has come to the end of its array of"):
             engine.run()
         assert taken.tolist() == [2, 4, 6, 8, 0, 0]
         engine.connect_stream("in", [1, 2, 3, 4], wrap=True)

@@ -22,7 +22,7 @@ def test_sizes(target, name, ipus, tiles, memory):
     ("arguments", "message"),
     [
         ({"name": "gc20"}, "did you mean 'gc200'"),
-        ({"name": "riscv32"}, "has no target 'riscv32'; choose from gc200"),
+        ({"name": "z80"}, "has no target 'z80'; choose from gc200"),
         ({"num_tiles": 0}, "positive integer"),
         ({"num_ipus": 1.5}, "positive integer"),
         ({"num_ipus": 1, "num_tiles": 1473}, "each has from 1 to 1,472"),

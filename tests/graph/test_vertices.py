@@ -189,6 +189,14 @@ def test_rows_and_elements_can_be_given_one_by_one():
     assert bench.result("s") == [90, 6]
 
 
+def test_a_vector_field_takes_a_list_of_elements():
+    bench = Bench()
+    x, y = bench.variable("x", [1, 2, 3]), bench.variable("y", [0, 0, 0])
+    bench.vertex("Scale", input=[x[2], x[:1]], output=(y[0], y[2]))
+    bench.vertex("Scale", input=[], output=[])
+    assert bench.result("y") == [6, 0, 2]
+
+
 def test_a_vertex_per_tile_takes_its_share_and_maps_what_has_no_mapping():
     bench = Bench(6)
     values, graph = np.arange(14).reshape(7, 2), bench.graph
