@@ -26,7 +26,7 @@ from .ssa import FALSE, I1, I64, VOID, Block, Branch, Exit, Function, Jump, Node
 _LAPS = 2**14
 _WHOLE_LAPS = 2**20  # An interrupt waits for so many at most.
 _DEFERRED_LAPS = 2**10  # So that what is saved stays in the first cache.
-_LARGEST_UNROLLED = 12  # Nodes.
+_LARGEST_UNROLLED, _LARGEST_COPIED = 12, 400  # Nodes.
 
 # What these give when they fail is only a wrong number. Some have a simpler form to use instead.
 _DEFERRABLE = {
@@ -67,6 +67,8 @@ def _is_counted(loop: Loop[Block]) -> bool:
         if step.operation != "add nsw" or step.operands != [index, constant(1)]:
             return False
     nodes = [node for block in loop.blocks for node in block.nodes]
+    if len(nodes) > _LARGEST_COPIED:
+        return False
     is_light = all(
         _is_store(node) or node.name in ("poll", "store") for node in nodes if node.is_unique
     )

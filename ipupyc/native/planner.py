@@ -25,6 +25,7 @@ _LEAST_WORK = 500_000
 # So that the wait for LLVM grows no faster than the program, this many nodes may be made for each
 # of its instructions, beyond a first allowance.
 _NODES_PER_INSTRUCTION, _FIRST_NODES = 4, 3000
+_LARGEST_ENTRY = 2500  # Nodes. LLVM's time for one function grows faster than its size.
 
 LoopKey = tuple[Routine, Loop[Block]]
 
@@ -129,8 +130,7 @@ class Planner:
         for entry in sorted(
             self.plan.entries, key=lambda each: min((copies[o] for o in _origins(each)), default=0)
         ):
-            size = sum(1 for _ in entry.function.nodes())
-            if size <= room:
+            if (size := _size(entry)) <= room:
                 kept.append(entry)
                 room -= size
             else:
@@ -183,6 +183,10 @@ def _laps(context: Context, loop: Loop[Block]) -> float:
     return max(1, *known) if known and len(known) == len(iterators) else math.inf
 
 
+def _size(entry: Entry) -> int:
+    return sum(1 for _ in entry.function.nodes())
+
+
 def _origins(entry: Entry) -> list[LoopKey]:
     """The program's loops that go round in an entry."""
     return [loop.header.origin for loop in entry.function.shape().loops]  # type: ignore[misc]
@@ -191,6 +195,8 @@ def _origins(entry: Entry) -> list[LoopKey]:
 def _refusal(entry: Entry, own: LoopKey) -> str | None:
     if own not in _origins(entry):
         return f"it {summary(entry.leaks[-1:], own[0])}" if entry.leaks else "it never goes round"
+    if _size(entry) > _LARGEST_ENTRY:
+        return "compiling it would take too long"
     tally = defaultdict(float, entry.tally)
     if own[1].children and tally["interpreted"] >= 1:
         return f"only its inner loops would gain, as it {summary(entry.interpreted, own[0])}"

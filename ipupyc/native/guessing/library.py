@@ -71,6 +71,7 @@ _RESULTS = _table(
     },
     bytes={STR: "decode hex", INT: "find index count"},
 )
+_NUMERIC_CODES = frozenset("?bBhHiIqQefd")
 _ARRAY_CODES = {"l": "q", "L": "Q"}
 # Calls that pass a value between tiles which run the same program, and give one like it back.
 _ECHOES = ("bcast", "allreduce", "reduce", "sendrecv")
@@ -213,7 +214,7 @@ def sequence_kind(guess: Guess) -> Atom | None:
     """The one kind of sequence or range that a value is, if it is of one."""
     atoms = {Atom(a.kind, a.detail if a.kind == "array" else None) for a in guess}
     atom = sole(frozenset(atoms), ignoring=("unbound", "none"))
-    if atom is None or (atom.kind == "array" and atom.detail in (None, "u")):
+    if atom is None or (atom.kind == "array" and atom.detail not in _NUMERIC_CODES):
         return None
     return atom if atom.kind in (*SEQUENCES, "range") else None
 

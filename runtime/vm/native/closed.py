@@ -25,7 +25,7 @@ from ..protocols.comparing import Relation, holds
 from ..protocols.truth import is_true
 from ..tile import tile
 from ..values import Value, is_exactly
-from .primitives import primitive
+from .primitives import Failed, primitive
 
 
 @contextmanager
@@ -57,9 +57,12 @@ def dict_get(table: Dict, key: Value, default: Value | None) -> Value | None:
 
 
 @primitive(writes="tables")
-def set_dict_item(table: Dict, key: Value, value: Value) -> None:
+def set_dict_item(table: Dict, key: Value, value: Value) -> Failed:
+    if table.is_watched:  # Native code may have found a place in it since it was checked.
+        return True
     with _closed():
         table.set(key, value)
+    return False
 
 
 @primitive(writes="tables")
