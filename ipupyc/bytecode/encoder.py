@@ -206,3 +206,10 @@ class _Writer:
         else:
             self.small(format.TAG_FLOAT)
             self.output.extend(bits)
+
+
+def encode_line_table(code: Code) -> bytes:
+    """As a unit holds it: a blob, which begins with its size."""
+    writer = _Writer()
+    writer.line_table(code)
+    return bytes(writer.output)

@@ -55,6 +55,8 @@ def run(
         "--disk": settings.disk,
         "--profile": settings.profile,
         "--virtual-cores": settings.virtual_cores,
+        "--overflow": settings.shared_memory.overflows,
+        "--shared-memory": settings.shared_memory.size_bytes,
     }
     for option, value in hosted_only.items():
         if value:

@@ -12,6 +12,7 @@ from ipupyc.cli.array_options import array_options
 from ipupyc.cli.build import build_options
 from ipupyc.host import ranks
 from ipupyc.host.settings import RunSettings
+from ipupyc.host.shared_memory import DEFAULT_SHARE_BYTES, SharedMemory
 from ipupyc.host.standard_input import claim_standard_input
 from ipupyc.targets import BARE_METAL
 from ipupyc.toolchain import BuildOptions
@@ -72,6 +73,17 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
 @click.option(
     "--shared-bytecode", is_flag=True, help="On riscv32, load code into the shared memory."
 )
+@click.option(
+    "--shared-memory",
+    callback=parameters.memory_size,
+    metavar="SIZE",
+    help="Give each tile so much of a slower, shared memory, and report how much is used.",
+)
+@click.option(
+    "--overflow",
+    is_flag=True,
+    help="Let a full tile put objects in shared memory (1M each, unless a size is given).",
+)
 @build_options
 def command(
     file: str,
@@ -85,6 +97,8 @@ def command(
     repeat: int | None,
     profile: str | None,
     shared_bytecode: bool,
+    shared_memory: int | None,
+    overflow: bool,
     options: BuildOptions,
 ) -> None:
     """Run a Python program, or a vertex from a C++ or .gp file, on every tile.
@@ -97,6 +111,12 @@ def command(
     if settings.disk is not None or profile is not None:
         ranks.refuse(f"a run with {'--profile' if settings.disk is None else '--disk'}")
     claim_standard_input()
+    if shared_memory is not None or overflow:
+        ranks.refuse("a run with shared memory")
+        if PurePath(file).suffix.lower() in _VERTEX_SUFFIXES:
+            raise click.UsageError("shared memory is for Python programs, not vertices")
+        size_bytes = DEFAULT_SHARE_BYTES if shared_memory is None else shared_memory
+        settings = settings._replace(shared_memory=SharedMemory(size_bytes, overflow))
     settings = settings._replace(profile=profile, fast_math=options.fast_math)
     suffix, is_bare_metal = PurePath(file).suffix.lower(), settings.target.name == BARE_METAL
     if (shared_bytecode or suffix == ".elf") and not is_bare_metal:

@@ -28,6 +28,7 @@ from ipupyc.host.host_peer import HostPeer
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.packing import Refer
 from ipupyc.host.protocol import Parcels, Step, attach_native, runtime
+from ipupyc.host.shared_memory import NO_SHARED_MEMORY, SharedMemory
 from ipupyc.host.tile_data import TileData
 from ipupyc.host.unpacking import Find
 from ipupyc.native.jobs import Job
@@ -63,10 +64,12 @@ class TileArray:
         arguments: Sequence[str] = ("",),
         data: TileData | None = None,
         virtual_cores: int = 0,
+        shared: SharedMemory = NO_SHARED_MEMORY,
     ) -> None:
         if target.name == BARE_METAL:
             raise GraphError(f"{BARE_METAL} runs only whole Python programs, with `ipupyc run`")
         check_capacity(target)
+        shared.check(target)
         check_virtual_cores(virtual_cores)
         self.tile_count = target.num_tiles + virtual_cores
         self._host: HostPeer | None = None
@@ -77,7 +80,7 @@ class TileArray:
             target.num_tiles,
             virtual_cores,
             target.num_ipus,
-            target.tile_memory,
+            target.tile_memory + shared.size_bytes,
             threads,
             gc_stress,
             packed,
@@ -90,6 +93,7 @@ class TileArray:
             )
         native.ipupyc_array_limit_collectives(self._handle, collective_bytes())
         self._memory = MemoryWatch(self.tile_count)
+        native.ipupyc_array_share_memory(self._handle, shared.size_bytes, shared.overflows)
         self.base: int = native.ipupyc_array_memory(self._handle)
         self.stride: int = native.ipupyc_array_stride(self._handle)
         self._process = os.getpid()
@@ -135,6 +139,12 @@ class TileArray:
     def give_data(self, content: bytes, shares: list[tuple[int, int]], is_text: bool) -> None:
         self._data = Parcels(content, shares)
         self._native.ipupyc_array_share_data(self._handle, self._data.address, is_text)
+
+    def shared_use(self) -> list[int]:
+        """The bytes of shared memory that each tile has taken, at most."""
+        return [
+            self._native.ipupyc_array_shared_use(self._handle, n) for n in range(self.tile_count)
+        ]
 
     def give_disk(self, *fields: int) -> None:
         """Before the first run: set the first fields of `Stripes`, which place tile 0's disk."""

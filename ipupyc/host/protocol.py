@@ -54,6 +54,8 @@ _FUNCTIONS = {
     "limit_collectives": (None, [c_void_p, c_int64]),
     "copy": (None, [c_void_p, c_int64, c_int64, c_int64]),
     "share_data": (None, [c_void_p, c_void_p, c_int64]),
+    "share_memory": (None, [c_void_p, c_int64, c_int64]),
+    "shared_use": (c_int64, [c_void_p, c_int64]),
     "prepare_entry": (None, [c_void_p, c_void_p, c_int64, c_int64, c_void_p, c_int64]),
     "interrupt": (None, [c_void_p, c_int64]),
     "allow": (None, [c_void_p, c_void_p, c_int64]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ipupyc.host.output import Style
+from ipupyc.host.shared_memory import NO_SHARED_MEMORY, SharedMemory
 from ipupyc.host.tile_data import TileData
 from ipupyc.targets import Target
 
@@ -18,6 +19,7 @@ class RunSettings(NamedTuple):
     data: TileData | None = None
     disk: str | None = None  # The path of an image for tile 0.
     virtual_cores: int = 0
+    shared_memory: SharedMemory = NO_SHARED_MEMORY
     native: bool = True
     fast_math: bool = False
     profile: str | None = None  # The folder for a report and a trace.

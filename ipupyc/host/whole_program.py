@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 
 from ipupyc import toolchain
 from ipupyc.diagnostics import DeadlockError
 from ipupyc.host import ranks
-from ipupyc.host.array import program_step
+from ipupyc.host.array import TileArray, program_step
 from ipupyc.host.disks import holding_disk
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer
 from ipupyc.host.settings import RunSettings
+from ipupyc.host.shared_memory import describe_use
 from ipupyc.toolchain.files import printable_path
 from ipupyc.toolchain.native import program_job
 from ipupyc.toolchain.units import compile_unit
@@ -29,7 +32,9 @@ def run_program(
     finder = toolchain.ModuleFinder(folders)
     monitor = Monitor(finder, Printer(settings.output), {printable_path(path): source})
 
-    array = ranks.array_class()(
+    shared = settings.shared_memory
+    make_array = partial(TileArray, shared=shared) if shared.size_bytes else ranks.array_class()
+    array = make_array(
         settings.target,
         settings.threads,
         settings.gc_stress,
@@ -49,6 +54,8 @@ def run_program(
                 held.callback(profiler.write)
                 held.enter_context(profiler.recording.running(title))
             array.run(program_step(unit), unit, monitor, settings.timeout)
+        if shared.size_bytes:
+            print(describe_use(array.shared_use()), file=sys.stderr)
     except DeadlockError:
         if not monitor.exit_status:  # Else they were waiting for a tile that gave up.
             raise

@@ -37,6 +37,8 @@ class Request(IntEnum):
     FAIL = 27  # An exception, or 0 after each description. The answer is the next to describe.
     DESCRIBE = 28  # A Detail, and its Str.
     GIVE_UP = 29  # A Limit. There is no answer.
+    FORMAT = 30  # A Str with a format, and the bytes are a number. The answer is a packed str.
+    RAISE = 31  # A Type and a template; the bytes are the address of its words. There is no answer.
 
 
 FIRST_QUESTION = Request.END

@@ -67,6 +67,19 @@ def ipupyc_array_limit_collectives(array: Array, size_bytes: int) -> None:
 
 
 @export
+def ipupyc_array_share_memory(array: Array, shared_bytes: int, overflows: int) -> None:
+    """Before the first run: say how much of each tile's memory stands for shared memory."""
+    array.shared_bytes, array.overflows = shared_bytes, overflows != 0
+
+
+@export
+def ipupyc_array_shared_use(array: Array, tile: int) -> int:
+    """Between runs: the most bytes of shared memory that a tile's objects have reached to."""
+    interpreter = array.slots[tile].interpreter
+    return 0 if interpreter is None else interpreter.heap.most_shared_bytes
+
+
+@export
 def ipupyc_array_copy(
     moves: Ptr[Embedded[Move]], count: int, source_base: int, target_base: int
 ) -> None:

@@ -19,6 +19,7 @@ from ipupyc.protocol import ModuleKind, RecordKind
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
+from ..vm.memory.shared import set_shared_aside
 from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.exception_details import naming_error
 from ..vm.objects.list import List, new_list
@@ -100,6 +101,8 @@ def _interpreter_of(slot: Slot) -> Tile | None:
             made.embedder = cast(Ptr[u8], slot)
             made.stress, made.refused_arithmetic = array.is_stressed, array.refused_arithmetic
             made.has_files = has_disk(slot)
+            if slot.memory_bytes == array.tile_bytes:  # A virtual core has no need.
+                set_shared_aside(made.heap, array.shared_bytes, array.overflows)
             slot.interpreter = made
     return slot.interpreter
 

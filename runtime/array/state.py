@@ -182,6 +182,8 @@ class Array(Struct):
     virtual_count: int
     chip_count: int
     tile_bytes: int
+    shared_bytes: int  # So many of them stand for the tile's share of shared memory.
+    overflows: bool
     stride: int
     memory: Ptr[u8]
     slots: Ptr[Embedded[Slot]]

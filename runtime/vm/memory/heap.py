@@ -52,6 +52,7 @@ from .bitmaps import (
 )
 from .collector import collect
 from .mortality import finalise_on_death
+from .shared import take_shared
 
 AnObject = TypeVar("AnObject", bound="Object")
 
@@ -72,6 +73,7 @@ class Heap(Struct):
     groups: Ptr[Embedded[Group]]
     granules: int
     ordinary_granules: int
+    extent: int  # The granules of shared memory follow the tile's own, up to here: see shared.py.
     frontier: int  # No granule from here on is in use.
     next_hole: int  # Where the search for a hole goes on.
     next_large_hole: int
@@ -79,11 +81,16 @@ class Heap(Struct):
     live_bytes: int  # What the last collection kept.
     taken_bytes: int  # That, and all that has been claimed since.
     busy_collections: int  # Those that followed another, with no wait for other tiles between.
+    next_shared_hole: int
+    shared_budget_bytes: int
+    most_shared_bytes: int
     allocations_until_failure: int  # Under stress, the allocation that takes this to 0 fails.
     scrub_depth: i32  # Frames no deeper than this were there while a crowded heap grew.
     is_crowded: bool
     is_reserve_open: bool
     collects_only_when_full: bool
+    overflows: bool  # Into shared memory.
+    is_placing_shared: bool
     is_permanent: bool  # Never collect: this is the heap of the units that tiles share.
 
 
@@ -116,7 +123,7 @@ def lay_out_arena(memory: Ptr[u8], size_bytes: int) -> Tile | None:
     heap = made.heap
     heap.groups = cast(Ptr[Embedded[Group]], made) - 1
     heap.base = heap.cursor = base
-    heap.granules = granules
+    heap.granules = heap.extent = granules
     heap.ordinary_granules = granules - _RESERVE_GRANULES
     heap.budget_bytes = FIRST_BUDGET_BYTES
     return made
@@ -176,7 +183,7 @@ def clear_values(target: Ptr[Value], count: int) -> None:
 @inline
 def is_in_arena(thing: Object) -> bool:
     """Whether this tile owns an object. Any other is shared, and must never be changed."""
-    return uint(cast(Ptr[u8], thing) - tile.heap.base) < uint(tile.heap.granules * GRANULE_BYTES)
+    return uint(cast(Ptr[u8], thing) - tile.heap.base) < uint(tile.heap.extent * GRANULE_BYTES)
 
 
 def end_of(thing: Object) -> Ptr[u8]:
@@ -252,12 +259,24 @@ def _begin_block(start: Ptr[u8], shape: Shape) -> Object:
 @noinline
 def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
     heap = tile.heap
-    if size_bytes > heap.granules * GRANULE_BYTES or (tile.stress and _must_fail()):
+    if size_bytes > heap.extent * GRANULE_BYTES or (tile.stress and _must_fail()):
         return None
+    if heap.is_placing_shared:
+        start = take_shared(size_bytes, is_collected=False)
+    else:
+        start = _take_or_collect(shape, size_bytes)
+    return None if start is None else _begin_block(start, shape)
+
+
+@inline
+def _take_or_collect(shape: Shape, size_bytes: int) -> Ptr[u8] | None:
+    heap = tile.heap
     if (heap.budget_bytes < size_bytes and not heap.collects_only_when_full) or tile.stress:
         collect(thorough=tile.stress)
     is_huge = size_bytes > heap.granules * GRANULE_BYTES // 8 and shape is not shape_of(Lengthening)
     start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
+    if start is None and heap.overflows and heap.shared_budget_bytes >= size_bytes:
+        return take_shared(size_bytes, is_collected=False)  # The tile was lately found to be full.
     if start is None:
         collect(thorough=True)
         start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
@@ -265,12 +284,14 @@ def _allocate_elsewhere(shape: Shape, size_bytes: int) -> Object | None:
         tile.compiler_modules = None  # An idle compiler can be imported again.
         collect(thorough=True)
         start = _take_highest(size_bytes) if is_huge else _take(size_bytes)
-    return None if start is None else _begin_block(start, shape)
+    return take_shared(size_bytes, is_collected=True) if start is None and heap.overflows else start
 
 
 def allocate_if_free(shape: Shape, size_bytes: int) -> Object | None:
     """For what is asked for often and can be done without, and so is not worth a collection."""
-    start = None if tile.stress else _take(size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES)
+    if tile.stress or tile.heap.is_placing_shared:
+        return None
+    start = _take(size_bytes + GRANULE_BYTES - 1 & -GRANULE_BYTES)
     return None if start is None else _begin_block(start, shape)
 
 
@@ -302,7 +323,7 @@ def _take(size_bytes: int) -> Ptr[u8] | None:
         if end - start >= needed:
             break
         start = end
-    block = _claim(start, end)
+    block = claim(start, end)
     if is_large:
         heap.next_large_hole = end
     else:
@@ -321,10 +342,10 @@ def _take_highest(size_bytes: int) -> Ptr[u8] | None:
         if end - start >= needed:
             best = end - needed
         start = end
-    return None if best < 0 else _claim(best, best + needed)
+    return None if best < 0 else claim(best, best + needed)
 
 
-def _claim(start: int, end: int) -> Ptr[u8]:
+def claim(start: int, end: int) -> Ptr[u8]:
     heap = tile.heap
     for group, bits in spans(start, end):
         group.used |= bits
@@ -348,7 +369,7 @@ def try_lengthen(block_limit: Ptr[u8], more_bytes: int) -> bool:
         collect(thorough=True)  # Moving a block this large would waste more than collecting costs.
     if next_granule(start, end, is_used=True) < end:
         return False
-    _claim(start, end)
+    claim(start, end)
     return True
 
 
