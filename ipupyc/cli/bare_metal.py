@@ -15,9 +15,15 @@ from ipupyc.toolchain.files import Snapshot
 
 
 def build(
-    inputs: Sequence[str], output: Output, include_paths: Sequence[str], tile_memory: int | None
+    inputs: Sequence[str],
+    output: Output,
+    include_paths: Sequence[str],
+    tile_memory: int | None,
+    is_whole: bool,
+    reports_size: bool,
 ) -> None:
     from ipupyc.metal.linking import build_image
+    from ipupyc.metal.sizes import size_report
 
     if len(inputs) > 1 or not inputs[0].lower().endswith(".py"):
         raise click.UsageError(f"an image for {BARE_METAL} is built from one Python program")
@@ -27,7 +33,9 @@ def build(
         target = Target(BARE_METAL, tile_memory=tile_memory)
     except GraphError as error:
         raise click.UsageError(str(error)) from None
-    image = build_image(inputs[0], include_paths)
+    image = build_image(inputs[0], include_paths, is_whole)
+    if reports_size:
+        click.echo(size_report(image))
     image.lay_out(target.tile_memory)
     modules = [module.path for name, module in image.modules.items() if name != "__main__"]
     output.write(image.elf.content, inputs, modules)

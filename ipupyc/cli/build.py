@@ -131,6 +131,12 @@ class _Driver(click.Command):
     metavar="SIZE",
     help="With riscv32, the memory that the image must fit (default: 624K).",
 )
+@parameters.whole_interpreter
+@click.option(
+    "--size-report",
+    is_flag=True,
+    help="With riscv32, say what is in the image, and which line pulled it in.",
+)
 @click.option("--no-native", is_flag=True, help="Leave Python's loops to be compiled when loaded.")
 @click.option("--list-vertices", is_flag=True, help="Name the vertices and their fields.")
 @click.option(
@@ -159,6 +165,8 @@ def command(
     list_vertices: bool,
     is_bare_metal: bool,
     tile_memory: int | None,
+    whole_interpreter: bool,
+    size_report: bool,
 ) -> None:
     """Compile C++ vertices and their inline Python, and link them into a .gp file."""
     inputs = [*infiles, *operands]
@@ -173,10 +181,15 @@ def command(
         if as_llvm:
             bare_metal.write_ir(inputs, output, options.include_paths)
         else:
-            bare_metal.build(inputs, output, options.include_paths, tile_memory)
+            bare_metal.build(
+                inputs, output, options.include_paths, tile_memory, whole_interpreter, size_report
+            )
         return
     if tile_memory is not None:
         raise click.UsageError(f"only a build for {BARE_METAL} depends on --tile-memory")
+    if whole_interpreter or size_report:
+        option = "--size-report" if size_report else "--whole-interpreter"
+        raise click.UsageError(f"{option} is for bare metal: add --target {BARE_METAL}")
     external = None if compile_only else external_preprocessor
     if list_vertices and (preprocess_only or as_assembly or as_llvm):
         raise click.UsageError("--list-vertices needs a build that makes a .gp file")

@@ -52,3 +52,10 @@ def shapes(
             raise click.BadParameter(f"{value!r} is not a number of elements, or ROWSxCOLUMNS")
         result[name] = tuple(map(int, value.split("x")))
     return result
+
+
+whole_interpreter = click.option(
+    "--whole-interpreter",
+    is_flag=True,
+    help="On riscv32, do not cut the interpreter down to what the program can reach.",
+)

@@ -84,6 +84,7 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
     is_flag=True,
     help="Let a full tile put objects in shared memory (1M each, unless a size is given).",
 )
+@parameters.whole_interpreter
 @build_options
 def command(
     file: str,
@@ -99,6 +100,7 @@ def command(
     shared_bytecode: bool,
     shared_memory: int | None,
     overflow: bool,
+    whole_interpreter: bool,
     options: BuildOptions,
 ) -> None:
     """Run a Python program, or a vertex from a C++ or .gp file, on every tile.
@@ -127,7 +129,9 @@ def command(
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")
         if is_bare_metal:
             ranks.refuse(f"a run on {BARE_METAL}")
-            settings = settings._replace(shares_bytecode=shared_bytecode)
+            settings = settings._replace(
+                shares_bytecode=shared_bytecode, whole_interpreter=whole_interpreter
+            )
             sys.exit(bare_metal.run(file, arguments, options.include_paths, settings))
         from ipupyc.host.whole_program import run_program
 

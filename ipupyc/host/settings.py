@@ -23,4 +23,5 @@ class RunSettings(NamedTuple):
     native: bool = True
     fast_math: bool = False
     profile: str | None = None  # The folder for a report and a trace.
+    whole_interpreter: bool = False  # On bare metal, it is not specialised for the program.
     shares_bytecode: bool = False  # On bare metal, units are loaded outside the tile.

@@ -92,6 +92,13 @@ class Image:
         sizes["types, names and other constants"] = self.size_bytes - sizes.total()
         return sizes.most_common()
 
+    def why_whole(self) -> str:
+        if self.facts.obstacle is None:
+            return "it has the whole interpreter, as was asked"
+        line, reason = self.facts.obstacle
+        place = f"{self.modules['__main__'].path}:{line}"
+        return f"{place}: note: the image has the whole interpreter, since {reason}"
+
     def _describe_excess(self, tile_memory: int, stack_bytes: int) -> str:
         least_arena = self.facts.least_arena_bytes
         limit = max(tile_memory - stack_bytes - least_arena, 0)
@@ -102,6 +109,7 @@ class Image:
                 f"for its stack, and at least {least_arena:,} for its heap",
                 "its largest parts are:",
                 *(f"{size:10,}  {part}" for part, size in self.parts()[:_PARTS_SHOWN]),
+                *filter(None, [self.facts.obstacle and self.why_whole()]),
                 "use a larger --tile-memory",
             ]
         )

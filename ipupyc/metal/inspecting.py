@@ -42,6 +42,9 @@ class Inspector:
             address = int.from_bytes(self.read(address + self._offsets[field], 4), "little")
         return address
 
+    def place_of(self, address: int, field: str) -> int:
+        return address + self._offsets[field]
+
     def string(self, address: int) -> str:
         """Cut short if it is enormous."""
         length, state = self.follow(address, "Str.length"), self.follow(address, "Str.state")

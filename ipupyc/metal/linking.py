@@ -14,6 +14,7 @@ from ipupyc.metal import objects
 from ipupyc.metal.elf import Elf
 from ipupyc.metal.image import Image, as_item, describe, name_of
 from ipupyc.metal.instructions import encoded, image_routines
+from ipupyc.metal.specialising import specialised_interpreter
 from ipupyc.metal.tools import find_linker
 from ipupyc.protocol.metal import CODE, HOST_DATA, SHARED_CONSTANTS
 from ipupyc.toolchain.description import Module
@@ -50,12 +51,19 @@ SECTIONS {{
 _CONSTANTS = "*(.srodata .srodata.* .rodata .rodata.*)"
 
 
-def build_image(path: str, include_paths: Sequence[str]) -> Image:
-    """The image of a Python program."""
+def build_image(
+    path: str, include_paths: Sequence[str], is_whole: bool = False, is_checked: bool = False
+) -> Image:
+    """The image of a Python program. Its interpreter is specialised, if that can be done."""
     find_linker()
     modules = read_program(path, include_paths)
     unit = modules[0].unit
-    return link(objects.whole_interpreter(), modules, as_item(name_of(unit) + unit))
+    small = None if is_whole else specialised_interpreter(unit, is_checked)
+    if small and small.content:
+        return link(small, modules)
+    content, facts = objects.whole_interpreter()
+    whole = objects.Code(content, facts._replace(obstacle=small and small.facts.obstacle))
+    return link(whole, modules, as_item(name_of(unit) + unit))
 
 
 def read_program(path: str, include_paths: Sequence[str]) -> list[Module]:

@@ -12,13 +12,16 @@ from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
 
 if TYPE_CHECKING:
+    from ipupyc.lower.loader import Loader
     from ipupyc.lower.program import Program
 
 # Where each field lies, for the structs that the host reads and writes: `Code.name` and so on.
 Offsets = Mapping[str, int]
 
 STAND_INS = {"array.port": "metal.scratch", "array.catalogue": "metal.units"}
-_INSPECTED = "Code Desk ExceptionObject Frame Function Heap Shape Str Tile Traceback Type Unit"
+_INSPECTED = (
+    "Code Desk ExceptionObject Frame Function Heap Int Shape Str Tile Traceback Tuple Type Unit"
+)
 
 
 class Facts(NamedTuple):
@@ -29,6 +32,10 @@ class Facts(NamedTuple):
     stack_margin_bytes: int = 3584  # For what runs after the last check of the stack.
     least_arena_bytes: int = 16384
     is_whole: bool = False  # Its constants, and the library's bytecode, lie in shared memory.
+    # If it is specialised: the line of the program that first needed each symbol, and each opcode.
+    first_lines: Mapping[str, int] | None = None
+    opcodes: Mapping[str, int] | None = None
+    obstacle: tuple[int, str] | None = None  # Else the line that ruled that out, and how.
 
 
 class Code(NamedTuple):
@@ -97,14 +104,21 @@ def offsets_in(program: Program) -> Offsets:
     }
 
 
-def _lower_interpreter() -> Code:
+def load_vm() -> Loader:
+    """The VM and its port, ready to be lowered."""
     from ipupyc.lower.loader import Loader
-    from ipupyc.lower.machine import RISCV32
-    from ipupyc.lower.program import Program
 
     loader = Loader(paths.RUNTIME, STAND_INS)
     unwanted = "vm.native.", "metal.libc."
     loader.load([name for name in modules_in("vm", "metal") if not name.startswith(unwanted)])
+    return loader
+
+
+def _lower_interpreter() -> Code:
+    from ipupyc.lower.machine import RISCV32
+    from ipupyc.lower.program import Program
+
+    loader = load_vm()
     program = Program(loader, RISCV32._replace(has_global_ambient=True))
     ir = program.lower(["start", "ipupyc_run_block_v1"])
     return Code(ir.encode(), Facts(offsets_in(program), is_whole=True))

@@ -14,6 +14,7 @@ from ipupyc.host.failures import Failure, Raised
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.settings import RunSettings
+from ipupyc.metal import wording  # noqa: F401  It serves two requests.
 from ipupyc.metal.board import Board
 from ipupyc.metal.cores import Core
 from ipupyc.metal.elf import MAGIC
@@ -42,7 +43,8 @@ def run_on_metal(
     if content.startswith(MAGIC):
         image = Image(content, path)
     else:
-        image = build_image(path, include_paths)
+        is_whole = settings.whole_interpreter or settings.shares_bytecode
+        image = build_image(path, include_paths, is_whole, is_checked=settings.gc_stress)
         folders.insert(0, os.path.dirname(os.path.realpath(path)))
     run = Run(image, [path, *arguments], folders, settings)
     status = run.finish()

@@ -41,6 +41,13 @@ def of_runtime() -> str:
 
 
 @cache
+def of_specialiser() -> str:
+    """Changes when, with the same VM, an interpreter that is specialised for a program could."""
+    folders = paths.PACKAGE / "specialise", paths.RUNTIME / "small"
+    return digest(*map(_of_folder, folders), (paths.PACKAGE / "metal/specialising.py").read_bytes())
+
+
+@cache
 def of_bare_metal() -> str:
     """Changes when an object file for a bare-metal image could."""
     recipe = (paths.PACKAGE / "metal" / "objects.py").read_bytes()

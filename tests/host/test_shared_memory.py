@@ -40,10 +40,10 @@ def test_the_parallel_samples_run_on_small_tiles(name):
 
 def test_a_full_tile_overflows_only_if_it_may(tmp_path):
     assert "MemoryError" in run_source(tmp_path, HUNGRY, "--shared-memory", "1M").stderr
-    result = run_source(tmp_path, HUNGRY, "--overflow")
+    result = run_source(tmp_path, HUNGRY, "--overflow", "--shared-memory", "4M")
     assert result.stdout == f"{10.0 * sum(range(20, 2020))}\n" * 2
-    most = re.search(r"2 of 2 tiles used shared memory: .* at most ([\d.]+) KiB", result.stderr)
-    assert 2000 * 10 * 8 / 1024 < float(most[1]) < 1024
+    most = re.search(r"2 of 2 tiles used shared memory: .* at most ([\d.]+) MiB", result.stderr)
+    assert 2000 * 10 * 8 / 2**20 < float(most[1]) < 4
 
 
 def test_shared_memory_runs_out_too(tmp_path):

@@ -80,5 +80,5 @@ def is_shared(value: Value, /) -> bool:
     """Whether an object itself lies in shared memory, wherever its items may."""
     if not isinstance(value, Object):
         return False
-    granule = (cast(Ptr[u8], value) - tile.heap.base) // GRANULE_BYTES
+    granule: int = (cast(Ptr[u8], value) - tile.heap.base) // GRANULE_BYTES
     return tile.heap.granules <= granule < tile.heap.extent

@@ -1,0 +1,34 @@
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+def counter(step=1):
+    count = 0
+
+    def advance():
+        nonlocal count
+        count += step
+        return count
+
+    return advance
+
+
+def describe(first, second=2.5, *rest, flag=False):
+    print(first, second, len(rest), flag)
+
+
+def twice(function, value):
+    return function(function(value))
+
+
+print(fibonacci(12))
+by_one, by_half = counter(), counter(step=0.5)
+print(by_one(), by_half(), by_one(), by_half())
+describe(1)
+describe("a", None, 3, 4, flag=True)
+print(twice(lambda x: x * 3, 2), twice(abs, -1.5), sep=", ", end=".\n")
+value = None
+for value in (0, "", 2.0, "x"):
+    print("true" if value else "false", value is None)
+if __name__ == "__main__":
+    print("main")
