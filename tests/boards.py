@@ -9,6 +9,7 @@ from tiles import IPUPYC
 from ipupyc.metal.tools import MissingToolError, find_emulator, find_linker
 
 ON_METAL = ["--target", "riscv32"]
+WHOLE = [*ON_METAL, "--whole-interpreter"]
 
 
 def require_board():

@@ -2,7 +2,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from boards import ON_METAL, ipupyc, require_board
+from boards import WHOLE, ipupyc, require_board
 
 
 @pytest.fixture
@@ -21,6 +21,6 @@ def on_metal():
     require_board()
 
     def on_metal(program, *options, tiles=1, **settings):
-        return ipupyc("run", *ON_METAL, "--tiles", tiles, program, *options, **settings)
+        return ipupyc("run", *WHOLE, "--tiles", tiles, program, *options, **settings)
 
     return on_metal

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from boards import ON_METAL, ipupyc, require_board
+from boards import ON_METAL, WHOLE, ipupyc, require_board
 from tiles import IPUPYC
 
 from ipupyc.metal.elf import Elf
@@ -16,7 +16,7 @@ SPINNING = 'def spin():\n    while True:\n        pass\nprint("ready")\nspin()\n
 
 def build(program, *options, **settings):
     require_board()
-    return ipupyc("build", program, *ON_METAL, "-o", "out.elf", *options, **settings)
+    return ipupyc("build", program, *WHOLE, "-o", "out.elf", *options, **settings)
 
 
 def test_an_image_carries_its_modules_and_sources(on_metal, write):
@@ -77,7 +77,7 @@ def test_a_timeout_says_where_the_tile_was(on_metal, write):
 
 def test_ctrl_c_stops_the_emulator(write):
     require_board()
-    command = [*IPUPYC, "run", *ON_METAL, "--tiles", "1", write(SPINNING)]
+    command = [*IPUPYC, "run", *WHOLE, "--tiles", "1", write(SPINNING)]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:

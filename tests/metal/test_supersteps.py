@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from boards import ON_METAL, ipupyc, require_board
+from boards import WHOLE, ipupyc, require_board
 
 CASES = Path(__file__).parents[1] / "messages/cases"
 
@@ -87,4 +87,4 @@ def test_the_parallel_cases(name):
     count = options.index("--tiles") + 1
     options[count] = min(int(options[count]), 4)
     hosted = ipupyc("run", case, *options, "--no-native")
-    assert ipupyc("run", case, *options, *ON_METAL).stdout == hosted.stdout
+    assert ipupyc("run", case, *options, *WHOLE).stdout == hosted.stdout
