@@ -43,7 +43,7 @@ SECTIONS {{
   }}
   ipupyc_end = .;
   .ipupyc.host {host:#x} : {{ KEEP(*(.ipupyc.host)) }}
-  .shared {shared:#x} : {{ {shared_constants} }}
+  .shared {shared:#x} : {{ *(.shared.tables) {shared_constants} }}
   .ipupyc 0 (INFO) : {{ {description} }}
   /DISCARD/ : {{ *(.eh_frame .comment) }}
 }}

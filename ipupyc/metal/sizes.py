@@ -16,6 +16,8 @@ _SUFFIX = re.compile(r"(\.pointer)?(#\d+)?(\.\d+)?$")
 def size_report(image: Image) -> str:
     main = image.modules["__main__"]
     lines = [f"{main.path}: the image takes {image.size_bytes:,} bytes of each tile"]
+    if image.shared_bytes:
+        lines[0] += f", and {image.shared_bytes:,} of shared memory for constants"
     if image.facts.first_lines is None:
         lines.append(image.why_whole())
         lines += [f"{size:9,}  {part}" for part, size in image.parts() if size]

@@ -22,8 +22,11 @@ _MOST_ITEMS = 20
 def _format_number(server: Server, record: Record) -> None:
     inspector = server.core.inspector
     number = _value(inspector, int.from_bytes(record.data, "little"))
+    spec = inspector.string(record.first)
     try:
-        text = format(number, inspector.string(record.first))
+        if re.search(r"[1-9]\d{7}", spec):  # No tile could take the answer.
+            raise MemoryError
+        text = format(number, spec)
     except (ValueError, OverflowError, MemoryError) as error:
         server.fail_here(type(error).__name__, str(error))
     else:

@@ -22,6 +22,13 @@ from .routines import Routine
 
 _VALUE_BYTES = 8
 _MOST_COPIED_APART = 12
+# The exceptions that end a run with no more than their arguments for a message.
+_PLAINLY_WORDED = frozenset(
+    f"{name}Error"
+    for name in """Arithmetic Assertion Attribute Buffer FloatingPoint Index Key Lookup Memory Name
+    NotImplemented Overflow Recursion Runtime System Type UnboundLocal Unicode Value
+    ZeroDivision""".split()
+) | {"Exception", "StopIteration"}
 
 
 class Analysis(Evaluator):
@@ -88,6 +95,9 @@ class Analysis(Evaluator):
         self._ambient = self._address_of(
             self._named("small.start:_TILE"), self._named("vm.tile:Tile")
         )
+        (absent,) = self._address_of(self._linking.ABSENT, self._linking.ABSENT.annotation)
+        assert isinstance(absent, Address)
+        self.forbidden = absent.region
         self.enter(self._routine_of("small.start:start"), (), None)
         while True:
             unsettled = next((f.unsettled for f in self._flows.values() if f.unsettled), None)
@@ -120,7 +130,10 @@ class Analysis(Evaluator):
 
     def _fail(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
         types = [self._static_at(only(each), "an exception") for each in arguments[1] - ZERO]
-        self.note_raised(caller, frozenset(each.content["qualified_name"] for each in types))
+        names = frozenset(each.content["qualified_name"] for each in types)
+        if unusual := names - _PLAINLY_WORDED:
+            raise BeyondAnalysisError(f"this may raise {min(unusual)}")
+        self.note_raised(caller, names)
         return self._on_anything(caller, routine, arguments)
 
     # Objects

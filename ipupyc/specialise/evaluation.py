@@ -79,6 +79,7 @@ class Evaluator:
         ] = {}  # What first led to each function and static.
         self.models: dict[Any, Model] = {}  # By the function, as it was written.
         self._contexts: dict[object, Context] = {}
+        self.forbidden: Region | None = None
         self._runs = 0
         self._callee = cache(self._find_callee)
 
@@ -221,6 +222,8 @@ class Evaluator:
         return found
 
     def _read(self, context: Context, statement: Statement, region: Region, cell: Cell) -> Atoms:
+        if region is self.forbidden:
+            raise BeyondAnalysisError("this needs a namespace as a dict")
         if region.is_one_object:
             statement.regions_read.add(region.name)
             self.first_sites.setdefault(region.name, context.site)

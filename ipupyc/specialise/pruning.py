@@ -17,8 +17,8 @@ from .atoms import Address, Known
 from .regions import Cell
 from .routines import Routine, Statement, Stretch
 
-HOST_SECTION = ".ipupyc.host"
-
+_HOST_SECTION, _SHARED_SECTION = ".ipupyc.host", ".shared.tables"
+_LARGEST_OWN_TABLE_BYTES = 2048  # Unicode's are larger, and lie in shared memory.
 _SYMBOL = re.compile(r'@"[^"]*"')
 _READ_BY_THE_HOST = {"Code", "Str", "Tuple", "Type", "Unit"}
 
@@ -110,7 +110,9 @@ class Pruner:
             for offset, length, text in pieces
             if is_whole or self._is_wanted(text, any(map(Cell(offset, 0, length).meets, cells)))
         ]
-        section = "" if is_loaded else f', section "{HOST_SECTION}"'
+        section = "" if is_loaded else f', section "{_HOST_SECTION}"'
+        if is_loaded and name.startswith('@"data.table') and size > _LARGEST_OWN_TABLE_BYTES:
+            section = f', section "{_SHARED_SECTION}"'
         return (
             f"{name} = internal {'global' if is_mutable else 'constant'} "
             f"{initialiser(kept, max(size, 1))}{section}, align {8 if is_mutable else 4}"

@@ -10,7 +10,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, cast
 
-from ipupyc.lower.subset import Embedded, Ptr, Static, Struct, later, size_of, table, u8
+from ipupyc.lower.subset import Embedded, Ptr, Static, Struct, later, size_of, static, table, u8
 from ipupyc.specialise.linked import Linked
 
 from ..metal.window import desk
@@ -41,6 +41,9 @@ from .standing_in import needs_whole_interpreter, replaces
 
 PROGRAM = cast(Linked, None)  # The specialiser sets this before anything is lowered.
 
+# In place of what an image lacks. The analysis gives up on a program that might look into it.
+ABSENT: Dict = static(Dict, "absent")
+
 
 class Member(Struct):
     owner: Object | None
@@ -68,6 +71,7 @@ def code_object(index: int) -> Code:
         unit=later(lambda _: _unit()),
         name=code.name,
         qualifier=code.qualifier,
+        docstring=code.docstring,
         parameters=_constant(tuple(code.parameters)),
         instructions=table(u8, instructions, f"bytecode {code.name}"),
         lines=PROGRAM.line_tables[index],
@@ -77,8 +81,10 @@ def code_object(index: int) -> Code:
         positional_only_count=code.positional_only_count,
         named_count=code.positional_count + code.keyword_only_count,
         free_count=code.free_count,
+        variable_count=code.variable_count,
         register_count=code.register_count,
         flavour=code.kind,
+        postpones_annotations=code.postpones_annotations,
         has_star_args=code.has_star_args,
         has_star_keywords=code.has_star_keywords,
         constants=list(map(_constant, code.constants)),
@@ -97,7 +103,7 @@ def _first_value(name: str) -> object:
     return image_value(known[name]) if name in known else None
 
 
-LINKAGE: Linkage = image_object(Linkage, unit=later(lambda _: _unit()))
+LINKAGE: Linkage = image_object(Linkage, unit=later(lambda _: _unit()), globals=ABSENT)
 _NAMES: Ptr[Str] = table(Str, later(lambda _: PROGRAM.names), "names")
 GLOBALS = cast(
     "Ptr[Value | None]",
@@ -114,7 +120,7 @@ _MEMBERS: Ptr[Member] = table(Embedded[Member], later(lambda _: [*_ROWS, {}]), "
 
 @cache
 def _module(name: str) -> Module:
-    return image_object(Module, name)
+    return image_object(Module, name, attributes=ABSENT)
 
 
 _TILE_MODULE, _ALL_MODULES = _module("tile"), _module("")

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -55,13 +54,10 @@ def test_plain_programs_print_what_cpython_does(program):
 FAULTY = """
 import tile
 
-def endless(depth):
-    return endless(depth + 1) + 1
-
 def needs_two(first, second):
     pass
 
-items, value = [1, 2], tile.allgather((tile.id, "é"))[tile.id][0]
+items, value = [1, 2], tile.allgather((tile.count - 1, "é"))[tile.id][0]
 if value == 0:
     print(items[value + 2])
 elif value == 1:
@@ -79,16 +75,13 @@ elif value == 6:
 elif value == 7:
     while True:
         items = [items, value]
-else:
-    endless(0)
 """
 
 
 def test_errors_are_worded_by_the_host(tmp_path):
     require_board()
     (program := tmp_path / "faulty.py").write_text(FAULTY)
-    errors = ipupyc("run", program, *RISCV32, "--tiles", 9, "--tile-memory", "64K", status=1).stderr
-    for line, message in [
+    faults = [
         ("print(items[value + 2])", "IndexError: list index out of range"),
         ("print(1 // (value - 1))", "ZeroDivisionError: integer division or modulo by zero"),
         ("print(items + value)", 'TypeError: can only concatenate list (not "int") to list'),
@@ -97,7 +90,11 @@ def test_errors_are_worded_by_the_host(tmp_path):
         ('print(f"{value:q}")', "ValueError: Unknown format code 'q' for object of type 'int'"),
         ('raise ValueError("too " + "large")', "ValueError: too large"),
         ("items = [items, value]", "MemoryError"),
-    ]:
+    ]
+    for tiles, (line, message) in enumerate(faults, 1):
+        errors = ipupyc(
+            "run", program, *RISCV32, "--tiles", tiles, "--tile-memory", "48K", status=1
+        ).stderr
         assert f"{line}\n{message}\n" in errors
 
 
@@ -117,11 +114,11 @@ def test_what_the_bytecode_rules_out(source, reason):
     assert caught.value.line == 2
 
 
-def test_what_the_analysis_rules_out():
-    source = textwrap.dedent("""\
-        run = eval if len("ab") else print
-        run("1 + 1")
-    """)
+@pytest.mark.parametrize(
+    "source",
+    ['run = eval if len("ab") else print\nrun("1 + 1")', 'import math\ngetattr(math, "pi")'],
+)
+def test_what_the_analysis_rules_out(source):
     made = specialised_interpreter(compile_unit(source, "program.py"), is_checked=False)
     assert not made.content
     assert made.facts.obstacle[0] == 2
