@@ -2,7 +2,7 @@
 
 A branch that went only one way becomes a jump, and a value that was always the same a constant. A
 static that the core never reads goes in a section that is not loaded: only its address is needed
-there, and the host finds its content in the file.
+there, and the host finds its content in the file. Unicode's tables go in shared memory.
 """
 
 from __future__ import annotations
@@ -18,7 +18,6 @@ from .regions import Cell
 from .routines import Routine, Statement, Stretch
 
 _HOST_SECTION, _SHARED_SECTION = ".ipupyc.host", ".shared.tables"
-_LARGEST_OWN_TABLE_BYTES = 2048  # Unicode's are larger, and lie in shared memory.
 _SYMBOL = re.compile(r'@"[^"]*"')
 _READ_BY_THE_HOST = {"Code", "Str", "Tuple", "Type", "Unit"}
 
@@ -111,7 +110,7 @@ class Pruner:
             if is_whole or self._is_wanted(text, any(map(Cell(offset, 0, length).meets, cells)))
         ]
         section = "" if is_loaded else f', section "{_HOST_SECTION}"'
-        if is_loaded and name.startswith('@"data.table') and size > _LARGEST_OWN_TABLE_BYTES:
+        if is_loaded and name.startswith('@"data.unicode '):
             section = f', section "{_SHARED_SECTION}"'
         return (
             f"{name} = internal {'global' if is_mutable else 'constant'} "
