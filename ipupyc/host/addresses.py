@@ -36,7 +36,7 @@ _HUGE_PAGE_BYTES = 2 * 2**20
 # Never touched, unless C++ strays beyond the first tile or the last.
 _MARGIN_BYTES = 2**20
 # In the checking mode, what follows each tile and cannot be touched.
-_GUARD_BYTES = 2**20
+_GUARD_BYTES = 2**16
 # Each splits the mapping twice, and Linux allows a process 65,530 mappings.
 _MOST_GUARDS = 8192
 
@@ -44,15 +44,17 @@ _LIBC = ctypes.CDLL(None)
 
 
 class Addresses:
-    """Owns the planned memory, with each tile's directly after that of the tile before."""
+    """Owns the planned memory, with each tile's after that of the tile before, or its guard."""
 
     def __init__(self, reserved_bytes: Ints, is_guarded: bool = False) -> None:
         # An odd number of cache lines for each tile spreads the tiles over the cache.
         used = aligned(reserved_bytes, MOST_ALIGNMENT)
         sizes, slack = used | MOST_ALIGNMENT, np.zeros_like(used)
+        guarded = np.flatnonzero(used)[: _MOST_GUARDS if is_guarded else 0]
         if is_guarded:  # Each tile's memory then ends where its guard begins.
             slack = -used % mmap.PAGESIZE
-            sizes = slack + used + _GUARD_BYTES * (used > 0)
+            sizes = slack + used
+            sizes[guarded] += _GUARD_BYTES
         size_bytes = int(sizes.sum())
         try:
             self._mapping = mmap.mmap(-1, size_bytes + 2 * _MARGIN_BYTES, mmap.MAP_PRIVATE)
@@ -66,8 +68,8 @@ class Addresses:
         self._bases: Ints = np.append(base + starts_of(sizes) + slack, 0)
         if is_guarded:
             _forbid(base - _MARGIN_BYTES, _MARGIN_BYTES)
-            for end in (self._bases[:-1] + used)[used > 0][:_MOST_GUARDS].tolist():
-                _forbid(end, _GUARD_BYTES)
+        for end in (self.bases + used)[guarded].tolist():
+            _forbid(end, _GUARD_BYTES)
 
     @property
     def bases(self) -> Ints:

@@ -43,9 +43,9 @@ class Engine:
 
     `threads` is the number of host threads, by default the usable cores; results never depend on
     it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". Without
-    `native`, all Python is interpreted. With
-    `share_memory`, variables that are never live together may have the same addresses. `profile`
-    names a folder, in which closing the engine leaves a report and a trace of all its runs.
+    `native`, all Python is interpreted. With `share_memory`, variables that are never live together
+    may have the same addresses. `profile` names a folder, in which closing the engine leaves a
+    report and a trace of all its runs.
     """
 
     def __init__(
