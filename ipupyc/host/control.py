@@ -149,7 +149,7 @@ class ControlPrograms:
 
     def _vertex_entries(self) -> Ints:
         """The address of the entry of each of the plan's vertex types."""
-        homes = {}
+        homes: dict[str, tuple[ctypes.CDLL, str]] = {}
         for codelets in self._plan.codelets:
             library = load_library(str(codelets.library))
             homes |= {name: (library, each.entry) for name, each in codelets.vertices.items()}
