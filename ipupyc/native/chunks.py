@@ -26,6 +26,8 @@ from .ssa import FALSE, I1, I64, VOID, Block, Branch, Exit, Function, Jump, Node
 _LAPS = 2**14
 _WHOLE_LAPS = 2**20  # An interrupt waits for so many at most.
 _DEFERRED_LAPS = 2**10  # So that what is saved stays in the first cache.
+_COUNTERS = {"set_element_i": "element_i", "set_element_I": "element_I"}
+_MOST_BINS = 1024
 _LARGEST_UNROLLED, _LARGEST_COPIED = 12, 400  # Nodes.
 
 # What these give when they fail is only a wrong number. Some have a simpler form to use instead.
@@ -137,10 +139,40 @@ class _Chunker:
         if interval is None or any(each.block in self.loop.blocks for each in limits):
             return False
         if node.name != "position":
-            return bounds.require_within(interval, *[each.constant for each in limits] or SMALL)
+            ends = [each.constant for each in limits] or SMALL
+            return bounds.require_within(interval, *ends) or self._has_room_to_count(node)
         if self._may_be_skipped_at_the_edges(node) or not bounds.require_index(interval, *limits):
             return False
         bounds.known[node] = interval
+        return True
+
+    def _has_room_to_count(self, check: Node) -> bool:
+        """For `bins[at] += amount`, look at all the bins once, and not at one in each lap."""
+        stores, total = [node for node in self.nodes if node.is_unique], check.operands[0]
+        if len(stores) != 1 or stores[0].name not in _COUNTERS or total.name != "add":
+            return False
+        (data, at, stored), (old, amount) = stores[0].operands, total.operands
+        if (
+            stored is not check
+            or old.name != _COUNTERS[stores[0].name]
+            or old.operands[1] is not at
+        ):
+            return False
+        bounds = self.bounds
+        bins, step = bounds.of(at), bounds.of(amount)
+        if bins is None or step is None or old.operands[0].operands != data.operands:
+            return False
+        first, last, least, most = (end.constant for end in (*bins.ends, *step.ends))
+        if None in (first, last, least, most) or data.block in self.loop.blocks:
+            return False
+        lowest = check.operands[1].constant - min(least, 0) * bounds.most_laps
+        highest = check.operands[2].constant - max(most, 0) * bounds.most_laps
+        if last - first > _MOST_BINS or step.size * bounds.most_laps > 2**30:
+            return False
+        is_readable = reduce(partial(bounds.add, "and", I1), bounds.conditions)
+        numbers = map(constant, (first, last, lowest, highest))
+        looking = self.primitives[f"are_within_{old.name[-1]}"].node(is_readable, data, *numbers)
+        bounds.conditions.append(self.proof.add(looking))
         return True
 
     def _may_be_skipped_at_the_edges(self, position: Node) -> bool:

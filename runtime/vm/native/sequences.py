@@ -188,6 +188,22 @@ def set_element_I(data: Ptr[u8], index: i64, number: i64) -> None:
     cast(Ptr[u32], data)[int(index)] = u32(number)
 
 
+def _declare_counters(code: str, pointer: Any) -> None:
+    @primitive(f"are_within_{code}", reads="elements")
+    def are_within(
+        is_readable: bool, data: Ptr[u8], first: i64, last: i64, lowest: i64, highest: i64
+    ) -> bool:
+        is_any_outside = not is_readable
+        for index in range(int(first), int(last) + 1 if is_readable else 0):
+            count = i64(view(pointer, data)[index])
+            is_any_outside |= u64(count - lowest) > u64(highest - lowest)
+        return not is_any_outside
+
+
+_declare_counters("i", Ptr[i32])
+_declare_counters("I", Ptr[u32])
+
+
 @primitive(reads="elements")
 def element_e(data: Ptr[u8], index: i64) -> float:
     return float_from_half(cast(Ptr[u16], data)[int(index)])

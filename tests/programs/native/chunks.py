@@ -67,4 +67,7 @@ attempt(scaled, [0.5] * 3000 + [7] + [0.25] * 1000, 1.5)
 attempt(scaled, list(range(COUNT)), 2**37)
 attempt(counted, bytearray(range(250)) * 200, array("h", [32_700]) * 256)
 attempt(counted, bytearray(range(250)), array("h", [0]) * 200)
+counted(bytearray(1), numbers("i"))
+for start in 0, 2**31 - 150:
+    attempt(counted, bytearray(range(250)) * 200, array("i", [start]) * 256)
 print([total_of(numbers("i"), start) for start in (0, 2**62, 2**63 - 10**7)])
