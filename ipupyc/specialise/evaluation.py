@@ -36,7 +36,7 @@ from .symbols import Symbols
 
 _MOST_PATHS = 12  # Through one basic block, before the rest are merged.
 _MOST_SPLITS = 32
-_MOST_RUNS = 150_000
+_MOST_RUNS = 30_000
 _ONLY_READING = ("memcmp", "memchr", "strlen")
 
 Model = Callable[["Context", Routine, list[Known]], Known]

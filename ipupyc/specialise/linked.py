@@ -18,7 +18,6 @@ _PREDEFINED = "__tileid", "__numtiles"
 _UNUSUAL_NAMES = "__tiledata", "__builtins__", "longyield"
 _NEED_NAMESPACES = {
     "delete_global": "this deletes a global",
-    "load_builtin": "this defines a class, or needs a builtin by its name",
     "import_star": "this imports every name of a module",
     "set_attribute": "this assigns an attribute",
 }
@@ -63,6 +62,10 @@ class Linked:
         self.unit = unit
         self.is_checked = is_checked  # What is left out traps, and the heap can be stressed.
         self.listings = [_listing(index, code) for index, code in enumerate(unit.codes)]
+        for code in unit.codes:
+            if code.kind != format.PLAIN:
+                what = "a class" if code.kind == format.CLASS_BODY else "a generator or a coroutine"
+                raise BeyondAnalysisError(f"this defines {what}", code.first_line)
         for code, listing in zip(unit.codes, self.listings, strict=True):
             _check(code, listing)
         every = [each for listing in self.listings for each in listing.values()]
@@ -116,9 +119,6 @@ def _listing(index: int, code: format.Code) -> dict[int, Instruction]:
 
 
 def _check(code: format.Code, listing: dict[int, Instruction]) -> None:
-    if code.kind != format.PLAIN:
-        what = "a class" if code.kind == format.CLASS_BODY else "a generator or a coroutine"
-        raise BeyondAnalysisError(f"this defines {what}", code.first_line)
     if code.catch_ranges:
         raise BeyondAnalysisError(
             "this may catch an exception", listing[code.catch_ranges[0][0]].line

@@ -20,7 +20,7 @@ from ..vm.image.objects import image_object, image_value
 from ..vm.image.types import MEMBERS, _declarations, _lineage, type_of
 from ..vm.interpreter import attributes, caches, variables
 from ..vm.interpreter.frames import Frame
-from ..vm.interpreter.opcodes import Register, Site, Target
+from ..vm.interpreter.opcodes import Constant, Register, Site, Target
 from ..vm.modules.builtins import builtins
 from ..vm.objects import function
 from ..vm.objects.code import Code, Unit
@@ -123,7 +123,7 @@ def _module(name: str) -> Module:
     return image_object(Module, name, attributes=ABSENT)
 
 
-_TILE_MODULE, _ALL_MODULES = _module("tile"), _module("")
+_TILE_MODULE, _BUILTINS, _ALL_MODULES = _module("tile"), _module("builtins"), _module("")
 
 
 def find_member(owner: Any, key: str | int) -> Any:
@@ -190,6 +190,11 @@ def _load_global(frame: Frame, result: Target, site: Site) -> None:
 @replaces(variables.store_global)
 def _store_global(frame: Frame, site: Site, value: Register) -> None:
     GLOBALS[site] = frame[value]
+
+
+@replaces(variables.load_builtin)
+def _load_builtin(frame: Frame, result: Target, name: Constant) -> None:
+    frame[result] = variables.resolved(cast(Value, named_member(_BUILTINS, frame.name(name))))
 
 
 def define_predefined() -> None:

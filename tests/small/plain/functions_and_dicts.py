@@ -32,3 +32,13 @@ for value in (0, "", 2.0, "x"):
     print("true" if value else "false", value is None)
 if __name__ == "__main__":
     print("main")
+
+counts = {}
+for word in ("a", "b", "a", "c", "b", "a"):
+    counts[word] = counts.get(word, 0) + 1
+for word, count in counts.items():
+    print(word, count)
+squares = {n: n * n for n in range(20)}
+del squares[3]
+print(len(squares), squares[7], 3 in squares, list(counts))
+assert len(squares) == 19, "one is gone"
