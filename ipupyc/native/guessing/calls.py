@@ -47,7 +47,9 @@ class Calls(Values):
         if atom.kind == "builtin":
             return self.call_builtin(atom.detail, arguments, keywords)
         if atom.kind == "instance":
-            return self.call(self.special(atom, "__call__"), arguments, keywords)
+            # One that is an instance in its turn could lead back here for ever.
+            found = [each for each in self.special(atom, "__call__") if each.kind != "instance"]
+            return self.call(frozenset(found), arguments, keywords)
         if atom.kind in ("none", "unbound"):
             return NOTHING
         return self.call_unknown(arguments)

@@ -73,6 +73,7 @@ _RESULTS = _table(
 )
 _NUMERIC_CODES = frozenset("?bBhHiIqQefd")
 _ARRAY_CODES = {"l": "q", "L": "Q"}
+_WIDEST_WALK = 16  # An exit has room to stack only so many values.
 # Calls that pass a value between tiles which run the same program, and give one like it back.
 _ECHOES = ("bcast", "allreduce", "reduce", "sendrecv")
 
@@ -144,7 +145,9 @@ class Library(Calls):
 
     def _walk(self, items: Guess, plan: Atom | None) -> Guess:
         bag = self.make("bag", items)
-        return only("walk", self.here, plan) if plan and not self.instruction.keywords else bag
+        if plan is None or _width(plan) > _WIDEST_WALK or self.instruction.keywords:
+            return bag
+        return only("walk", self.here, plan)
 
     def _of_objects(self, name: str, first: Guess, rest: Sequence[Guess]) -> Guess | None:
         atom = sole(first)
@@ -229,6 +232,13 @@ def walk_plan(guess: Guess) -> Atom | None:
     if kind is not None and kind.kind == "range":
         return Atom("range", next(atom.detail for atom in guess if atom.kind == "range"))
     return kind
+
+
+def _width(plan: Atom) -> int:
+    """How many values each step gives, in all its tuples."""
+    if plan.kind == "zip":
+        return sum(map(_width, plan.detail))
+    return 1 + _width(plan.detail) if plan.kind == "enumerate" else 1
 
 
 def _reversed(plan: Atom | None) -> Atom | None:

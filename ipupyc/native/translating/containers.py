@@ -127,13 +127,20 @@ class Containers(Arithmetic):
             return Boxed(self.primitive("any_item", self.value(container), self.index(key)))
         if number_kind(key.guess) is None:
             raise Unsupported(f"indexes {describe(container.guess)} by {describe(key.guess)}")
-        if container.kind == "tuple" and isinstance(group := container.held, Group):
-            if (at := known_int(key.held)) is not None and -len(group.items) <= at < len(
-                group.items
-            ):
-                return group.items[at]
+        if items := self._unmade_items(container):
+            if (at := known_int(key.held)) is not None and -len(items) <= at < len(items):
+                return items[at]
         sequence = self.sequence(container)
         return self.item(sequence, self.position(sequence, self.index(key)))
+
+    def _unmade_items(self, source: Operand) -> tuple[Held, ...]:
+        """Of a tuple that was put off. One within it may be in only one place until it is made."""
+        if source.kind != "tuple" or not isinstance(group := source.held, Group):
+            return ()
+        is_nested = any(isinstance(item, Group) for item in group.items)
+        if is_nested and group in self.needed(self.instruction.live_across).values():
+            return ()
+        return group.items
 
     def on_set_item(self, container: Operand, key: Operand, value: Operand) -> None:
         if container.kind == "dict" and self.is_plain(key.guess):
@@ -195,9 +202,8 @@ class Containers(Arithmetic):
 
     def on_unpack(self, source: Operand) -> list[Held]:
         count = len(self.instruction.outputs)
-        if source.kind == "tuple" and isinstance(group := source.held, Group):
-            if len(group.items) == count:
-                return [*group.items]
+        if (items := self._unmade_items(source)) and len(items) == count:
+            return [*items]
         sequence = self.sequence(source)
         self.require(self.test("eq", self.length(sequence), count))
         return [

@@ -152,11 +152,9 @@ class Inlining(Builtins):
     def direct_call(
         self, callee: Callee, function: Node, given: list[Held], headroom: Node
     ) -> Node:
-        pairs = zip(given, callee.parameter_forms, strict=True)
-        operands = [
-            function,
-            headroom,
-            *(self.convert(held, form).parts[0] for held, form in pairs),
-        ]
+        pairs = list(zip(given, callee.parameter_forms, strict=True))
+        # A tuple that is given twice must be made once.
+        passed = {pair: self.convert(*pair).parts[0] for pair in dict.fromkeys(pairs)}
+        operands = [function, headroom, *(passed[pair] for pair in pairs)]
         target = callee.function
         return self.emit(Node("call", target.result_type, operands, target, is_unique=True))

@@ -68,7 +68,7 @@ class Iteration(Operators):
         if name == "enumerate" and 1 <= len(arguments) <= 2:
             start = self._small(self.index(arguments[1])) if arguments[1:] else _ZERO
             return Walk(Numbered(self._supply(arguments[0]), start), _ZERO)
-        if name == "reversed" and len(arguments) == 1:
+        if name == "reversed" and len(arguments) == 1 and arguments[0].kind != "walk":
             return Walk(self._reversed(self._supply(arguments[0])), _ZERO)
         raise Unsupported(f"calls {name}()")
 

@@ -132,12 +132,16 @@ class Joins(Conversions):
             self.take_up(edge)
             edge.variables = self.needed(live)
         shared_exit = edges[0].exit if all(edge.exit is edges[0].exit for edge in edges) else None
+        keys = dict.fromkeys(key for edge in edges for key in edge.variables)
+        ways = {key: [edge.variables.get(key) for edge in edges] for key in keys}
+        differing = {held for helds in ways.values() if len(set(helds)) > 1 for held in helds}
         slots, common = {}, {}
-        for key in dict.fromkeys(key for edge in edges for key in edge.variables):
-            helds = [edge.variables.get(key) for edge in edges]
+        for key, helds in ways.items():
             first = helds[0]
             is_lazy = isinstance(first, Formula) and shared_exit is None
-            if first is not None and not is_lazy and all(held == first for held in helds):
+            # A tuple that is made for one variable is made for all that hold it.
+            is_made = isinstance(first, Group) and first in differing
+            if first is not None and len(set(helds)) == 1 and not is_lazy and not is_made:
                 common[key] = first
             else:
                 is_pending = any(held is None or isinstance(held, Pending) for held in helds)

@@ -129,8 +129,9 @@ class Objects(Iteration):
 
     def look_up(self, primitive: str, owner: Operand) -> Node:
         node = self.primitive(primitive, *self.site, self.value(owner))
-        # A new instance gains attributes, and no effect says so.
-        node.attribute, node.is_unique = self.instruction.name, isinstance(owner.held, Fresh)
+        node.attribute = self.instruction.name
+        # A new instance's attributes change with no effect to say so, and any owner may be it.
+        node.is_unique = any(isinstance(held, Fresh) for held in self.variables.values())
         return node
 
     def _is_static(self, owner: Operand) -> bool:

@@ -140,11 +140,18 @@ class Program:
             elif instruction.name and guesses and "module" in kinds(guesses[0]):
                 names.add(instruction.name)
             for callee in owner.callees.get(instruction, {}).values():
-                is_expression = callee.routine.code.name == "<genexpr>"
-                if callee not in seen and (is_expression or not self.callee(callee).obstacle):
+                if callee not in seen and self._may_run_natively(callee):
                     seen.add(callee)
                     waiting += [(callee, each, True) for each in callee.routine.instructions]
         return names
+
+    def _may_run_natively(self, context: Context) -> bool:
+        """A function that recurs is called by the others of its cycle before its obstacle is met."""
+        name = context.routine.code.name
+        if name == "<genexpr>" or name.startswith("__"):  # These are judged by their purity.
+            return True
+        callee = self.callee(context)
+        return callee.obstacle is None or callee.is_recursive
 
     # Callees
 
