@@ -146,7 +146,7 @@ class Program:
         return names
 
     def _may_run_natively(self, context: Context) -> bool:
-        """A function that recurs is called by the others of its cycle before its obstacle is met."""
+        """The others of a cycle may have native calls of one whose obstacle was met later."""
         name = context.routine.code.name
         if name == "<genexpr>" or name.startswith("__"):  # These are judged by their purity.
             return True
