@@ -88,7 +88,7 @@ def read_code(code: Code) -> list[Instruction]:
     raw = read_instructions(code.instructions)
     ends = [offset for offset, _, _ in raw[1:]] + [len(code.instructions)]
     starts = [offset for offset, _ in code.lines]
-    writers: dict[int, str] = {}
+    methods: list[list[int]] = []  # The registers of each that has been loaded and not yet called.
     found = []
     for (offset, name, operands), end in zip(raw, ends, strict=True):
         index = bisect_right(starts, offset)
@@ -96,9 +96,11 @@ def read_code(code: Code) -> list[Instruction]:
         made = Instruction(offset, end, code.instructions[offset], line, name, name not in STOPS)
         _read_operands(made, code, operands)
         _classify(made)
-        if made.operation == "call":
-            made.has_receiver = writers.get(made.registers_read[0], "").endswith("_method")
-        writers.update(dict.fromkeys(made.outputs, name))
+        if name in ("load_method", "load_super_method"):
+            methods.append(made.outputs)
+        elif made.operation == "call" and methods[-1:] == [made.registers_read[:2]]:
+            made.has_receiver = True
+            methods.pop()
         found.append(made)
     return found
 

@@ -94,3 +94,14 @@ class Endless:
 Endless.__call__ = Endless()
 if hidden(False):
     Endless()()
+
+
+# The comprehension's variable has the register that held the method before it.
+def call_each():
+    functions = []
+    for number in range(3):
+        functions.append(lambda: number)
+    return [function() for function in functions]
+
+
+print(call_each())
