@@ -11,6 +11,9 @@ from ipupyc.bytecode import Code, decode, format
 from .graphs import Loop, Shape
 from .instructions import Instruction, Variable, read_code
 
+_IN_EXCEPT_CLAUSE = {"load_global", "get_attribute", "build_tuple", "jump_unless_matches", "unbind"}
+_CATCH_MEMORY_ERROR = {"MemoryError", "Exception", "BaseException"}
+
 
 class Source:
     """A module or a block: one unit, with one set of globals."""
@@ -77,6 +80,16 @@ class Routine:
     def members(self) -> set[object]:
         """What a class body defines."""
         return {each.literal(1) for each in self.instructions if each.operation == "store_name"}
+
+    @cached_property
+    def may_handle_memory_error(self) -> bool:
+        """False if all its handlers are `except` clauses that name other classes."""
+        for _, _, offset, _ in self.code.catch_ranges:
+            while (step := self.at[offset]).operation != "reraise":
+                if step.operation not in _IN_EXCEPT_CLAUSE or step.name in _CATCH_MEMORY_ERROR:
+                    return True
+                offset = step.end if step.target is None else step.target
+        return False
 
     @cached_property
     def blocks(self) -> dict[int, Block]:

@@ -145,3 +145,29 @@ print(total)
     assert run_on_tile(program, "--tiles", "4") == run_on_tile(
         program, "--tiles", "4", "--no-native"
     )
+
+
+def test_large_native_calls_stop_short_of_the_end_of_the_stack(monkeypatch):
+    names = [f"part{number}" for number in range(100)]
+    program = f"""
+import sys
+sys.setrecursionlimit(10**6)
+
+def wide(turns, items):
+    if turns == 0:
+        return 0.0
+    {"; ".join(f"{name} = items[0] * {number}.5" for number, name in enumerate(names))}
+    return wide(turns - 1, items) + {" + ".join(names)}
+
+def use_up_stack(turns):
+    if turns % 100 == 0:
+        wide(1990, [1.0])
+    return sum(map(use_up_stack, [turns + 1]))
+
+try:
+    use_up_stack(0)
+except RecursionError:
+    print("too deep")
+"""
+    monkeypatch.setenv("IPUPYC_NATIVE", "loops")
+    assert run_on_tile(program, "--tile-memory", "64M") == "too deep\n"

@@ -21,6 +21,7 @@ _MOST_TARGETS = 4
 _DEEPEST_INLINING = 6
 _LARGEST_INLINED = 160  # Nodes.
 _LARGEST_FUNCTION = 1500
+_STACK_BYTES_PER_NODE = 16  # At worst, each is both spilled and laid out for an exit.
 
 
 class Inlining(Builtins):
@@ -101,7 +102,8 @@ class Inlining(Builtins):
         ]
 
     def room_to_call(self) -> Node:
-        return self.headroom or self.primitive("headroom", self.frame)
+        call_bytes = _STACK_BYTES_PER_NODE << self.program.largest_callee.bit_length()
+        return self.headroom or self.primitive("headroom", self.frame, call_bytes)
 
     def _would_inline(self, target: Context) -> bool:
         callee = self.program.callee(target)

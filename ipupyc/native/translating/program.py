@@ -58,6 +58,7 @@ class Program:
         self.primitives = primitives
         self.is_loose = world.allows_single  # Floats may be rounded and reordered.
         self.links: dict[Routine | str, Node] = {}
+        self.largest_callee = 0  # In nodes, of those that recur.
         self._guesser = Library(world, Context(sources[0].routines[0], None))
         self._callees: dict[tuple[Context, Purity], Callee] = {}
         self._stack: list[Callee] = []
@@ -194,6 +195,8 @@ class Program:
         self._stack.pop()
         callee.is_being_translated = False
         callee.size = sum(1 for _ in function.nodes())
+        if callee.is_recursive:
+            self.largest_callee = max(self.largest_callee, callee.size)
         callee.obstacle = next((leak.text for leak in translator.leaks), None)
 
     def note_recursion(self, callee: Callee) -> None:
@@ -211,6 +214,9 @@ def _obstacle(routine: Routine, purity: Purity) -> str | None:
         return "is a generator" if routine.index else "is a module"
     if routine.code.has_star_args or routine.code.has_star_keywords:
         return "takes any number of arguments"
+    # If there is no room to make its frame at an exit, the MemoryError passes its handlers by.
+    if purity is Purity.ANY and routine.may_handle_memory_error:
+        return "has a finally, or an except that would catch a MemoryError"
     is_long = len(routine.instructions) > _LONGEST_WITH_NESTED_LOOPS
     if is_long and any(loop.children for loop in routine.shape.loops):
         return "is long and has nested loops of its own"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from ipupyc.lower.subset import address, i64, volatile_load
+from ipupyc.lower.subset import address, i64, stack_pointer, volatile_load
 
 from ..interpreter.frames import Frame
 from ..interpreter.loop import STEPS
@@ -16,7 +16,7 @@ from ..values import Value
 from .objects import Place
 from .primitives import Failed, primitive
 
-# Calls that make no frame use the native stack, and this many of them leave most of it.
+# An exit must make a frame for each call that has none, and is kept short by this.
 _MOST_FRAMELESS_CALLS = 2000
 
 
@@ -77,6 +77,7 @@ def poll() -> Failed:
 
 
 @primitive(reads="places")
-def headroom(frame: Frame) -> i64:
-    """How deep calls from this frame may go."""
-    return min(tile.recursion_limit - frame.depth, _MOST_FRAMELESS_CALLS)
+def headroom(frame: Frame, call_bytes: i64) -> i64:
+    """How deep calls from this frame may go, if none takes more native stack than this."""
+    fitting = (stack_pointer() - tile.stack_limit) // call_bytes
+    return min(i64(min(tile.recursion_limit - frame.depth, _MOST_FRAMELESS_CALLS)), fitting)

@@ -29,7 +29,7 @@ from ..memory.heap import allocate, clear_values
 from ..memory.mortality import finalise_on_death
 from ..port import copy_bytes
 from ..protocols.attributes import find_attribute
-from ..protocols.calling import call, call_method
+from ..protocols.calling import call, call_method, call_spread
 from ..protocols.iteration import take_stop_value
 from ..protocols.specials import call_special, find_special
 from ..tile import check_native_stack, tile
@@ -45,6 +45,7 @@ from .exception import (
 from .exception_details import stop_value
 from .singletons import NONE
 from .str import text
+from .tuple import Tuple
 from .type import is_instance
 
 
@@ -75,7 +76,10 @@ class Resumable(Object):
     def resume(
         self, sent: Value, error: ExceptionObject | None, returned: Ptr[Value]
     ) -> Value | None:
-        """Run to the next yield and give its value; or to the end, and give None."""
+        """Run to the next yield and give its value; or to the end, and give None.
+
+        With an error, `sent` is None or the arguments of the `throw` that made it.
+        """
         if unlikely(self.state != State.SUSPENDED) and not self._can_start(sent, error):
             returned[0] = NONE
             return None
@@ -140,7 +144,7 @@ class Resumable(Object):
         if self.state == State.RUNNING:
             raise ValueError(f"{self.kind_name!s} already executing")
         if self.state == State.CREATED:
-            if sent is not NONE:
+            if sent is not NONE and error is None:
                 raise TypeError(f"can't send non-None value to a just-started {self.kind_name!s}")
             return True
         if isinstance(self, Coroutine):
@@ -253,10 +257,12 @@ def _pass_on(
         return send_to(delegate, sent, returned)
     check_native_stack()
     is_closing = is_instance(error, type_of(GeneratorExit))
+    if not is_closing and (isinstance(delegate, Generator) or isinstance(delegate, Coroutine)):
+        return cast(Resumable, delegate).resume(sent, error, returned)
     handler = find_attribute(delegate, text("close" if is_closing else "throw"))
     if handler is not None and not is_closing:
         try:
-            return call(handler, error)
+            return call_spread(handler, cast(Tuple, sent), None)
         except StopIteration as stop:
             returned[0] = stop_value(cast(ExceptionObject, stop))
             return None

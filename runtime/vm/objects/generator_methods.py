@@ -17,7 +17,7 @@ from .exception import ExceptionObject, Traceback, as_exception, is_exception_cl
 from .generator import AsyncGenerator, Coroutine, CoroutineIterator, Generator, Resumable, State
 from .singletons import NONE, or_none
 from .traceback import view_frame
-from .tuple import Tuple
+from .tuple import Tuple, make_tuple
 from .type import Type, is_instance
 
 
@@ -75,6 +75,7 @@ def send(self: Value, value: Value, /) -> Value:
 def throw(
     self: Value, kind: Value, value: Value = NONE, traceback: Traceback | None = None, /
 ) -> Value:
+    given = make_tuple(kind, None if value is NONE and traceback is None else value, traceback)
     if isinstance(kind, Type) and is_exception_class(kind):
         if isinstance(value, Tuple):
             kind = call_spread(kind, value, None)
@@ -90,7 +91,7 @@ def throw(
     error = as_exception(kind, b"exceptions")
     if traceback is not None:
         error.traceback = traceback
-    return _step(_resumable(self), NONE, error)
+    return _step(_resumable(self), given, error)
 
 
 @method(Generator)

@@ -48,3 +48,23 @@ for check in (
         print(check())
     except Exception as e:
         print(type(e).__name__)
+
+
+class Thrown:
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        return 1
+
+    def throw(self, *given):
+        return given
+
+
+def relay(levels):
+    yield from relay(levels - 1) if levels else Thrown()
+
+
+relayed = relay(2)
+next(relayed)
+print(relayed.throw(ValueError), relayed.throw(ValueError, "why"), relayed.throw(KeyError(1)))
