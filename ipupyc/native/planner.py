@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -216,7 +217,7 @@ def summary(remarks: list[Remark], routine: Routine) -> str:
     first: dict[str, Remark] = {}
     for remark in remarks:
         # A call is in two steps, of which the first uses the function.
-        deed = remark.text.replace("uses ", "calls ").partition("()")[0]
+        deed = re.sub(r"^(?:uses|calls) (?:\w+\.)*(\w+).*", r"calls \1", remark.text)
         if deed not in first or first[deed].text.startswith("uses "):
             first[deed] = remark
     shown = []

@@ -49,6 +49,9 @@ def test_element_wise_loops_are_vectorised(source):
         ("while total < n: total += 3", "native", "not counted"),
         ("for i in range(n): y[i] = math.sin(x[i])", "native", "C library"),
         ("for i in range(n): k[k[i]] = 1", "native", "index must be checked"),
+        ("for a, b in {n: 1}.items(): total += a * b", "native", "not vectorised"),
+        ("def f(n):\n  while n: n -= 1\ndef g(*all): f(*all)\ng(n)", "native", "not counted"),
+        ("for i in range(n): floats.sort()", "interpreted", "it calls sort() of lists (line 6)."),
         ("for i in range(n): print(i)", "interpreted", "calls print() (line 6)"),
         ("for i in range(10): total += i", "interpreted", "too little"),
         ("def f():\n  for i in range(n): yield i", "interpreted", "yields (line 7)"),
@@ -62,7 +65,7 @@ def test_element_wise_loops_are_vectorised(source):
 )
 def test_reasons(source, tier, words):
     ((found, reason),) = verdicts(source)
-    assert found == tier and words in reason
+    assert found == tier and words in f"{reason}."
 
 
 def test_a_summed_generator_expression_is_a_loop():

@@ -17,6 +17,7 @@ class Atom(NamedTuple):
     | list, set, dict                   | Where it was made         |                             |
     | tuple                             | Where it was made         | The length, if it is fixed  |
     | bag, mapping: any other container | Where it was made         |                             |
+    | view: of a dict                   | Where it was made         | keys, values or items       |
     | walk: `zip` and such, of sequences| Where it was made         | Its `walk_plan`             |
     | iterator                          | What it walks             |                             |
     | function, class, instance         | The routine               |                             |
@@ -57,7 +58,7 @@ STR = only("str")
 BYTES = only("bytes")
 
 SEQUENCES = frozenset(["list", "tuple", "array", "bytes", "str"])
-_NUMERIC = frozenset(["bool", "int", "word", "float", "single"])
+NUMERIC = frozenset(["bool", "int", "word", "float", "single"])
 
 
 def join(*guesses: Guess) -> Guess:
@@ -110,7 +111,7 @@ def number_kind(guess: Guess) -> str | None:
     A None that stands in until the numbers come is passed over, as using it would be an error.
     """
     found = kinds(guess) - {"none"}
-    if not found <= _NUMERIC | {"unknown"}:
+    if not found <= NUMERIC | {"unknown"}:
         return None
     is_whole, is_real = bool(found & {"bool", "int", "word"}), bool(found & {"float", "single"})
     if "unknown" in found or is_whole == is_real:
@@ -123,5 +124,5 @@ def variable_kind(guess: Guess) -> str:
     found = kinds(guess)
     if found == {"bool"}:
         return "bool"
-    is_number = bool(found) and found <= _NUMERIC - {"bool"}
+    is_number = bool(found) and found <= NUMERIC - {"bool"}
     return (number_kind(guess) or "boxed") if is_number else "boxed"

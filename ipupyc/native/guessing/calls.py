@@ -75,6 +75,9 @@ class Calls(Values):
             elif index < code.positional_count:
                 defaults, from_end = self.world["defaults", routine], index - code.positional_count
                 start[index] = joined(self.item_at(atom, from_end) for atom in defaults)
+        if code.has_star_args:
+            others = arguments[code.positional_count : len(arguments) - len(keywords)]
+            start[len(taken)] = self.make_tuple(others, (self.here, routine))
         return self.run_routine(routine, start)
 
     def run_routine(self, routine: Routine, start: State) -> Guess:

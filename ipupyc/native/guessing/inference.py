@@ -324,6 +324,17 @@ class _Run(Library):
         given = [each - UNBOUND for each in arguments[self.instruction.has_receiver :]]
         return self.call(callee, given, self.instruction.keywords)
 
+    def on_call_unpacked(self, callee: Guess, positional: Guess, _: Guess) -> Guess:
+        if callee == only("builtin", "builtins.zip"):
+            items = self.items_of(self.items_of(positional))
+            return self.make("bag", self.make("tuple", items, (self.here, "column")))
+        return joined(
+            self.call(callee, [self.item_at(atom, index) for index in range(atom.extra)])
+            if atom.kind == "tuple" and atom.extra is not None
+            else UNKNOWN
+            for atom in in_order(positional)
+        )
+
     def on_return(self, value: Guess) -> None:
         self.world.add(("result", self.context), value)
 

@@ -200,9 +200,8 @@ class Library(Calls):
             return join(self._values_of(receiver), rest[1] if len(rest) > 1 else NONE)
         if name in ("keys", "values", "items"):
             parts = [self.items_of(receiver), self._values_of(receiver)]
-            return self.make(
-                "bag", self.make_tuple(parts) if name == "items" else parts[name != "keys"]
-            )
+            self.make("view", self.make_tuple(parts) if name == "items" else parts[name != "keys"])
+            return only("view", self.here, name)
         if name in ("split", "splitlines", "rsplit"):
             return self.make("list", frozenset(map(in_general, receiver)))
         if name == "tolist":

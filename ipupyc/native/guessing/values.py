@@ -45,7 +45,7 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 }
 _WHOLE = ("bool", "int", "word", "big")
 _REAL = ("float", "single")
-_HOLDERS = ("list", "set", "bag", "walk")
+_HOLDERS = ("list", "set", "bag", "walk", "view")
 _MAPPINGS = ("dict", "mapping")
 
 
@@ -163,6 +163,8 @@ class Values:
             return UNKNOWN if first == second else NUMBER
         if first in (*_WHOLE, "unknown"):
             left, right = right, left
+        if left.kind == "view":
+            return self.make("set", join(self._items_of(left), self._items_of(right)))
         if left.kind in ("list", "set", "bag") and operation != "multiply":
             self.put(frozenset([left]), self._items_of(right))
         elif left.kind == "tuple":

@@ -63,7 +63,7 @@ class Builtins(Objects):
     def _call_closed(self, callee: Node, name: str, arguments: list[Operand]) -> Held:
         whole = joined(each.guess for each in arguments)
         owner, _, method = name.rpartition(".")
-        if name in ("len", "list", "tuple"):  # These do not look at the items.
+        if name in ("len", "list", "tuple") or owner == "dict":  # These do not look at the items.
             is_closed = not kinds(whole) & {"instance", "unknown"}
         else:
             is_closed = name == "isinstance" or self.is_plain(whole)
@@ -118,6 +118,12 @@ class Builtins(Objects):
         return Boxed(
             self.closed("dict_get", self.checked(table), self.value(arguments[0]), default)
         )
+
+    def _dict_setdefault(self, table: Operand, *arguments: Operand) -> Held | None:
+        if len(arguments) != 2:
+            return None
+        key, default = self.hashed(arguments[0]), self.value(arguments[1])
+        return Boxed(self.closed("set_default", self.checked(table), key, default))
 
     def _set_add(self, members: Operand, *arguments: Operand) -> Held | None:
         if len(arguments) != 1 or not self.is_plain(arguments[0].guess):

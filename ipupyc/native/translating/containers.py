@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from ..guessing.atoms import SEQUENCES, Atom, Guess, kinds, number_kind
+from ..guessing.atoms import NONE, NUMERIC, SEQUENCES, Atom, Guess, kinds, number_kind
 from ..guessing.library import sequence_kind
 from ..ssa import Mobility, Node, constant
 from .arithmetic import Arithmetic
@@ -23,7 +23,8 @@ _ELEMENT_RANGES = {
     "I": (0, 2**32 - 1),
 }
 _PLAIN = {"none", "bool", "int", "word", "big", "float", "single", "str", "bytes", "range", "array"}
-_PLAIN_HOLDERS = {"list", "tuple", "set", "dict"}
+_PLAIN_HOLDERS = {"list", "tuple", "set", "dict", "view"}
+_NOT_NUMBERS = {"str", "bytes", "range", "array", *_PLAIN_HOLDERS}
 
 
 def element_range(code: str) -> tuple[int, int] | None:
@@ -46,6 +47,15 @@ class Operand:
         """Its one kind, apart from a None that would be an error."""
         found = kinds(self.guess) - {"none"}
         return found.pop() if len(found) == 1 else None
+
+    def narrowed(self) -> Operand:
+        """What may be a number or another built-in value, taken for a number."""
+        found = kinds(self.guess)
+        if not found & NUMERIC or not found & _NOT_NUMBERS:
+            return self
+        # With None in the guess, its check is not made early.
+        kept = frozenset(atom for atom in self.guess if atom.kind not in _NOT_NUMBERS)
+        return Operand(kept | NONE, lambda: self.held)
 
 
 class Containers(Arithmetic):
@@ -76,7 +86,7 @@ class Containers(Arithmetic):
 
     def checked(self, operand: Operand) -> Node:
         """A container, checked to be of its one kind. It is then no iterator, to be used up."""
-        if operand.kind in ("dict", "set", "range"):
+        if operand.kind in ("dict", "set", "view", "range"):
             mobility = mobility_for(operand.guess)
             return self.primitive(f"as_{operand.kind}", self.value(operand), mobility=mobility)
         return self.sequence(operand).node
@@ -123,6 +133,7 @@ class Containers(Arithmetic):
     def on_get_item(self, container: Operand, key: Operand) -> Held:
         if container.kind == "dict" and self.is_plain(key.guess):
             return Boxed(self.closed("dict_get", self.checked(container), self.value(key), 0))
+        key = key.narrowed()
         if self._is_any_sequence(container, key):
             return Boxed(self.primitive("any_item", self.value(container), self.index(key)))
         if number_kind(key.guess) is None:

@@ -252,6 +252,7 @@ _PLURALS = {
     "str": "strings",
     "unknown": "values of unknown type",
     "bag": "iterables",
+    "view": "views of dicts",
     "walk": "iterators",
     "mapping": "mappings",
     "other": "other objects",

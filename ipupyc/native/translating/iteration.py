@@ -39,11 +39,11 @@ class Iteration(Operators):
         """Whether nothing but a loop will see what this call gives."""
         consumer = self.activation.routine.consumer(instruction)
         if consumer is None or consumer.operation != "call":
-            return consumer is not None and self._is_for_loop(consumer)
+            return consumer is not None and self.is_for_loop(consumer)
         (guess,) = self.activation.context.outputs[consumer]
         return kinds(guess) == {"walk"} and self.feeds_loop(consumer)
 
-    def _is_for_loop(self, instruction: Instruction) -> bool:
+    def is_for_loop(self, instruction: Instruction) -> bool:
         """A generator expression is given its iterator as an argument."""
         if instruction.operation != "get_iterator":
             return False
@@ -103,7 +103,7 @@ class Iteration(Operators):
         return Progression(last, self.compute("sub nsw", I64, 0, supply.step), supply.count)
 
     def on_get_iterator(self, source: Operand) -> Held:
-        if not self._is_for_loop(self.instruction):
+        if not self.is_for_loop(self.instruction):
             raise Unsupported("makes a generator")
         if source.kind not in ("walk", "range") and sequence_kind(source.guess) is None:
             raise Unsupported(f"loops over {describe(source.guess)}")

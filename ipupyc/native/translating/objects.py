@@ -8,19 +8,20 @@ from .builder import Unsupported
 from .containers import Operand
 from .conversions import describe, int_constant, mobility_for
 from .held import EMPTY, Boxed, Fresh, Held, Huge, Int, Word
-from .iteration import Iteration
 from .joins import memory_of
+from .tables import Tables
 
 # Methods of built-in types that change nothing and use up no iterator, given plain arguments.
 INERT_METHODS = {
     "str": "count endswith find format index isalnum isalpha isdigit islower isspace isupper ljust "
     "lower lstrip partition replace rfind rjust rstrip split startswith strip upper zfill".split(),
     "list": ["copy", "count", "index"],
+    "dict": ["items", "keys", "values"],
 }
-OWN_METHODS = {"list": ["append", "pop"], "dict": ["get"], "set": ["add"]}
+OWN_METHODS = {"list": ["append", "pop"], "dict": ["get", "setdefault"], "set": ["add"]}
 
 
-class Objects(Iteration):
+class Objects(Tables):
     @property
     def site(self) -> tuple[Node, int]:
         return self.activation.function, self.instruction.site

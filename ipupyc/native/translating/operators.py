@@ -22,7 +22,8 @@ class Operators(Containers):
         return number_kind(operand.guess) is not None and kinds(operand.guess) != {"none"}
 
     def on_arithmetic(self, left: Operand, right: Operand) -> Held:
-        operation, operands = self.instruction.variant, (left, right)
+        operation, narrowed = self.instruction.variant, (left.narrowed(), right.narrowed())
+        left, right = operands = narrowed if all(map(self.is_number, narrowed)) else (left, right)
         is_blind = left.kind == right.kind == "unknown" and operation in ("add", "multiply")
         if not self.is_number(left) or not self.is_number(right) or is_blind:
             return self._on_sequences(operation, left, right)

@@ -25,6 +25,7 @@ from .containers import Operand
 from .conversions import mobility_for
 from .held import FORMS, Boxed, Held, Int, Walk
 from .joins import LoopHead
+from .tables import part_walked
 
 if TYPE_CHECKING:
     from .program import Callee, Program
@@ -41,8 +42,8 @@ _DEEDS = {
     "format_with_spec": "formats a string",
     "build_string": "formats a string",
     "set_defaults": "makes a function",
-    "build_dict": "makes a dict",
-    "build_set": "makes a set",
+    "exit_with": "has a with statement",
+    "call_unpacked": "makes a call with * or **",
     "build_slice": "makes a slice",
     "delete_item": "deletes an item",
     "import_name": "imports",
@@ -257,7 +258,8 @@ class Translator(Calls):
         step = self.instruction
         assert step.target is not None
         if (walk := self._walk_of(step)) is None:
-            raise Unsupported("steps an iterator")
+            self._step_real_iterator(iterator, step.end, step.target)
+            return
         for has_item in self.fork(self.has_next(walk)):
             if not has_item:
                 self._finish_walk(walk, step)
@@ -266,6 +268,16 @@ class Translator(Calls):
                 item, self.variables[self.key(step.registers_read[0])] = self.advance(walk)
                 self._assign([item], step.target)
                 self._go_to(step.target)
+
+    def _step_real_iterator(self, iterator: Operand, end: int, body: int) -> None:
+        if (part := part_walked(iterator.guess)) is None:
+            raise Unsupported("steps an iterator")
+        found = self.step_table(iterator, part)
+        for has_item in self.fork(self.test("ne", found, 0)):
+            with self.attempt():
+                if has_item:
+                    self._assign([self.item_from(found, part)], body)
+                self._go_to(body if has_item else end)
 
     def _finish_walk(self, walk: Walk, step: Instruction) -> None:
         if not walk.cursors:
