@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ipupyc.device.manager import Device, get_default_device, set_default_device
     from ipupyc.device.model import CompiledModel
     from ipupyc.device.resident import DeviceArray
+    from ipupyc.graph.executable import Executable, compile_graph
     from ipupyc.graph.graph import Graph
     from ipupyc.graph.streams import DataStream, RemoteBuffer
     from ipupyc.graph.tensor import Tensor, concatenate
@@ -44,6 +45,7 @@ __all__ = [
     "DeviceArray",
     "Engine",
     "Error",
+    "Executable",
     "Graph",
     "GraphError",
     "MemoryPlan",
@@ -56,6 +58,7 @@ __all__ = [
     "TilePool",
     "Vertex",
     "__version__",
+    "compile_graph",
     "concatenate",
     "get_default_device",
     "grad",
@@ -73,6 +76,7 @@ _HOMES = {
     "Device": "ipupyc.device.manager",
     "DeviceArray": "ipupyc.device.resident",
     "Engine": "ipupyc.host.engine",
+    "Executable": "ipupyc.graph.executable",
     "Graph": "ipupyc.graph.graph",
     "MemoryPlan": "ipupyc.device.fitting",
     "RemoteBuffer": "ipupyc.graph.streams",
@@ -81,6 +85,7 @@ _HOMES = {
     "Tensor": "ipupyc.graph.tensor",
     "TilePool": "ipupyc.offloading.pool",
     "Vertex": "ipupyc.graph.vertex",
+    "compile_graph": "ipupyc.graph.executable",
     "concatenate": "ipupyc.graph.tensor",
     "get_default_device": "ipupyc.device.manager",
     "grad": "ipupyc.device.gradients",

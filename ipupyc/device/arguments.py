@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
+import itertools
 from collections.abc import Callable
 from numbers import Number
 from typing import Any, NamedTuple
@@ -13,7 +15,7 @@ from ipupyc.device import nodes, trees
 from ipupyc.device.nodes import DType, Shape, Values
 from ipupyc.device.precision import Precision, stored_type
 from ipupyc.device.resident import DeviceArray
-from ipupyc.device.tracing.arrays import Traced
+from ipupyc.device.tracing.arrays import Traced, is_weak
 from ipupyc.device.tracing.trace import checked_array
 from ipupyc.diagnostics import GraphError
 from ipupyc.graph.elements import convert
@@ -22,6 +24,8 @@ from ipupyc.graph.elements import convert
 class _Expected(NamedTuple):
     shape: Shape
     dtype: DType
+    is_scalar: bool
+    is_weak: bool
 
 
 class Parameters:
@@ -33,32 +37,61 @@ class Parameters:
             self._signature: inspect.Signature | None = inspect.signature(model)
         except ValueError:
             self._signature = None
-        self._examples = _normalised(examples)
+        examples = _normalised(examples)
         self._expected = {
             name: each if isinstance(each, DeviceArray) else _expected(name, each)
-            for name, each in self._by_name(self._examples).items()
+            for name, each in self._named(examples).items()
         }
+        # The examples are not kept, as they may be large.
+        numbered = trees.refilled(examples, itertools.count())
+        names = {number: name for name, number in self._named(numbered).items()}
+        self._form = trees.mapped(names.get, numbered)
 
     def call(self, model: Callable[..., Any]) -> Any:
-        """Call the model on traced arrays. The examples are dropped, as they may be large."""
-        places = {name: place for place, name in enumerate(self._expected)}
-        examples, self._examples = self._examples, ()
-        numbered = trees.refilled(examples, range(len(places)))
-        stand_ins = {}
-        for name, number in self._by_name(numbered).items():
-            each = self._expected[name]
-            if isinstance(each, _Expected):
-                stand_ins[number] = Traced(nodes.derived("input", [], *each, places[name]))
-        given = trees.leaves(examples)
-        traced = trees.mapped(lambda number: stand_ins.get(number, given[number]), numbered)
+        """Call the model on traced arrays."""
+        stand_ins = {
+            name: each if isinstance(each, DeviceArray) else _stand_in(each, place)
+            for place, (name, each) in enumerate(self._expected.items())
+        }
+        traced = trees.mapped(stand_ins.get, self._form)
         return model(**traced) if isinstance(traced, dict) else model(*traced)
 
-    def checked(self, inputs: Any, is_stacked: bool) -> tuple[Shape, list[Values | None]]:
-        """The shape of the stack of batches, and each input as tiles take it, unless resident."""
-        given = self._by_name(_normalised(inputs))
+    def by_name(self, inputs: Any) -> dict[str, Any]:
+        given = self._named(_normalised(inputs))
         if given.keys() != self._expected.keys():
             wanted, got = (", ".join(each) or "nothing" for each in (self._expected, given))
             raise GraphError(f"the model was compiled for the inputs {wanted}, but is given {got}")
+        return given
+
+    def for_other_batch(self, given: dict[str, Any], is_stacked: bool) -> Parameters | None:
+        """New parameters, if some matrices, and perhaps vectors, all have another first length."""
+        changed = {}
+        for name, expected in self._expected.items():
+            if isinstance(expected, _Expected):
+                shape = _expected(name, given[name]).shape[is_stacked:]
+                if len(shape) != len(expected.shape) or shape[1:] != expected.shape[1:]:
+                    return None
+                if shape != expected.shape:
+                    changed[name] = expected._replace(shape=shape)
+        sizes = {(self._expected[name].shape[0], each.shape[0]) for name, each in changed.items()}
+        if len(sizes) != 1 or all(len(each.shape) == 1 for each in changed.values()):
+            return None
+        other = copy.copy(self)
+        other._expected = self._expected | changed
+        return other
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return tuple(each.shape for each in self._expected.values())
+
+    def difference_from(self, first: Parameters) -> str:
+        rows = zip(self._expected, self.shapes, first.shapes, strict=True)
+        return next(
+            _mismatch(name, shape, wanted) for name, shape, wanted in rows if shape != wanted
+        )
+
+    def checked(self, given: dict[str, Any], is_stacked: bool) -> tuple[Shape, list[Values | None]]:
+        """The shape of the stack of batches, and each input as tiles take it, unless resident."""
         stack: Shape = ()
         arrays: list[Values | None] = []
         for name, expected in self._expected.items():
@@ -75,14 +108,12 @@ class Parameters:
         return stack, arrays
 
     def _checked(self, name: str, given: Any, expected: _Expected, stack: Shape) -> Values:
-        shape, dtype = _expected(name, given)
+        shape, dtype, *_ = _expected(name, given)
         what = f"input '{name}'"
         if shape != stack + expected.shape:
-            message = f"{what} has shape {shape}, but the model was compiled for {expected.shape}"
+            message = _mismatch(name, shape, expected.shape)
             if stack:
                 message += f"; a stack of {stack[0]} batches has shape {stack + expected.shape}"
-            elif len(shape) == len(expected.shape) and shape[1:] == expected.shape[1:]:
-                message += "; compile it again for each batch size"
             raise GraphError(message)
         if expected.dtype.kind != "f":
             if dtype.kind == "f":
@@ -90,7 +121,7 @@ class Parameters:
             given = convert(given, expected.dtype, what)
         return convert(given, stored_type(expected.dtype, self._precision), f"on the tiles, {what}")
 
-    def _by_name(self, inputs: tuple[Any, ...] | dict[str, Any]) -> dict[str, Any]:
+    def _named(self, inputs: tuple[Any, ...] | dict[str, Any]) -> dict[str, Any]:
         if self._signature is None:
             return trees.by_path(inputs, "inputs")
         bind = self._signature.bind
@@ -128,4 +159,15 @@ def _expected(name: str, given: Any) -> _Expected:
         values = checked_array(given)
     except (TypeError, ValueError) as error:
         raise GraphError(f"input '{name}' is not usable: {error}") from None
-    return _Expected(values.shape, values.dtype.newbyteorder("="))
+    dtype = values.dtype.newbyteorder("=")
+    return _Expected(values.shape, dtype, np.isscalar(given), is_weak(given))
+
+
+def _stand_in(expected: _Expected, place: int) -> Traced:
+    array = Traced(nodes.derived("input", [], expected.shape, expected.dtype, place))
+    array._is_scalar, array._is_weak = expected.is_scalar, expected.is_weak
+    return array
+
+
+def _mismatch(name: str, shape: Shape, wanted: Shape) -> str:
+    return f"input '{name}' has shape {shape}, but the model was compiled for {wanted}"

@@ -9,21 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ipupyc import Executable, compile_graph
 from ipupyc.device.lowering.builder import Builder, TooManyPassesError
 from ipupyc.device.lowering.lowerer import Computation, Lowerer
 from ipupyc.device.options import MOST_IPUS, Options
 from ipupyc.device.places import Place
 from ipupyc.diagnostics import TileMemoryError
-from ipupyc.graph.plan import Plan
-from ipupyc.host.capacity import check_capacity
-from ipupyc.host.engine import Engine
+from ipupyc.host.capacity import check_capacity, fewest_ipus
 from ipupyc.targets import KIB, Target, format_size
 
 # What is left free on each tile for the vertices' Python.
 _PYTHON_BYTES = 40 * KIB
 _LEAST_TILE_MEMORY = 64 * KIB
-# Only to give advice, no plan is made for more tiles than this.
-_MOST_TILES_TRIED = 8192
+# Only to give advice, no plan is made for more tiles than this, or for larger activations.
+_MOST_TILES_TRIED, _MOST_BYTES_TRIED = 8192, 2**28
 _AMPLE_PROPORTION = 0.25
 
 
@@ -67,7 +66,7 @@ def _share(used_bytes: int, all_bytes: int) -> str:
 
 class Fit(NamedTuple):
     plan: MemoryPlan
-    engine: Engine | None
+    executable: Executable
     risks: list[Place]
 
 
@@ -77,7 +76,7 @@ def fit(computation: Computation, options: Options) -> Fit:
         raise TileMemoryError(f"a model needs tiles of at least {needs}, but these have {has}")
     peak_bytes = computation.peak_bytes()
     usable_bytes = options.chip.num_tiles * (options.chip.tile_memory - _PYTHON_BYTES)
-    least = max(math.ceil(peak_bytes / usable_bytes), 1)
+    least = max(math.ceil(peak_bytes / usable_bytes), 1 if options.num_ipus else fewest_ipus())
     reason = TileMemoryError(
         f"its arrays take {format_size(peak_bytes)} at once, of which weights are "
         f"{format_size(computation.weight_bytes())}, and an IPU holds {format_size(usable_bytes)}"
@@ -120,8 +119,9 @@ def _counts_from(least: int) -> list[int]:
 def _count_that_fits(
     computation: Computation, options: Options, least: int, peak_bytes: int
 ) -> str:
+    is_slow_to_plan = peak_bytes - computation.weight_bytes() > _MOST_BYTES_TRIED
     for count in _counts_from(max(least, (options.num_ipus or 0) + 1)):
-        if options.target(count).num_tiles > _MOST_TILES_TRIED:
+        if is_slow_to_plan or options.target(count).num_tiles > _MOST_TILES_TRIED:
             return f"num_ipus={count} or more"
         try:
             _attempt(computation, replace(options, compile_only=True), count, peak_bytes)
@@ -138,16 +138,7 @@ def _attempt(computation: Computation, options: Options, num_ipus: int, peak_byt
     product_bytes = min(int(options.memory_proportion * target.tile_memory), step_bytes)
     builder = Builder(target, step_bytes, product_bytes, options)
     programs = Lowerer(computation, builder).programs
-    engine = (
-        None if options.compile_only else Engine(builder.graph, programs, threads=options.threads)
-    )
-    plan = Plan(builder.graph, programs) if engine is None else engine._plan
-    try:
-        plan.usage.check_fit(room_bytes)
-    except TileMemoryError:
-        if engine is not None:
-            engine.close()
-        raise
+    executable = compile_graph(builder.graph, programs, heap_bytes=_PYTHON_BYTES)
     summary = MemoryPlan(
         num_ipus,
         target.tile_memory,
@@ -155,9 +146,9 @@ def _attempt(computation: Computation, options: Options, num_ipus: int, peak_byt
         builder.product_bytes_used,
         builder.compute_set_count,
         _by_ipu(builder.vertices_by_tile, target),
-        plan.reserved_bytes.copy(),
+        executable.bytes_by_tile,
     )
-    return Fit(summary, engine, builder.risks)
+    return Fit(summary, executable, builder.risks)
 
 
 def _by_ipu(by_tile: NDArray[np.int64], target: Target) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from ipupyc.device import nodes, trees
 from ipupyc.device.manager import get_default_device
 from ipupyc.device.nodes import VIEWS, Node
 from ipupyc.device.tracing.arrays import Traced, node_of
-from ipupyc.device.tracing.derivatives import gradient_of_input
+from ipupyc.device.tracing.derivatives import accumulated
 from ipupyc.device.tracing.trace import is_tracing
 from ipupyc.diagnostics import CompileError, GraphError
 
@@ -121,14 +121,12 @@ def _backward(result: Node, starts: list[Node], recompute: bool) -> list[Any]:
                 continue
             value, *inputs = (Traced(again.get(each, each)) for each in (node, *node.inputs))
             for index, source in enumerate(node.inputs):
-                if source not in varying:
-                    continue
-                part = gradient_of_input(node, index, g, value, inputs)
-                if part is not None:
-                    part = part.astype(source.dtype)
-                    gradients[source] = gradients[source] + part if source in gradients else part
+                if source in varying:
+                    total = gradients.get(source)
+                    gradients[source] = accumulated(total, node, index, g, value, inputs)
     return [
-        gradients[each] if each in gradients else np.zeros_like(Traced(each)) for each in starts
+        np.zeros_like(Traced(each)) if gradients.get(each) is None else gradients[each].copy()
+        for each in starts
     ]
 
 

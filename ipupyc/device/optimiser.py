@@ -44,8 +44,12 @@ def _without_identity(node: Node) -> Node:
     unchanged = node.inputs[:1] if node.kind == "reshape" else ()
     if node.kind == "map" and node.detail in _IDENTITIES:
         number, places = _IDENTITIES[node.detail]
-        unchanged = tuple(node.inputs[1 - at] for at in places if node.inputs[at].number == number)
+        unchanged = tuple(node.inputs[1 - at] for at in places if _is(node.inputs[at], number))
     return next((e for e in unchanged if (e.shape, e.dtype) == (node.shape, node.dtype)), node)
+
+
+def _is(node: Node, number: float) -> bool:
+    return node.number == number and not np.signbit(node.number)
 
 
 def _folded(node: Node) -> Node:

@@ -15,6 +15,9 @@ from ipupyc.graph.elements import convert
 
 Precision = Literal["float32", "float16", "mixed"]
 
+# To these, a number that is too large for float32 is as good as an infinity.
+_CHOICES = ("where", "maximum", "minimum")
+
 
 def stored_type(dtype: DType, precision: Precision) -> DType:
     if dtype.kind != "f":
@@ -43,8 +46,7 @@ def with_precision(roots: Sequence[Node], precision: Precision) -> list[Node]:
             return _constant(node, dtype)
         if node.kind == "map" and node.detail == "astype" and inputs[0].dtype == dtype:
             return inputs[0]
-        if node.kind == "map" and node.detail in COMPARISONS:
-            inputs = tuple(each if each.number is None else _rounded(each) for each in inputs)
+        inputs = tuple(each if each.number is None else _rounded(each, node) for each in inputs)
         if node.kind == "product" and precision == "mixed" and dtype == FLOAT and not node.detail:
             inputs = tuple(map(halved, inputs))
         return replace(node, inputs=inputs, dtype=dtype)
@@ -53,13 +55,10 @@ def with_precision(roots: Sequence[Node], precision: Precision) -> list[Node]:
 
 
 def _constant(node: Node, dtype: DType) -> Node:
-    """A lone number is part of an instruction, and keeps more range than a half or an int32 has."""
+    """A lone number is part of an instruction, and is rounded to suit each step that uses it."""
     assert node.values is not None
     values = nodes.compact(node.values)
-    if node.number is not None and dtype.kind == "f":
-        with np.errstate(over="ignore"):
-            values = values.astype(FLOAT)
-    elif node.number is None or abs(int(node.number)) > 2**53:
+    if node.number is None or (dtype.kind != "f" and abs(int(node.number)) > 2**53):
         try:
             values = convert(values, dtype, "on the tiles, this array")
         except GraphError as error:
@@ -68,9 +67,22 @@ def _constant(node: Node, dtype: DType) -> Node:
     return replace(node, dtype=dtype, values=np.broadcast_to(values, node.shape))
 
 
-def _rounded(number: Node) -> Node:
-    """A number that is compared with halves must round as they did."""
-    if number.dtype != HALF:
+def _rounded(number: Node, user: Node) -> Node:
+    """A number that is compared with an array rounds as that did. Any other is a float32."""
+    if number.dtype.kind != "f":
+        return number
+    name = user.detail if user.kind == "map" else None
+    if name in COMPARISONS and all(
+        each.dtype.kind != "f" for each in user.inputs if each is not number
+    ):
         return number
     with np.errstate(over="ignore"):
-        return replace(number, values=np.broadcast_to(np.float16(number.number), number.shape))
+        value = (number.dtype if name in COMPARISONS else FLOAT).type(number.number)
+    is_lost = value == 0 or (np.isinf(value) and user.kind == "map" and name not in _CHOICES)
+    if is_lost and value != number.number and name not in COMPARISONS:
+        raise CompileError(
+            f"tiles compute in float32, where {number.number} would become {value}",
+            user.place.span(),
+            hint="use a number from 1e-38 to 1e38 in size",
+        )
+    return replace(number, values=np.broadcast_to(value, number.shape))

@@ -21,7 +21,7 @@ from ipupyc.diagnostics import GraphError
 from ipupyc.graph.elements import convert
 
 if TYPE_CHECKING:
-    from ipupyc.device.model import CompiledModel
+    from ipupyc.device.instance import Instance
 
 
 class DeviceArray(Array):
@@ -36,10 +36,10 @@ class DeviceArray(Array):
             given = checked_array(values)
         except (TypeError, ValueError) as error:
             raise GraphError(f"a resident array cannot be made: {error}") from None
-        self.shape, self.dtype = given.shape, stored_type(given.dtype, precision)
+        self._shape, self._dtype = given.shape, stored_type(given.dtype, precision)
         self._values = convert(given, self.dtype, "a resident array").copy()
-        self._updater: CompiledModel | None = None  # Its copy is newer than `_values`.
-        self._up_to_date: WeakSet[CompiledModel] = WeakSet()
+        self._updater: Instance | None = None  # Its copy is newer than `_values`.
+        self._up_to_date: WeakSet[Instance] = WeakSet()
 
     def numpy(self) -> Values:
         """A copy of the present values."""
@@ -51,7 +51,7 @@ class DeviceArray(Array):
 
     def _fetched(self) -> Values:
         if self._updater is not None:
-            self._values, self._updater = self._updater._read(self).astype(self.dtype), None
+            self._values, self._updater = self._updater.read(self).astype(self.dtype), None
         return self._values
 
     def _read_only(self) -> Values:
@@ -85,8 +85,12 @@ class DeviceArray(Array):
     def __bool__(self) -> bool:
         return super().__bool__() if is_tracing() else bool(self._fetched())
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> Any:
-        return super().astype(dtype, copy=copy) if is_tracing() else self._fetched().astype(dtype)
+    def astype(self, dtype: Any, **options: Any) -> Any:
+        return (
+            super().astype(dtype, **options)
+            if is_tracing()
+            else self.numpy().astype(dtype, **options)
+        )
 
     def __getitem__(self, key: Any) -> Any:
         return super().__getitem__(key) if is_tracing() else self._fetched()[key].copy()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,7 +10,8 @@ from typing import Any
 def mapped(function: Callable[[Any], Any], tree: Any) -> Any:
     """A tree of the same form, with a function applied to each leaf that is not None."""
     if isinstance(tree, dict):
-        return {key: mapped(function, each) for key, each in tree.items()}
+        items = {key: mapped(function, each) for key, each in tree.items()}
+        return OrderedDict(items) if isinstance(tree, OrderedDict) else items
     if isinstance(tree, tuple | list):
         make = getattr(tree, "_make", tuple if isinstance(tree, tuple) else list)
         return make([mapped(function, each) for each in tree])

@@ -46,6 +46,12 @@ def most_tiles(tile_memory: int) -> int:
     return min(by_memory, _ADDRESS_SPACE_BYTES // tile_memory)
 
 
+def fewest_ipus() -> int:
+    """Each MPI rank must hold one."""
+    job = current_job()
+    return 1 if job is None else job.size
+
+
 def check_virtual_cores(count: int) -> None:
     if not isinstance(count, int) or not 0 <= count <= MOST_VIRTUAL_CORES:
         raise GraphError(f"there can be 0 to {MOST_VIRTUAL_CORES} virtual cores, not {count!r}")

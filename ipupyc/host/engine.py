@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ipupyc.diagnostics import GraphError, did_you_mean
 from ipupyc.graph.elements import convert
+from ipupyc.graph.executable import Executable, compile_graph
 from ipupyc.graph.graph import Graph, list_names
 from ipupyc.graph.listing import list_tile
 from ipupyc.graph.outline import off_chip_side
@@ -39,7 +40,7 @@ T = TypeVar("T")
 
 
 class Engine:
-    """Runs programs on a graph. Later changes to the graph do not reach the engine.
+    """Runs programs on a graph, or those of an executable. Later changes to the graph do not count.
 
     `threads` is the number of host threads, by default the usable cores; results never depend on
     it. `output` is how text that tiles print is shown: "plain", "grouped" or "tagged". Without
@@ -50,8 +51,8 @@ class Engine:
 
     def __init__(
         self,
-        graph: Graph,
-        programs: Program | Iterable[Program],
+        graph: Graph | Executable,
+        programs: Program | Iterable[Program] | None = None,
         *,
         threads: int | None = None,
         output: Style = "plain",
@@ -60,15 +61,15 @@ class Engine:
         share_memory: bool = True,
         profile: str | os.PathLike[str] | None = None,
     ) -> None:
-        if not isinstance(graph, Graph):
+        if not isinstance(graph, Graph | Executable):
             raise GraphError(f"an engine takes a graph, not {graph!r}")
         if output not in STYLES:
             raise GraphError(f"output is one of {', '.join(STYLES)}, not {output!r}")
         if profile is not None:
             ranks.refuse("a profiled run")
         check_capacity(graph.target)
-        listed = list(programs) if isinstance(programs, Iterable) else [programs]
-        self._plan = plan = Plan(graph, listed, share_memory)
+        executable = _executable_of(graph, programs, share_memory)
+        self._plan = plan = executable._plan
         check_capacity(graph.target, int(plan.reserved_bytes.sum()))
         self._lock = threading.RLock()
         self._is_busy = False
@@ -82,7 +83,7 @@ class Engine:
 
                 parts = _title(plan), plan.target, self._array, self._monitor, plan
                 self._profiler = profiler.Profiler(profile, *parts)
-            self._load(graph, _loader_for(plan, self._array))
+            self._load(executable, _loader_for(plan, self._array))
         except BaseException:
             self._array.close()
             raise
@@ -174,16 +175,16 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _load(self, graph: Graph, loader: Loader) -> None:
+    def _load(self, executable: Executable, loader: Loader) -> None:
         plan, array, self._addresses = self._plan, self._array, loader.addresses
         requests: list[Request] = []
         self._streams = {
-            handle: StreamEnd(stream, array, requests) for handle, stream in graph._streams.items()
+            handle: StreamEnd(each, array, requests) for handle, each in executable._streams.items()
         }
         self._streams_by_program: dict[int, list[StreamEnd]] = {}
         self._remote_buffers = {
             handle: host_zeros((each.repeats, each.count), each.dtype, each)
-            for handle, each in graph._remote_buffers.items()
+            for handle, each in executable._remote_buffers.items()
         }
         self._writes, self._reads = (
             {name: (each.tensor, each.arrangement, copier(each.moves)) for name, each in transfers}
@@ -246,6 +247,18 @@ class Engine:
                 yield
             finally:
                 self._is_busy = False
+
+
+def _executable_of(
+    graph: Graph | Executable, programs: Program | Iterable[Program] | None, share_memory: bool
+) -> Executable:
+    if isinstance(graph, Executable):
+        if programs is not None or not share_memory:
+            raise GraphError("an executable has its programs and share_memory from compile_graph")
+        return graph
+    if programs is None:
+        raise GraphError("an engine needs a program for the graph, or a list of them")
+    return compile_graph(graph, programs, share_memory=share_memory)
 
 
 def _loader_for(plan: Plan, array: TileArray) -> Loader:

@@ -1,5 +1,6 @@
 """The device, the effect of each option, and what it says of a model that it cannot run."""
 
+import contextlib
 import json
 import math
 import re
@@ -29,8 +30,7 @@ def run(model, *inputs, **options):
         return device.execute_model(compiled, inputs), compiled.plan
 
 
-@pytest.mark.parametrize("batch", [1, 13, 257])
-def test_a_network_on_two_ipus(batch):
+def test_a_network_on_two_ipus():
     w1, b1, w2, b2 = weights(784, 512), weights(512), 4 * weights(512, 10), weights(10)
 
     def network(x):
@@ -38,14 +38,63 @@ def test_a_network_on_two_ipus(batch):
         powers = np.exp(scores - scores.max(axis=1, keepdims=True))
         return powers / powers.sum(axis=1, keepdims=True)
 
-    x = random.normal(size=(batch, 784)).astype("float32")
     with Device(num_ipus=2) as device:
-        compiled = device.compile_model(network, (np.zeros_like(x),))
-        result = device.execute_model(compiled, (x,))
-    np.testing.assert_allclose(result, network(x), rtol=0, atol=1e-5, strict=True)
+        compiled = device.compile_model(network, (np.zeros((13, 784), "float32"),))
+        for batch in 13, 1, 0, 7, 257, 1:
+            x = random.normal(size=(batch, 784)).astype("float32")
+            result = device.execute_model(compiled, (x,))
+            np.testing.assert_allclose(result, network(x), rtol=0, atol=1e-5, strict=True)
     first, second = compiled.plan.vertices_by_ipu
     assert abs(first - second) < 0.1 * first
     assert compiled.plan.max_tile_bytes < w1.nbytes / 10
+
+
+def test_every_batch_size_gets_the_same_model(device):
+    w, total, calls = np.ones((3, 2)), device.resident(0.0), []
+
+    def step(x, labels, scale):
+        calls.append(len(x))
+        total[...] += scale * (x @ w)[np.arange(len(x)), labels].sum()
+
+    def batch(*shape):
+        return np.ones((*shape, 3)), np.ones(shape, int)
+
+    compiled = device.compile_model(step, (*batch(4), 1.0))
+    for size in 4, 2, 4, 2:
+        compiled(*batch(size), 1.0)
+    device.stream_model(compiled, (*batch(5, 2), np.ones(5)))
+    assert total == 3 * 22 and calls == [4, 4, 2]
+    with pytest.raises(ipupyc.GraphError, match=r"for \(4, 3\), and cannot take that batch size"):
+        compiled(batch(2)[0], batch(4)[1], 1.0)
+    w[0] = 2
+    with pytest.raises(ipupyc.GraphError, match="weights or random numbers have changed"):
+        compiled(*batch(3), 1.0)
+
+
+def test_a_loop_over_rows_costs_only_the_rows(device):
+    def loss(x):
+        out = np.zeros_like(x)
+        for row in range(len(x)):
+            out[row] = np.tanh(x[row] + out[row - 1])
+        return out.sum()
+
+    short, long = (
+        device.optimize_model(ipupyc.grad(loss), np.ones((rows, 512))).plan for rows in (10, 40)
+    )
+    assert sum(long.vertices_by_ipu) < 4.5 * sum(short.vertices_by_ipu)
+
+
+def test_python_numbers_take_the_dtype_of_arrays(device):
+    def model(halves, counts, rate, factor, start):
+        same = start
+        start += 1
+        return halves * (rate / 2), counts * factor, same
+
+    inputs = np.ones(2, "float16"), np.array([200], "uint8"), 0.5, 2, np.array(1.0, "float32")
+    for result, expected in zip(
+        device.compile_model(model, inputs)(*inputs), model(*inputs), strict=True
+    ):
+        np.testing.assert_array_equal(result, expected, strict=True)
 
 
 def test_a_batch_of_thousands():
@@ -143,14 +192,14 @@ def test_a_full_tile_has_room_for_the_vertices_python(monkeypatch):
         h = np.tanh(x @ x.T) / x.sum()
         return np.exp(h) ** h + np.log(h) + np.sin(h) + np.floor(h), x[n], n @ n, x.astype("f2") > 0
 
-    def engine_with_no_room_to_spare(graph, programs, threads):
-        spare = graph.target.tile_memory - fitting._PYTHON_BYTES - plan.max_tile_bytes
+    def compile_with_no_room_to_spare(graph, programs, heap_bytes):
+        spare = graph.target.tile_memory - heap_bytes - plan.max_tile_bytes
         graph.set_tile_mapping(graph.add_variable("uint8", spare), 0)
-        return ipupyc.Engine(graph, programs, threads=threads)
+        return ipupyc.compile_graph(graph, programs)
 
     inputs, options = (np.ones((2, 2)), np.arange(2)), {"tiles_per_ipu": 1, "tile_memory": 65536}
     expected, plan = run(model, *inputs, **options)
-    monkeypatch.setattr(fitting, "Engine", engine_with_no_room_to_spare)
+    monkeypatch.setattr(fitting, "compile_graph", compile_with_no_room_to_spare)
     np.testing.assert_equal(run(model, *inputs, **options)[0], expected)
     with pytest.raises(ipupyc.TileMemoryError, match="at least 64 KiB, but these have 32 KiB"):
         Device(target="epiphany3").compile_model(model, inputs)
@@ -272,7 +321,7 @@ def test_wrong_options(options, message):
     ("inputs", "message"),
     [
         ((np.ones((2, 4)), 1), r"'x' has shape \(2, 4\), but the model was compiled for \(2, 3\)$"),
-        ((np.ones((5, 3)), 1), "compile it again for each batch size"),
+        ((np.ones(3), 1), r"'x' has shape \(3,\), but the model was compiled for \(2, 3\)$"),
         ((np.ones((2, 3)),), "missing a required argument: 'n'"),
         ((np.ones((2, 3)), 0.5), "'n' is float64, but the example was int64"),
         ((np.ones((2, 3)), 2**40), "holds int32, which cannot represent 1099511627776"),
@@ -297,7 +346,13 @@ def store_in_numpy(x): np.zeros(3)[0] = x.sum()  # noqa: E704  # fmt: skip
         (lambda x: x[x > 0], "x[x > 0]", "shape depends on values"),
         (lambda x: math.exp(x.sum()), "math.exp(x.sum())", "cannot become a Python number"),
         (lambda x: np.asarray(x), "np.asarray(x)", "cannot become a NumPy array"),
-        (lambda x: x.sum(where=True), "x.sum(where=True)", "the argument 'where' of numpy.sum"),
+        (lambda x: x.take(9, mode="wrap"), "x.take(9, mode", "the argument 'mode' of numpy.take"),
+        (lambda x: len(x[x > 0]), "x[x > 0]", "shape depends on values"),
+        (lambda x: x[x > 0] + x[x < 0], "x[x < 0]", "shape depends on values"),
+        (lambda x: np.log(x + 1e-300), "x + 1e-300", "float32, where 1e-300 would become 0.0"),
+        (lambda x: x.diagonal().fill(0), "fill(0)", "read-only"),
+        (lambda x: setattr(x, "shape", 6), "setattr", "shape cannot be assigned"),
+        (lambda x: [y := x.T + 1, y.reshape(6).fill(0), y + 2], "y + 2", "through a reshape"),
         (lambda x: 1 + x @ x, "x @ x", "shapes (2, 3) and (2, 3) do not make a matrix product"),
         (lambda x: x + x.T, "x + x.T", "cannot be broadcast"),
         (lambda x: x.max(2), "x.max(2)", "axis 2 is out of bounds"),
@@ -323,6 +378,16 @@ def test_a_models_own_exception_is_left_alone(device):
         device.compile_model(model, 1.0)
 
 
+def test_a_model_cannot_catch_the_refusal_of_its_control_flow(device):
+    def model(x):
+        with contextlib.suppress(Exception):
+            return x if x > 0 else -x
+        return 0
+
+    with pytest.raises(ipupyc.CompileError, match=r"control flow cannot.*\n.*if x > 0"):
+        device.compile_model(model, 1.0)
+
+
 def test_a_traced_array_cannot_outlive_its_model(device):
     kept = []
     device.compile_model(kept.append, 1.0)
@@ -344,6 +409,8 @@ def test_failures_on_the_tiles_point_at_the_users_line(device, compile_model):
     with pytest.raises(ipupyc.TileError, match=r"32 bits.*\n.*count \* 2\*\*20"):
         compiled(np.ones(3), 0, 2**11)
     assert compiled(np.ones(3), -3, -(2**11)) == (2, -(2**31))
+    with pytest.raises(ipupyc.TileError, match=r"not an integer.*\n.*2\*\*n"):
+        compile_model(device, lambda n: 2**n, 1)(-1)
 
 
 def test_the_examples_in_the_manual(capsys):

@@ -17,6 +17,8 @@ FLOATS = [random.normal(size=shape).astype("float32") for shape in ((3, 4), (3, 
 OTHERS = [np.array([2, 0, -1]), random.random((3, 4)) < 0.7]
 W = random.normal(size=(4, 5))
 
+pytestmark = pytest.mark.filterwarnings("ignore:divide by zero")
+
 
 def model_of(line):
     statements, _, result = line.rpartition(";")

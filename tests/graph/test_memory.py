@@ -94,3 +94,24 @@ def test_vertices_on_a_tile_share_one_copy_of_an_input():
     for distance in distances:
         bench.vertex("Distance", 0, input=x[::-1], bytes=distance)
     assert len(set(np.diff(bench.result("d")))) == 1
+
+
+def test_an_executable_is_planned_once_for_any_number_of_engines():
+    graph = ipupyc.Graph(ipupyc.Target(num_tiles=2, tile_memory=65536))
+    x = graph.add_variable("int32", 1024, "x")
+    graph.set_tile_mapping(x, 1)
+    graph.create_host_read("x", x)
+    fill = program.Copy(graph.add_host_to_device_fifo("in", "int32", 1024), x)
+    executable = ipupyc.compile_graph(graph, fill, heap_bytes=61440)
+    with pytest.raises(ipupyc.TileMemoryError, match="tile 1 needs 4,096 bytes, but has 4,095"):
+        ipupyc.compile_graph(graph, fill, heap_bytes=61441)
+    graph.set_tile_mapping(x, 0)
+    assert executable.bytes_by_tile.tolist() == [0, 4096]
+    with ipupyc.Engine(executable) as first, ipupyc.Engine(executable) as second:
+        first.connect_stream("in", np.arange(1024))
+        first.run()
+        assert (first.read_tensor("x")[-1], second.read_tensor("x")[-1]) == (1023, 0)
+    with pytest.raises(ipupyc.GraphError, match="has its programs"):
+        ipupyc.Engine(executable, fill)
+    with pytest.raises(ipupyc.GraphError, match="needs a program"):
+        ipupyc.Engine(graph)

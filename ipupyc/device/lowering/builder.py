@@ -8,16 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ipupyc import program
+from ipupyc import ComputeSet, Graph, Target, Tensor, program
 from ipupyc.device.lowering.blocks import Work
 from ipupyc.device.nodes import INT, Shape
 from ipupyc.device.options import Options
 from ipupyc.device.places import Place
 from ipupyc.diagnostics import TileMemoryError
-from ipupyc.graph.graph import Graph
-from ipupyc.graph.tensor import Tensor
-from ipupyc.graph.vertex import ComputeSet
-from ipupyc.targets import Target
 
 LATEST_RISK = "latest risk"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipupyc import program
+from ipupyc import concatenate, program
 from ipupyc.device import nodes
 from ipupyc.device.lowering.builder import Builder
 from ipupyc.device.lowering.maps import Call, add_map
@@ -15,7 +15,6 @@ from ipupyc.device.lowering.products import add_product
 from ipupyc.device.lowering.views import View
 from ipupyc.device.nodes import BOOL, COMPARISONS, INT, VIEWS, Node
 from ipupyc.diagnostics import CompileError, GraphError
-from ipupyc.graph.tensor import concatenate
 
 # Given operands of its own type, each of these has nothing to round.
 _EXACT = ("negative", "absolute", "maximum", "minimum", "where", "sign")

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ipupyc import program
+from ipupyc import concatenate, program
 from ipupyc.device.lowering import blocks
 from ipupyc.device.lowering.blocks import Operand, Work
 from ipupyc.device.lowering.builder import Builder, TooManyPassesError
 from ipupyc.device.lowering.maps import add_map
 from ipupyc.device.lowering.views import View, walk
 from ipupyc.device.nodes import FLOAT, HALF, INT, DType, Reduction, Shape
-from ipupyc.graph.tensor import concatenate
 
 _NO_ROWS: dict[str, Any] = {
     f"{dtype}_{role}": [] for dtype in (FLOAT, HALF, INT) for role in ("operands", "sums")

@@ -10,9 +10,9 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ipupyc import Tensor
 from ipupyc.device.nodes import Shape, as_slice
 from ipupyc.graph.strides import fused
-from ipupyc.graph.tensor import Tensor
 
 Box = tuple[slice, ...]
 

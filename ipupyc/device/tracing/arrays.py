@@ -1,10 +1,9 @@
-"""The stand-ins for arrays, and how NumPy's functions find their traced versions."""
+"""The stand-ins for arrays, and the table of the functions that take them."""
 
 from __future__ import annotations
 
-import functools
-import inspect
 import math
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, TypeVar
 
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ipupyc.device.nodes import DType, Node, Shape, Values
-from ipupyc.device.tracing.trace import current_trace, outlived
+from ipupyc.device.tracing.trace import current_trace, is_tracing, outlived
 from ipupyc.diagnostics import CompileError
 from ipupyc.graph import strides
 
@@ -44,8 +43,28 @@ def _methods(*functions: Any) -> list[Any]:
 class Array(NDArrayOperatorsMixin):
     """What traced and resident arrays share. `_node` is the present value, and can be assigned."""
 
-    shape: Shape
-    dtype: DType
+    _shape: Shape
+    _dtype: DType
+    _is_scalar = False  # `+=` makes a new scalar, but changes an array of no dimensions.
+    _is_weak = False  # It stands for a Python number, which takes the dtype of an array it meets.
+    _has_known_layout = True  # Whether `_strides` are sure to be NumPy's.
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: Shape) -> None:
+        raise AttributeError("this array's shape cannot be assigned; use reshape")
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def _owner(self) -> Array:
+        """The array that this is a view of, or itself."""
+        return self
 
     @property
     def _node(self) -> Node:
@@ -88,7 +107,7 @@ class Array(NDArrayOperatorsMixin):
     sum, prod, max, min = _methods(np.sum, np.prod, np.max, np.min)
     mean, var, std = _methods(np.mean, np.var, np.std)
     cumsum, cumprod = _methods(np.cumsum, np.cumprod)
-    dot, round, copy, take = _methods(np.dot, np.round, np.copy, np.take)
+    dot, round, take, conj = _methods(np.dot, np.round, np.take, np.conj)
     ravel, squeeze, swapaxes = _methods(np.ravel, np.squeeze, np.swapaxes)
     repeat, diagonal, trace = _methods(np.repeat, np.diagonal, np.trace)
 
@@ -98,14 +117,27 @@ class Array(NDArrayOperatorsMixin):
     def transpose(self, *axes: Any) -> Any:
         return np.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    def flatten(self) -> Any:
-        return self.copy().ravel()
+    @property
+    def real(self) -> Any:
+        return self
 
-    def clip(self, min: Any = None, max: Any = None) -> Any:
-        return np.clip(self, min, max)
+    def copy(self, order: Any = "C") -> Any:
+        return np.copy(self, order=order)
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> Any:
-        return TRACED["astype"](self, dtype, copy=copy)
+    def flatten(self, order: Any = "C") -> Any:
+        return self.ravel(order).copy()
+
+    def clip(self, min: Any = None, max: Any = None, **options: Any) -> Any:
+        return np.clip(self, min, max, **options)
+
+    def astype(self, dtype: Any, **options: Any) -> Any:
+        return TRACED["__array_function__"]("numpy.astype", (self, dtype), options)
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def __round__(self, decimals: int | None = None) -> Any:
+        return self.round().astype(int) if decimals is None else self.round(decimals)
 
     def __getitem__(self, key: Any) -> Any:
         return TRACED["__getitem__"](self, key)
@@ -122,28 +154,21 @@ class Array(NDArrayOperatorsMixin):
         return (self[index] for index in range(len(self)))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
-        if f"ufunc.{method}" not in TRACED:
-            raise unsupported(f"numpy.{ufunc.__name__}.{method}")
-        (target,) = options.pop("out", (None,))[:1]
-        result = _call(f"ufunc.{method}", f"numpy.{ufunc.__name__}", (ufunc, *operands), options)
-        is_scalar = isinstance(target, Traced) and not target.shape  # `+=` makes a new one.
-        return result if target is None or is_scalar else _stored(result, target)
+        return TRACED["__array_ufunc__"](ufunc, method, operands, options)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         name = f"{function.__module__}.{function.__name__}"
-        if name.removeprefix("numpy.") not in TRACED:
-            raise unsupported(name)
-        target = options.pop("out", None)
-        result = _call(name.removeprefix("numpy."), name, arguments, options)
-        return result if target is None else _stored(result, target)
+        return TRACED["__array_function__"](name, arguments, options)
 
     def __bool__(self) -> bool:
-        raise CompileError(
+        current_trace().refuse(
             "control flow cannot depend on an array's values, which are unknown while compiling",
             hint="use numpy.where, numpy.maximum, & or |",
         )
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Values:
+        if not is_tracing():
+            raise outlived()
         raise CompileError(
             "a traced array cannot become a NumPy array, or be stored in one or index one",
             hint="use numpy.stack, numpy.zeros_like or @, or make the other array resident",
@@ -180,18 +205,27 @@ class Traced(Array):
     """An array in a model that is being compiled. It has a shape and a dtype, but no values."""
 
     def __init__(self, node: Node) -> None:
-        self.shape, self.dtype = node.shape, node.dtype
+        self._shape, self._dtype, self._is_scalar = node.shape, node.dtype, not node.shape
         self._trace, self._value = current_trace(), node
+        self._is_in_doubt = False
 
     @property
     def _node(self) -> Node:
         if self._trace is not current_trace():
             raise outlived()
+        if self._is_in_doubt:
+            raise _doubt()
         return self._value
 
     @_node.setter
     def _node(self, node: Node) -> None:
         self._value = node
+
+    def __copy__(self) -> Any:
+        return np.copy(self)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return np.copy(self)
 
     def __repr__(self) -> str:
         return f"<traced array {self.dtype}{list(self.shape)}>"
@@ -210,9 +244,23 @@ class Alias(Traced):
         put: Callable[[Node, Node], Node],
         steps: Shape,
     ) -> None:
-        self._base, self._look, self._put, self._seen = base, look, put, base._node
-        self._steps = steps
+        self._base = Traced(base._node) if base._is_scalar else base
+        self._look, self._put, self._seen, self._steps = look, put, base._node, steps
         super().__init__(look(self._seen))
+        self._is_scalar, self._has_known_layout = False, base._has_known_layout
+
+    @staticmethod
+    def read_only(base: Array, function: Callable[[Any], Any]) -> Alias:
+        def put(base: Node, new: Node) -> Node:
+            raise ValueError("this view of an array is read-only")
+
+        view = Alias(base, lambda node: node_of(function(Traced(node))), put, ())
+        view._steps, view._has_known_layout = strides.dense(view.shape), False
+        return view
+
+    @property
+    def _owner(self) -> Array:
+        return self._base._owner
 
     @property
     def _strides(self) -> Shape:
@@ -227,6 +275,44 @@ class Alias(Traced):
     @_node.setter
     def _node(self, node: Node) -> None:
         self._base._node = self._put(self._base._node, node)
+
+
+class MaybeAlias(Traced):
+    """A reshape of which NumPy makes a view or a copy, by a layout that is not known here.
+
+    That matters only if one of the two is changed and the other is then read, which is refused.
+    """
+
+    def __init__(self, base: Array, node: Node) -> None:
+        super().__init__(node)
+        self._base: Array | None = base
+        self._seen, self._is_scalar = base._node, False
+
+    @property
+    def _owner(self) -> Array:
+        return self if self._base is None else self._base._owner
+
+    @property
+    def _node(self) -> Node:
+        if self._base is not None and self._base._node is not self._seen:
+            raise _doubt()
+        return super()._node
+
+    @_node.setter
+    def _node(self, node: Node) -> None:
+        if self._base is not None:
+            if not isinstance(owner := self._owner, Traced):
+                raise _doubt()
+            owner._is_in_doubt = True
+        self._base, self._value = None, node
+
+
+def _doubt() -> CompileError:
+    return CompileError(
+        "a change in place may have reached this array through a reshape, depending on how NumPy "
+        "lays out its memory",
+        hint="copy the array before reshaping it",
+    )
 
 
 def traced(value: Any) -> Any:
@@ -249,6 +335,19 @@ def node_of(value: Any) -> Node:
     return node
 
 
+def is_weak(operand: Any) -> bool:
+    return operand._is_weak if isinstance(operand, Array) else type(operand) in (int, float)
+
+
+def changeable(target: Any) -> Any:
+    if not isinstance(target, Array):
+        raise CompileError(
+            "a model cannot change a NumPy array in place",
+            hint="write a = a + b, or make the array with numpy.zeros_like or Device.resident",
+        )
+    return target
+
+
 def stand_in(array: Any) -> Values:
     """A NumPy array that takes no memory, for NumPy to check a shape or an index against."""
     return np.broadcast_to(np.ones((), array.dtype), array.shape)
@@ -258,7 +357,7 @@ def axes_of(axis: Any, ndim: int) -> tuple[int, ...]:
     """One axis, several, or all for None, counted from 0."""
     if axis is None:
         return tuple(range(ndim))
-    given = [each.__index__() for each in (axis if isinstance(axis, tuple | list) else [axis])]
+    given = list(map(operator.index, axis if isinstance(axis, tuple | list | range) else [axis]))
     for each in given:
         if not -ndim <= each < ndim:
             raise np.exceptions.AxisError(each, ndim)
@@ -266,29 +365,3 @@ def axes_of(axis: Any, ndim: int) -> tuple[int, ...]:
     if len(set(axes)) < len(axes):
         raise ValueError(f"an axis is repeated in {axis}")
     return axes
-
-
-_signature_of = functools.cache(inspect.signature)
-
-
-def _call(key: str, name: str, arguments: Any, options: dict[str, Any]) -> Any:
-    signature = _signature_of(TRACED[key])
-    for option in options.keys() - signature.parameters:
-        raise unsupported(f"the argument '{option}' of {name}")
-    try:
-        signature.bind(*arguments, **options)
-    except TypeError:
-        raise unsupported(f"{name} with so many arguments", "pass options by name") from None
-    return TRACED[key](*arguments, **options)
-
-
-def _stored(result: Any, target: Any) -> Array:
-    if not isinstance(target, Array):
-        raise CompileError(
-            "a model cannot change a NumPy array in place",
-            hint="write a = a + b, or make the array with Device.resident",
-        )
-    if not np.can_cast(result.dtype, target.dtype, "same_kind"):
-        raise TypeError(f"cannot store {result.dtype} in place in an array of {target.dtype}")
-    target[...] = result
-    return target

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from ipupyc.device.nodes import Node, Reduction, Shape
-from ipupyc.device.tracing.indexing import embedded, one_hot
+from ipupyc.device.tracing.arrays import Traced, node_of
+from ipupyc.device.tracing.gathering import summed_into
+from ipupyc.device.tracing.pieces import replaced, sliced
 from ipupyc.device.tracing.products import product
 from ipupyc.device.tracing.shapes import along
 
@@ -76,8 +78,22 @@ _ELEMENTWISE: dict[str, Sequence[_Rule | None]] = {
 }
 
 
-def gradient_of_input(node: Node, index: int, g: Any, result: Any, inputs: Sequence[Any]) -> Any:
-    """None stands for zeros."""
+def accumulated(
+    total: Any, node: Node, index: int, g: Any, result: Any, inputs: Sequence[Any]
+) -> Any:
+    """The gradient of an input so far, with what it gets from this node. None stands for zeros."""
+    if node.kind == "slice":  # A loop may take many, so each must cost only its own size.
+        whole = node_of(np.zeros_like(inputs[0]) if total is None else total)
+        old = sliced(whole, node.detail)
+        new = g if old.number == 0 else Traced(old) + g
+        return Traced(replaced(whole, node.detail, node_of(new)))
+    if (part := _gradient_of_input(node, index, g, result, inputs)) is None:
+        return total
+    part = part.astype(node.inputs[index].dtype)
+    return part if total is None else total + part
+
+
+def _gradient_of_input(node: Node, index: int, g: Any, result: Any, inputs: Sequence[Any]) -> Any:
     source = node.inputs[index]
     match node.kind:
         case "map":
@@ -95,10 +111,9 @@ def gradient_of_input(node: Node, index: int, g: Any, result: Any, inputs: Seque
             return g.reshape(source.shape)
         case "broadcast":
             return _summed_to(source.shape, g)
-        case "slice":
-            return embedded(g, node.detail, source.shape)
         case "pick":
-            return product(one_hot(inputs[1], source.shape[0]).T, g, selects=True)
+            assert node.inputs[1].values is not None
+            return summed_into(g, node.inputs[1].values, source.shape[0])
     start = sum(each.shape[node.detail] for each in node.inputs[:index])
     return along(g, node.detail, slice(start, start + source.shape[node.detail]))
 

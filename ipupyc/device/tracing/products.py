@@ -76,15 +76,15 @@ TRACED["vdot"] = lambda a, b: matmul(traced(a).ravel(), traced(b).ravel())
 
 
 @traces("einsum")
-def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
+def einsum(subscripts: str, *operands: Any, optimize: Any = False, dtype: Any = None) -> Any:
     """Contracts the operands from left to right."""
     arrays = [traced(each) for each in operands]
     if not isinstance(subscripts, str):
         raise TypeError("numpy.einsum needs its subscripts as a string in a model")
     np.einsum(subscripts, *(np.ones((1,) * each.ndim) for each in arrays))  # Checks the string.
     terms, wanted = _spelled_out(subscripts, [each.ndim for each in arrays])
-    dtype = np.result_type(*(each.dtype for each in arrays))
-    result, letters = _without_repeats(arrays[0].astype(dtype), terms[0])
+    dtype = dtype or np.result_type(*(each.dtype for each in arrays))
+    result, letters = _without_repeats(arrays[0].astype(dtype, copy=False), terms[0])
     for index in range(1, len(arrays)):
         other, its_letters = _without_repeats(arrays[index].astype(dtype), terms[index])
         needed = wanted + "".join(terms[index + 1 :])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -37,10 +37,19 @@ def reduce(
     *,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> Any:
-    name = _ON_BOOLS.get(ufunc.__name__, ufunc.__name__)
+    a, name = traced(a), _ON_BOOLS.get(ufunc.__name__, ufunc.__name__)
+    if where is not True:
+        if (neutral := initial if ufunc.identity is None else ufunc.identity) is None:
+            raise ValueError(f"to reduce by {name} with 'where', also give 'initial'")
+        a = np.where(np.broadcast_to(where, a.shape), a, traced(neutral).astype(a.dtype))
+    if name == "logaddexp" and a.size and dtype is None and initial is None:
+        return _log_of_summed_powers(a, axis, keepdims)
     if name not in _FOLDS:
         raise unsupported(f"numpy.{name}.reduce")
+    if not a.ndim and axis in (0, -1):
+        axis = ()
     if not a.size:
         options: Any = {"keepdims": keepdims} | ({} if initial is None else {"initial": initial})
         return traced(ufunc.reduce(np.empty(a.shape, a.dtype), axis, dtype, **options))
@@ -49,7 +58,14 @@ def reduce(
         a = a.astype(result_type)
     may_wrap = result_type.kind in "iu" and result_type.itemsize <= 2
     result = _reduced(a, name, axis, INT if may_wrap else result_type, keepdims).astype(result_type)
-    return result if initial is None else ufunc(result, result_type.type(initial))
+    return result if initial is None else ufunc(result, traced(initial).astype(result_type))
+
+
+def _log_of_summed_powers(a: Any, axis: Any, keepdims: bool) -> Any:
+    largest = a.max(axis, keepdims=True)
+    shift = np.where(np.isfinite(largest), largest, 0)
+    result = np.log(np.exp(a - shift).sum(axis, keepdims=True)) + shift
+    return result if keepdims else result.squeeze(axes_of(axis, a.ndim))
 
 
 def _reducing(
@@ -60,8 +76,9 @@ def _reducing(
     *,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> Any:
-    return reduce(ufunc, a, axis, dtype, keepdims=keepdims, initial=initial)
+    return reduce(ufunc, a, axis, dtype, keepdims=keepdims, initial=initial, where=where)
 
 
 for _names, _ufunc in {
@@ -85,23 +102,31 @@ def accumulate(ufunc: np.ufunc, a: Any, axis: Any = 0, dtype: Any = None) -> Any
     a = np.moveaxis(a.astype(ufunc.accumulate(np.ones(1, a.dtype), dtype=dtype).dtype), axis, 0)
     for power in range(max(len(a) - 1, 0).bit_length()):
         a = np.concatenate([a[: 2**power], ufunc(a[: -(2**power)], a[2**power :])])
-    return np.moveaxis(a, 0, axis)
+    return np.moveaxis(a, 0, axis).copy()
 
 
 TRACED["cumsum"] = lambda a, axis=None, dtype=None: accumulate(np.add, a, axis, dtype)
 TRACED["cumprod"] = lambda a, axis=None, dtype=None: accumulate(np.multiply, a, axis, dtype)
 
 
-def _mean(a: Any, axis: Any, dtype: Any, keepdims: bool, divisor: float) -> Any:
+def _mean(a: Any, axis: Any, dtype: Any, keepdims: bool, where: Any, ddof: float = 0) -> Any:
     dtype = np.dtype(dtype or (a.dtype if a.dtype.kind == "f" else float))
-    if not a.size or divisor <= 0:
+    if dtype.kind != "f":
+        raise unsupported(f"a mean in {dtype}")
+    if where is not True:  # The terms are divided, as their sum might be too large for a half.
+        count = np.sum(np.broadcast_to(where, a.shape), axis, keepdims=True) - ddof
+        shares = np.where(where, a, 0) / np.maximum(count, 0)
+        return shares.sum(axis, keepdims=keepdims).astype(dtype)
+    if (divisor := _count(a, axis) - ddof) <= 0 or not a.size:
         return np.sum(a, axis, keepdims=keepdims).astype(dtype) / 0.0
     return _reduced(a, "add", axis, dtype, keepdims, divisor)
 
 
 @traces("mean")
-def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
-    return _mean(a, axis, dtype, keepdims, _count(a, axis))
+def mean(
+    a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
+) -> Any:
+    return _mean(traced(a), axis, dtype, keepdims, where)
 
 
 @traces("average")
@@ -113,22 +138,30 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: bool = F
         if axis is None or weights.shape != (a.shape[axis],):
             raise ValueError(f"weights of shape {weights.shape} do not suit an array of {a.shape}")
         weights = np.broadcast_to(_along(weights, axis, a.ndim), a.shape)
+    weights = weights if a.dtype.kind == "f" else weights.astype(float)
     return np.sum(a * weights, axis, keepdims=keepdims) / np.sum(weights, axis, keepdims=keepdims)
 
 
 @traces("var")
 def var(
-    a: Any, axis: Any = None, dtype: Any = None, *, ddof: float = 0, keepdims: bool = False
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    *,
+    ddof: float = 0,
+    correction: float = 0,
+    keepdims: bool = False,
+    where: Any = True,
 ) -> Any:
-    centred = a - mean(a, axis, dtype, keepdims=True)
-    return _mean(centred * centred, axis, dtype, keepdims, _count(a, axis) - ddof)
+    a = a if where is True else np.where(where, a, 0)  # A NaN would reach the gradient.
+    centred = a - mean(a, axis, dtype, keepdims=True, where=where)
+    return _mean(centred * centred, axis, dtype, keepdims, where, ddof or correction)
 
 
 @traces("std")
-def std(
-    a: Any, axis: Any = None, dtype: Any = None, *, ddof: float = 0, keepdims: bool = False
-) -> Any:
-    return np.sqrt(var(a, axis, dtype, ddof=ddof, keepdims=keepdims))
+@wraps(var)
+def std(*arguments: Any, **options: Any) -> Any:
+    return np.sqrt(var(*arguments, **options))
 
 
 @traces("ptp")

@@ -13,6 +13,8 @@ from ipupyc.device.nodes import Node, Shape
 from ipupyc.device.tracing.arrays import (
     TRACED,
     Alias,
+    Array,
+    MaybeAlias,
     Traced,
     axes_of,
     stand_in,
@@ -34,13 +36,28 @@ def reshaped(node: Node, shape: Shape) -> Node:
 
 @traces("reshape")
 def reshape(a: Any, shape: Any, order: str = "C") -> Any:
-    if order != "C":
-        raise unsupported(f"a reshape in order {order!r}", "transpose before and after")
     shape = stand_in(a).reshape(shape).shape
+    if order == "F":
+        return reshape(a.T, shape[::-1]).T
+    if order != "C":
+        raise unsupported(f"the order {order!r}", "use 'C' or 'F'")
+    if not a._has_known_layout and _long_lengths(a.shape) != _long_lengths(shape):
+        return MaybeAlias(a, reshaped(a._node, shape))
     steps = strides.reshaped(a.shape, a._strides, shape) if a.size else None
     if steps is None:
         return Traced(reshaped(a._node, shape))
     return Alias(a, partial(reshaped, shape=shape), lambda _, new: reshaped(new, a.shape), steps)
+
+
+def _long_lengths(shape: Shape) -> list[int]:
+    return [length for length in shape if length != 1]
+
+
+@traces("ravel")
+def ravel(a: Any, order: str = "C") -> Any:
+    """It is a view only of elements that are side by side."""
+    flat = reshape(a, -1, order)
+    return flat if flat._strides == (1,) or flat.size == 1 else flat.copy()
 
 
 TRACED["shape"] = lambda a: a.shape
@@ -48,12 +65,12 @@ TRACED["ndim"] = lambda a: a.ndim
 TRACED["size"] = lambda a, axis=None: np.size(stand_in(a), axis)
 TRACED["result_type"] = lambda *given: np.result_type(*(getattr(e, "dtype", e) for e in given))
 TRACED["matrix_transpose"] = lambda x: x.mT
-TRACED["copy"] = lambda a: Traced(a._node)
-TRACED["ravel"] = lambda a: reshape(a, -1)
+TRACED["copy"] = lambda a, *, order="K": Traced(a._node)
 TRACED["squeeze"] = lambda a, axis=None: reshape(a, np.squeeze(stand_in(a), axis).shape)
 TRACED["expand_dims"] = lambda a, axis: reshape(a, np.expand_dims(stand_in(a), axis).shape)
 TRACED["atleast_1d"] = lambda a: _at_least(1, a)
 TRACED["atleast_2d"] = lambda a: _at_least(2, a)
+TRACED["atleast_3d"] = lambda a: a if a.ndim > 2 else _at_least(2, a)[..., None]
 
 
 def _transposed(node: Node, order: Shape) -> Node:
@@ -110,9 +127,8 @@ def broadcast_to(array: Any, shape: Any) -> Any:
 
 @traces("full_like")
 def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
-    fill = (fill_value if isinstance(fill_value, Traced) else np.asarray(fill_value)).astype(
-        dtype or a.dtype
-    )
+    fill = fill_value if isinstance(fill_value, Array) else np.asarray(fill_value)
+    fill = fill.astype(dtype or a.dtype)
     return broadcast_to(fill, a.shape if shape is None else shape).copy()
 
 
@@ -157,6 +173,7 @@ def hstack(tup: Any) -> Any:
 
 
 TRACED["vstack"] = lambda tup: concatenate([_at_least(2, each) for each in tup])
+TRACED["dstack"] = lambda tup: concatenate([np.atleast_3d(each) for each in tup], 2)
 TRACED["append"] = lambda arr, values, axis=None: concatenate([arr, values], axis)
 
 
@@ -243,7 +260,13 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
 
 
 @traces("diff")
-def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
+    if n < 0:
+        raise ValueError(f"the order of a difference cannot be {n}")
+    if n and (prepend is not None or append is not None):
+        edge = along(a, axis, slice(1)).shape
+        parts = (each for each in (prepend, a, append) if each is not None)
+        a = concatenate([e if np.ndim(e) else np.broadcast_to(e, edge) for e in parts], axis)
     subtract = np.not_equal if a.dtype == bool else np.subtract
     for _ in range(n):
         a = subtract(along(a, axis, slice(1, None)), along(a, axis, slice(-1)))
@@ -252,24 +275,34 @@ def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
 
 @traces("tril")
 def tril(m: Any, k: int = 0) -> Any:
-    return np.where(np.tri(m.shape[-2], m.shape[-1], k, bool), m, m.dtype.type(0))
+    return np.where(_lower_triangle(m, k), m, m.dtype.type(0))
 
 
 @traces("triu")
 def triu(m: Any, k: int = 0) -> Any:
-    return np.where(np.tri(m.shape[-2], m.shape[-1], k - 1, bool), m.dtype.type(0), m)
+    return np.where(_lower_triangle(m, k - 1), m.dtype.type(0), m)
+
+
+def _lower_triangle(m: Any, k: int) -> Any:
+    """A vector stands for a square matrix that has it in every row."""
+    return np.tri(m.shape[-2:][0], m.shape[-1], k, bool)
 
 
 @traces("diagonal")
 def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
-    a = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
-    *others, rows, columns = a.shape
-    flat = a.copy().reshape(*others, rows * columns)
-    return flat[..., :: columns + 1][..., : min(rows, columns)]
+    def look(a: Any) -> Any:
+        a = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
+        *others, rows, columns = a.shape
+        flat = a.reshape(*others, rows * columns)
+        return flat[..., :: columns + 1][..., : min(rows, columns)]
+
+    return Alias.read_only(a, look)
 
 
 @traces("diag")
 def diag(v: Any, k: int = 0) -> Any:
+    if v.ndim > 2:
+        raise ValueError(f"numpy.diag takes a vector or a matrix, not shape {v.shape}")
     if v.ndim != 1:
         return diagonal(v, k)
     matrix = np.where(np.eye(len(v), dtype=bool), v, v.dtype.type(0))
@@ -279,11 +312,15 @@ def diag(v: Any, k: int = 0) -> Any:
 @traces("lib.stride_tricks.sliding_window_view")
 def sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Any:
     np.lib.stride_tricks.sliding_window_view(stand_in(x), window_shape, axis)  # Checks them.
-    for length, each in zip(np.ravel(window_shape), axes_of(axis, x.ndim), strict=True):
-        count = x.shape[each] - length + 1
-        shifted = stack([along(x, each, slice(start, start + count)) for start in range(length)])
-        x = moveaxis(shifted, 0, -1)
-    return x
+
+    def look(x: Any) -> Any:
+        for length, each in zip(np.ravel(window_shape), axes_of(axis, x.ndim), strict=True):
+            count = x.shape[each] - length + 1
+            shifted = [along(x, each, slice(start, start + count)) for start in range(length)]
+            x = moveaxis(stack(shifted), 0, -1)
+        return x
+
+    return Alias.read_only(x, look)
 
 
 TRACED["trace"] = lambda a, offset=0, axis1=0, axis2=1: diagonal(a, offset, axis1, axis2).sum(-1)

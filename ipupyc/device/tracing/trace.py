@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ipupyc.device.resident import DeviceArray
 
 # What NumPy raises for a wrong shape, axis, index or argument.
-_MISUSES = (ValueError, TypeError, IndexError, AttributeError, OverflowError)
+_MISUSES = (ValueError, TypeError, IndexError, AttributeError, ArithmeticError)
 # A larger array is made read-only for the trace and not copied, as the model may well not fit.
 _MOST_BYTES_COPIED = 2**25
 
@@ -32,6 +32,12 @@ class Trace:
         self.last_values: dict[int, Node] = {}
         self._constants: dict[Hashable, tuple[Values, Node]] = {}
         self._frozen: list[Values] = []
+        self.refusal: CompileError | None = None
+
+    def refuse(self, message: str, hint: str) -> NoReturn:
+        """This stands even if the model catches it, which would take it down a wrong path."""
+        self.refusal = CompileError(message, places.users_place().span(), hint=hint)
+        raise CompileError(message, hint=hint)
 
     def constant(self, given: Any) -> Node:
         """An array's present values. One that is used again unchanged is kept once."""
@@ -92,16 +98,18 @@ def outlived() -> CompileError:
     return CompileError(
         "this array was traced for another model, and has no values",
         places.users_place().span(),
-        hint="return it from that model, or assign it to a resident array",
+        hint="return it from that model, or update a resident array with w -= ... or w[...] = ...",
     )
 
 
 @contextmanager
-def recording() -> Iterator[Trace]:
+def tracing() -> Iterator[Trace]:
     """Refusals, and misuses of arrays, come out as errors at the user's line."""
     token = _current.set(trace := Trace())
     try:
         yield trace
+        if trace.refusal is not None:
+            raise trace.refusal
     except (CompileError, *_MISUSES) as error:
         # NumPy wraps what an array raises on being asked for a number.
         reason = error.__cause__ if isinstance(error.__cause__, CompileError) else error

@@ -10,7 +10,16 @@ import numpy as np
 
 from ipupyc.device import nodes
 from ipupyc.device.nodes import BOOL, DType
-from ipupyc.device.tracing.arrays import TRACED, Traced, node_of, traced, traces, unsupported
+from ipupyc.device.tracing.arrays import (
+    TRACED,
+    Array,
+    Traced,
+    is_weak,
+    node_of,
+    traced,
+    traces,
+    unsupported,
+)
 from ipupyc.device.tracing.trace import checked_array
 from ipupyc.device.vertices import elementwise
 
@@ -31,8 +40,8 @@ def mapped(name: str, dtype: DType, *operands: Any) -> Any:
 @traces("ufunc.__call__")
 def call(ufunc: np.ufunc, *given: Any, dtype: Any = None) -> Any:
     name = ufunc.__name__
-    if dtype is not None:
-        given = tuple(astype(each, dtype) for each in given)
+    if dtype is not None and np.dtype(dtype) != BOOL:
+        given = tuple(e if is_weak(e) else astype(e, dtype, casting="same_kind") for e in given)
     if name == "divmod":
         return np.floor_divide(*given), np.remainder(*given)
     if ufunc.signature and name in TRACED:
@@ -40,19 +49,33 @@ def call(ufunc: np.ufunc, *given: Any, dtype: Any = None) -> Any:
     if not (hasattr(elementwise, name.upper()) or name in _COMPOSITES or name in _ON_BOOLS):
         raise unsupported(f"numpy.{name}")
     with np.errstate(all="ignore"):
-        result_type = ufunc(*_samples(given)).dtype
+        result_type = ufunc(*_samples(given), dtype=dtype).dtype
     if name in _ON_BOOLS and result_type != BOOL:
         raise unsupported(f"numpy.{name} of integers")
     name, operands = _ON_BOOLS.get(name, name), _promoted(*given)
     if name in _COMPOSITES:
         return astype(_COMPOSITES[name](*operands), result_type)
-    if name == "power" and node_of(operands[1]).number == 2 and not operands[1].ndim:
-        name, operands = "multiply", [astype(operands[0], result_type)] * 2
+    if name == "power" and not operands[1].ndim and (exponent := node_of(operands[1]).number):
+        if exponent in (2, 0.5):  # NumPy has these short cuts too.
+            base = astype(operands[0], result_type)
+            name, operands = ("multiply", [base, base]) if exponent == 2 else ("sqrt", [base])
     if result_type.kind == "u" and result_type.itemsize > 2 and name in ("subtract", "negative"):
         raise unsupported(f"numpy.{name} of {result_type}", "convert it to int32")
-    if result_type.kind in "iu" and result_type.itemsize <= 2:
-        return astype(mapped(name, _WIDE_INT, *operands), result_type)
-    return mapped(name, result_type, *operands)
+    if result_type.kind not in "iu":
+        return mapped(name, result_type, *operands)
+    wide = _WIDE_INT if result_type.itemsize <= 2 else result_type
+    return astype(_of_integers(name, wide, operands), result_type)
+
+
+def _of_integers(name: str, dtype: DType, operands: list[Any]) -> Any:
+    """NumPy divides by zero to give zero. It refuses a negative power, as a tile does a NaN."""
+    last = operands[-1]
+    if name not in ("floor_divide", "remainder", "power") or (node_of(last).number or 0) > 0:
+        return mapped(name, dtype, *operands)
+    if name == "power":
+        return mapped("where", dtype, last < 0, np.nan, mapped(name, dtype, *operands))
+    result = mapped(name, dtype, operands[0], np.where(last == 0, 1, last))
+    return mapped("where", dtype, last == 0, 0, result)
 
 
 @traces("ufunc.outer")
@@ -61,24 +84,34 @@ def outer(ufunc: np.ufunc, first: Any, second: Any) -> Any:
     return ufunc(first.reshape(first.shape + (1,) * second.ndim), second)
 
 
-def _is_weak(operand: Any) -> bool:
-    """Whether it is a Python number, which takes its dtype from the arrays that it meets."""
-    return type(operand) in (int, float)
-
-
 def _samples(operands: tuple[Any, ...]) -> list[Any]:
-    return [each if _is_weak(each) else np.ones(1, traced(each).dtype) for each in operands]
+    """Things for which NumPy gives the same dtype as for the operands."""
+
+    def sample(operand: Any) -> Any:
+        if not is_weak(operand):
+            return np.ones(1, traced(operand).dtype)
+        return operand.dtype.type(1).item() if isinstance(operand, Array) else operand
+
+    return list(map(sample, operands))
 
 
 def _promoted(*operands: Any) -> list[Any]:
     common = np.result_type(*_samples(operands))
     number_type = common if common.kind == "f" else _WIDE_INT
-    return [traced(np.array(each, number_type) if _is_weak(each) else each) for each in operands]
+
+    def promoted(operand: Any) -> Any:
+        if isinstance(operand, Array):
+            return astype(operand, number_type) if is_weak(operand) else operand
+        return traced(np.array(operand, number_type) if is_weak(operand) else operand)
+
+    return list(map(promoted, operands))
 
 
 @traces("astype")
-def astype(x: Any, dtype: Any, *, copy: bool = True) -> Any:
+def astype(x: Any, dtype: Any, *, copy: bool = True, casting: Any = "unsafe") -> Any:
     x, dtype = traced(x), checked_array(np.empty(0, dtype)).dtype
+    if not np.can_cast(x.dtype, dtype, casting):
+        raise TypeError(f"cannot cast {x.dtype} to {dtype} by the rule {casting!r}")
     if x.dtype == dtype:
         return Traced(x._node) if copy else x
     if dtype.kind in "iu" and not np.can_cast(x.dtype, dtype):
@@ -100,23 +133,22 @@ def where(condition: Any, *choices: Any) -> Any:
 @traces("clip")
 def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     a = traced(a).copy()
-    for ufunc, limit in (
-        (np.maximum, a_min),
-        (np.maximum, min),
-        (np.minimum, a_max),
-        (np.minimum, max),
-    ):
-        a = a if limit is None else ufunc(a, limit)
+    for ufunc, limits in (np.maximum, (a_min, min)), (np.minimum, (a_max, max)):
+        for limit in limits:
+            a = a if limit is None else ufunc(a, limit)
     return a
 
 
 @traces("round", "around")
 def round_(a: Any, decimals: int = 0) -> Any:
     scale = 10.0 ** abs(decimals)
-    if decimals < 0:
-        return astype(np.rint(a / scale) * scale, a.dtype)
+    if a.dtype.kind != "f" and decimals < 0:  # A float32 cannot hold every integer.
+        steps, rest = divmod(astype(a, _WIDE_INT), int(scale))
+        return astype((steps + (2 * rest + steps % 2 > scale)) * int(scale), a.dtype)
     if a.dtype.kind != "f":
         return a.copy()
+    if decimals < 0:
+        return np.rint(a / scale) * scale
     return np.rint(a * scale) / scale if decimals else np.rint(a)
 
 
@@ -131,8 +163,11 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = No
 
 
 @traces("isclose")
-def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
-    return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
+def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
+    b = b if is_weak(b) or traced(b).dtype.kind == "f" else astype(b, _WIDE_FLOAT)
+    b = float(b) if type(b) is int else b
+    are_close = (abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)) & np.isfinite(b) | (a == b)
+    return are_close | np.isnan(a) & np.isnan(b) if equal_nan else are_close
 
 
 def _hypot(a: Any, b: Any) -> Any:
@@ -153,8 +188,9 @@ _COMPOSITES: dict[str, Callable[..., Any]] = {
     "isnan": lambda a: a != a,
     "isinf": lambda a: abs(a) == np.inf,
     "isfinite": lambda a: abs(a) < np.inf,
-    "positive": lambda a: a,
-    "conjugate": lambda a: a,
+    **dict.fromkeys(("positive", "conjugate"), np.copy),
+    "signbit": lambda a: np.copysign(1.0, a) < 0,
+    "fmod": lambda a, b: np.where(a < 0, -(abs(a) % abs(b)), abs(a) % abs(b)),
     "fabs": abs,
     "square": lambda a: a * a,
     "reciprocal": lambda a: 1 / a,

@@ -49,7 +49,9 @@ class Job:
         return not self.has_ended and os.getpid() == self._process
 
     def lead(self) -> None:
+        """The others stay until this process exits, or its program finalizes MPI by itself."""
         atexit.register(self._dismiss)
+        MPI.COMM_SELF.Set_attr(MPI.Comm.Create_keyval(delete_fn=self._dismiss), None)
 
     def new_line(self) -> Line:
         """It takes two tags: one for the hosts, and the next for their arrays."""
@@ -59,7 +61,7 @@ class Job:
     def leave(self) -> None:
         MPI.Finalize()
 
-    def _dismiss(self) -> None:
+    def _dismiss(self, *_: object) -> None:
         self.main_line.tell_followers(None)
         self.has_ended = True
 
