@@ -65,7 +65,7 @@ def test_a_deadlock_across_ranks(launcher, source):
 
 def test_a_timeout_says_where_another_ranks_tile_was(launcher):
     launcher.write("if __tileid == 3:\n    print('last words')\n    while True: pass")
-    status, output, errors = launcher.compare(2, *FOUR, "--timeout=1.5")
+    status, output, errors = launcher.run(2, *FOUR, "--timeout=1.5")
     assert (status, output) == (1, "last words\n")
     assert errors.startswith("error: timed out after 1.5 s; tile 3 was here:\n")
 
@@ -97,7 +97,7 @@ def test_a_killed_rank_ends_the_others(launcher, victim):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["run", "p.py", "--ipus=2"], "3 MPI ranks cannot share 2 IPUs"),
+        (["run", "p.py"], "2 MPI ranks cannot share 1 IPU,"),
         (["run", *FOUR, "--profile=report"], "a run with --profile cannot be shared"),
         (["run", *FOUR, "--disk=disk.img"], "a run with --disk cannot be shared"),
         (["repl", "--tiles=4", "--ipus=4"], "a live session"),
@@ -106,7 +106,7 @@ def test_a_killed_rank_ends_the_others(launcher, victim):
 )
 def test_refusals(launcher, arguments, complaint):
     launcher.write("print('ran')")
-    status, output, errors = launcher.finish(3, *IPUPYC, *arguments)
+    status, output, errors = launcher.finish(2, *IPUPYC, *arguments)
     assert (status, output) == (1, "") and complaint in errors and errors.count("\n") == 1
     assert os.listdir(launcher.folder) == ["p.py"]
 

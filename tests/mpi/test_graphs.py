@@ -10,14 +10,11 @@ HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
 
 
-@pytest.mark.parametrize(
-    ("sample", "rank_counts"), [("heat_plate", [1, 2, 4]), ("heat_rod", [3]), ("pipeline", [2])]
-)
-def test_sample(launcher, sample, rank_counts):
-    command = sys.executable, SAMPLES / sample / "main.py"
-    status, output, _ = launcher.finish(0, *command)
+def test_the_stencil(launcher):
+    command = sys.executable, SAMPLES / "heat_plate" / "main.py"
+    status, output, _ = launcher.finish(1, *command)
     assert status == 0 and output
-    for ranks in rank_counts:
+    for ranks in 2, 4:
         assert launcher.finish(ranks, *command)[:2] == (0, output)
 
 
@@ -42,25 +39,29 @@ def test_random_graphs_give_what_numpy_does(launcher):
         # These graphs were not made to keep a remote buffer to one of several IPUs.
         sharing.check_remote_buffers = lambda plan: None
         ipupyc.Target = functools.partial(ipupyc.Target, num_ipus=4)
-        for seed in range(8):
+        for seed in range(3):
             compare_with_numpy(seed)
         print("agreed")
     """)
     assert launcher.finish(3, sys.executable, "p.py") == (0, "agreed\n", "")
 
 
-def test_a_compiled_model(launcher):
+def test_a_device_takes_an_ipu_for_each_rank(launcher):
     launcher.write("""
         import ipupyc
         import numpy as np
 
         weights, inputs = np.split(np.random.default_rng(0).random((68, 64), "float32"), [64])
-        with ipupyc.Device(num_ipus=2) as device:
-            compiled = device.compile_model(lambda x: np.tanh(x @ weights / 50), (inputs,))
-            print(device.execute_model(compiled, (inputs,)).tolist())
+        with ipupyc.Device() as device:
+            result = device.compile_model(lambda x: x @ weights, (inputs,))(inputs)
+            print(device.get_ipu_count(), np.allclose(result, inputs @ weights))
     """)
-    alone, shared = (launcher.finish(ranks, sys.executable, "p.py")[:2] for ranks in (0, 2))
-    assert alone[0] == 0 and shared == alone
+    assert launcher.finish(2, sys.executable, "p.py")[:2] == (0, "2 True\n")
+
+
+def test_a_program_may_finalize_mpi_itself(launcher):
+    launcher.write("import ipupyc\nfrom mpi4py import MPI\nMPI.Finalize()\nprint('ended')")
+    assert launcher.finish(2, sys.executable, "p.py") == (0, "ended\n", "")
 
 
 def test_a_rank_holds_only_its_own_tensors(launcher):

@@ -60,6 +60,10 @@ with ipupyc.Engine(graph, programs.values(), native=False) as engine:
     engine.connect_stream("drain", log)
     attempt("stream", [0, 0, 0, 0])
     print(drained)
+    batches = iter(np.arange(40).reshape(10, 4))
+    engine.connect_stream("feed", lambda: next(batches), prefetch=2)
+    engine.connect_stream("drain", print)
+    attempt("stream", [0, 0, 0, 0])
     attempt("pass", [1, 2, 0, 4])
     for name in ("pass", "loop", "switch", "parallel", "remote"):
         attempt(name, [1, 2, 3, 4])

@@ -27,8 +27,6 @@ from ipupyc.host.ranks.member import FAILURES, MemberArray, Specification
 from ipupyc.protocol import Event
 from ipupyc.toolchain.cache import Entry, digest
 
-_MOVE_BYTES = 48
-
 
 class _ClosedError(Exception):
     """Rank 0 has no more use for the array."""
@@ -131,12 +129,12 @@ class Follower(MemberArray):
     def fill(self, address: int, tables: bytearray) -> None:
         ctypes.memmove(address, bytes(tables), len(tables))
 
-    def write(self, moves: bytes, data: bytes) -> None:
-        self.copy(_address_of(moves), len(moves) // _MOVE_BYTES, _address_of(data), 0)
+    def write(self, moves: bytes, move_count: int, data: bytes) -> None:
+        self.copy(_address_of(moves), move_count, _address_of(data), 0)
 
-    def read(self, moves: bytes, size_bytes: int) -> bytes:
+    def read(self, moves: bytes, move_count: int, size_bytes: int) -> bytes:
         data = ctypes.create_string_buffer(size_bytes)
-        self.copy(_address_of(moves), len(moves) // _MOVE_BYTES, 0, ctypes.addressof(data))
+        self.copy(_address_of(moves), move_count, 0, ctypes.addressof(data))
         return data.raw
 
     # A run

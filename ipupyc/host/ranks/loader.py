@@ -39,7 +39,7 @@ class SharedLoader(Loader):
             for rank, (size_bytes, outward, inward) in routes.items():
                 data = np.empty(size_bytes, np.uint8)
                 array.copy(outward.ctypes.data, len(outward), values.ctypes.data, data.ctypes.data)
-                orders[rank] = inward.tobytes(), data.tobytes()
+                orders[rank] = inward.tobytes(), len(inward), data.tobytes()
             write_own(values)
             array.order("write", orders)
 
@@ -48,7 +48,10 @@ class SharedLoader(Loader):
     def reader(self, moves: Moves) -> Copier:
         own_moves, routes = self._divide(moves, SOURCE_TILE)
         read_own, array = super().reader(own_moves), self._shared
-        orders = {rank: (each.outward.tobytes(), each.size_bytes) for rank, each in routes.items()}
+        orders = {
+            rank: (outward.tobytes(), len(outward), size_bytes)
+            for rank, (size_bytes, outward, _) in routes.items()
+        }
 
         def read(values: NDArray[Any]) -> None:
             for rank, reply in array.order("read", orders).items():
