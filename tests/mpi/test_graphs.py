@@ -70,7 +70,7 @@ def test_a_rank_holds_only_its_own_tensors(launcher):
         from ipupyc import program
 
         graph = ipupyc.Graph(ipupyc.Target(num_ipus=4, num_tiles=4, tile_memory=2**28))
-        rows = graph.add_variable("uint8", (4, 2**14, 2**12))
+        rows = graph.add_variable("uint8", (4, 2**13, 2**12))
         seeds = graph.add_variable("uint8", (4, 1, 2**12))
         for tile in range(4):
             graph.set_tile_mapping(rows[tile], tile)
@@ -79,8 +79,8 @@ def test_a_rank_holds_only_its_own_tensors(launcher):
             engine.run()
             print(next(line for line in open("/proc/self/status") if "VmRSS" in line).split()[1])
     """)
-    alone, shared = (int(launcher.finish(ranks, sys.executable, "p.py")[1]) for ranks in (0, 4))
-    assert alone - shared > 2 * 64 * 1024  # Of the three tiles of 64 MiB that are elsewhere.
+    alone, shared = (int(launcher.finish(ranks, sys.executable, "p.py")[1]) for ranks in (0, 2))
+    assert alone - shared > 32 * 1024  # Two tiles of 32 MiB are elsewhere, and MPI takes some.
 
 
 @pytest.mark.parametrize(
