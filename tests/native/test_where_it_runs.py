@@ -4,6 +4,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 
@@ -171,3 +172,26 @@ except RecursionError:
 """
     monkeypatch.setenv("IPUPYC_NATIVE", "loops")
     assert run_on_tile(program, "--tile-memory", "64M") == "too deep\n"
+
+
+def test_an_interrupt_is_caught_by_the_try_that_native_code_is_in():
+    script = """
+for turn in range(-3 * 10**8, 2):
+    try:
+        if turn > 0:
+            found = sum(k * k % 7 for k in range(10**13))
+    except KeyboardInterrupt:
+        print("caught")
+    if turn == 0:
+        print("waiting", flush=True)
+
+"""
+    command = [*IPUPYC, "repl", "--tiles=1", "--output=plain"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as child:
+        child.stdin.write(script)
+        child.stdin.flush()
+        assert "waiting" in child.stdout.readline()
+        time.sleep(0.3)
+        child.send_signal(signal.SIGINT)
+        assert "caught" in child.communicate(timeout=60)[0]

@@ -53,6 +53,7 @@ class Reductions(Inlining):
         return Boxed(self.primitive("new_cell", 0 if held is None else self.value(content)))
 
     def on_make_function(self, *cells: Operand) -> Held:
+        self.renew_exit()  # So that a traceback from within a generator expression has its line.
         made = self.primitive("blank_function", self.activation.function, self.instruction.number)
         for index, cell in enumerate(cells):
             self.primitive("fill_function", made, index, self.value(cell))

@@ -177,7 +177,10 @@ class Translator(Calls):
             if target in paths.heads:
                 self.close_loop(paths.heads[target])
                 return
-            if target not in paths.blocks or any(target not in each.blocks for each in around[:1]):
+            ends_loop = any(target not in each.blocks for each in around[:1])
+            # An interrupt is raised where the exit goes on, which must have the same handlers.
+            changes_try = paths.current is not None and target.handlers != paths.current.handlers
+            if target not in paths.blocks or ends_loop or changes_try:
                 self.renew_exit()
             if target not in paths.blocks:
                 self.end_block(self.current_exit())

@@ -227,9 +227,11 @@ def _leave(frame: Frame, recipe: Ptr[i32], words: Ptr[i64]) -> int:
             # The frame is only partly filled in, so its handlers cannot run.
             tile.frame = cast(Frame, kitchen.frame.caller)
         return RAISING
-    if kitchen.laps == RAISING or (
-        tile.raised is not None and is_raising(type_of(KeyboardInterrupt))
-    ):
+    if kitchen.laps != RAISING and tile.raised is not None:
+        if is_raising(type_of(KeyboardInterrupt)):  # It comes once, so it cannot be dropped.
+            tile.frame.pc += 1
+            kitchen.laps = RAISING
+    if kitchen.laps == RAISING:
         tile.heap.is_reserve_open = was_open
         return RAISING
     # A primitive's exception is dropped. The interpreter raises it again, and needs the reserve.
