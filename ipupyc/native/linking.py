@@ -22,6 +22,8 @@ _CODE_LINK = "{ptr, ptr, i64, i64, ptr, ptr, i64, ptr, i64}"
 _BUILTIN_LINK = "{ptr, ptr}"
 _ENTRY = "{ptr, ptr, i32, i16, i16}"
 _RARELY = '!{!"branch_weights", i32 1, i32 100000}'
+# A short loop that straddles two cache lines can take twice as long.
+_ALIGNED = '!"llvm.loop.align", i32 64'
 _NO_VECTORS = '!"llvm.loop.vectorize.enable", i1 false'
 
 
@@ -105,7 +107,9 @@ class Module:
             )
         lines.append(f"!0 = {_RARELY}")
         for header, number in self._loops.items():
-            advice = [f'!"ipupyc.loop", i32 {number}' if header.is_chunked else _NO_VECTORS]
+            advice = [_NO_VECTORS]
+            if header.is_chunked:
+                advice = [f'!"ipupyc.loop", i32 {number}', _ALIGNED]
             if header.unrolling is not None:
                 advice.append(f'!"llvm.loop.unroll.count", i32 {header.unrolling}')
             listed = ", ".join(f"!{{{each}}}" for each in advice)
