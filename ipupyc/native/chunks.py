@@ -42,7 +42,7 @@ _DEFERRABLE = {
 def add_chunks(function: Function, primitives: Primitives, is_loose: bool) -> None:
     shape = function.shape()
     for loop in shape.loops:
-        if _is_counted(loop):
+        if not loop.children and counter_of(loop) and _is_light(loop):
             chunker = _Chunker(primitives, shape, loop, is_loose, defers=False)
             if chunker.kept and chunker.could_vectorise:
                 deferring = _Chunker(primitives, shape, loop, is_loose, defers=True)
@@ -55,29 +55,27 @@ def _is_store(node: Node) -> bool:
     return node.name == "set_list_item" or node.name.startswith("set_element_")
 
 
-def _is_counted(loop: Loop[Block]) -> bool:
-    """Whether it steps an index to a fixed limit, and can end in no other way but by leaving."""
+def counter_of(loop: Loop[Block]) -> Node | None:
+    """The index of a loop that steps it to a fixed limit, and has no other end but to leave."""
     test = loop.header.end
-    if loop.children or not isinstance(test, Branch) or test.if_false in loop.blocks:
-        return False
+    if not isinstance(test, Branch) or test.if_false in loop.blocks:
+        return None
     if test.condition.operation != "icmp slt" or test.condition.operands[0] not in loop.header.phis:
-        return False
+        return None
     index, limit = test.condition.operands
     for latch in loop.latches:
         assert isinstance(latch.end, Jump)
         step = latch.end.arguments[loop.header.phis.index(index)]
         if step.operation != "add nsw" or step.operands != [index, constant(1)]:
-            return False
+            return None
+    ends_early = any(map(Block.successors, _dead_ends(loop)))
+    return None if ends_early or limit.block in loop.blocks else index
+
+
+def _is_light(loop: Loop[Block]) -> bool:
     nodes = [node for block in loop.blocks for node in block.nodes]
-    if len(nodes) > _LARGEST_COPIED:
-        return False
-    is_light = all(
+    return len(nodes) <= _LARGEST_COPIED and all(
         _is_store(node) or node.name in ("poll", "store") for node in nodes if node.is_unique
-    )
-    return (
-        is_light
-        and limit.block not in loop.blocks
-        and not any(map(Block.successors, _dead_ends(loop)))
     )
 
 
@@ -101,9 +99,7 @@ class _Chunker:
         self.could_vectorise = self._are_laps_apart(is_loose)
         self.proof = Block()
         self.bounds = bounds = Intervals(shape, loop, self.proof)
-        (before,) = (
-            each.end for each in shape.predecessors[loop.header] if each not in loop.blocks
-        )
+        before = shape.way_into(loop).end
         assert isinstance(before, Jump) and isinstance(loop.header.end, Branch)
         self.way_in, phis = before, loop.header.phis
         # An inner loop is begun often and is seldom long, so it is one chunk or none.

@@ -12,6 +12,7 @@ from .guessing.contexts import Context, State, World
 from .guessing.inference import infer
 from .guessing.samples import HostCall
 from .guessing.values import Values
+from .jamming import jam_loops
 from .jobs import Job, Verdict
 from .linking import Module
 from .optimiser import called_functions, optimise
@@ -54,6 +55,8 @@ class Compilation:
         for function in self.functions:
             optimise(function)
             add_chunks(function, primitives, job.fast_math)
+            if not job.fast_math:
+                jam_loops(function, primitives)
             if not function.has_frame:
                 self.module.add_function(function)
         for entry in self.plan.entries:

@@ -52,6 +52,11 @@ class Shape(Generic[B]):
     def runs_every_lap(self, block: B, loop: Loop[B]) -> bool:
         return all(self.dominates(block, latch) for latch in loop.latches)
 
+    def way_into(self, loop: Loop[B]) -> B:
+        """Of a loop that is entered from one block."""
+        (before,) = (each for each in self.predecessors[loop.header] if each not in loop.blocks)
+        return before
+
     def loops_around(self, block: B) -> list[Loop[B]]:
         """Innermost first."""
         return list(self.innermost[block].outwards()) if block in self.innermost else []

@@ -104,9 +104,7 @@ class _Mover:
         for loop in self.shape.loops_around(block):
             if not self._may_leave(node, block, loop):
                 break
-            (block,) = (
-                each for each in self.shape.predecessors[loop.header] if each not in loop.blocks
-            )
+            block = self.shape.way_into(loop)
             node.exit = node.exit and loop.header.entry_exit
         block.add(node)
 
