@@ -13,27 +13,27 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from timing import best_in_turn
 
 import ipupyc
 from ipupyc import program
 
 HERE = Path(__file__).parent
 THREADS = len(os.sched_getaffinity(0))
-REPEATS = 3
+REPEATS = 5
 
 
 def race(*contenders: Callable[[], object]) -> list[float]:
-    """The best time of each. They take turns, so that noise hits them alike."""
-
     def seconds(work: Callable[[], object]) -> float:
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
 
-    return np.min([[seconds(each) for each in contenders] for _ in range(REPEATS)], axis=0).tolist()
+    return best_in_turn(*(partial(seconds, each) for each in contenders), repeats=REPEATS)
 
 
 def new_graph() -> ipupyc.Graph:

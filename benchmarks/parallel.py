@@ -13,10 +13,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-REPEATS = 3
+from timing import best_in_turn
+
+REPEATS = 5
 PROCESSES = 16
 MANY_TILES = 32 * 1472
 
@@ -100,24 +103,21 @@ def on_tiles(source: str, *options: object) -> Run:
 
 
 def reported(source: str, *options: object) -> float:
-    return min(float(on_tiles(source, *options).output) for _ in range(REPEATS))
+    return float(on_tiles(source, *options).output)
 
 
 def in_processes(work: Callable[..., None], *arguments: object) -> float:
     """The seconds that the first of some processes reports."""
-    times = []
-    for _ in range(REPEATS):
-        result = multiprocessing.Value("d")
-        processes = [
-            multiprocessing.Process(target=work, args=(rank, result, *arguments))
-            for rank in range(PROCESSES)
-        ]
-        for process in processes:
-            process.start()
-        for process in processes:
-            process.join()
-        times.append(result.value)
-    return min(times)
+    result = multiprocessing.Value("d")
+    processes = [
+        multiprocessing.Process(target=work, args=(rank, result, *arguments))
+        for rank in range(PROCESSES)
+    ]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    return float(result.value)
 
 
 def meet(rank: int, result: Any, barrier: Any) -> None:
@@ -168,29 +168,33 @@ def starting() -> None:
 
 
 def reducing() -> None:
-    ours = reported(ALLREDUCE)
-    theirs = in_processes(meet, multiprocessing.Barrier(PROCESSES))
+    meeting = partial(in_processes, meet, multiprocessing.Barrier(PROCESSES))
+    ours, theirs = best_in_turn(partial(reported, ALLREDUCE), meeting, repeats=REPEATS)
     peer = f"{theirs * 1e6:.0f} µs for a `Barrier` of {PROCESSES}"
     row("`allreduce` over 1,472 tiles", f"{ours * 1e6:.0f} µs", peer, f"{ours / theirs:.2f} of it")
 
 
 def hopping() -> None:
-    few = reported(RING, "--tiles", 16, "--", 16)
-    theirs = in_processes(pass_on, [multiprocessing.Pipe(duplex=False) for _ in range(PROCESSES)])
+    pipes = [multiprocessing.Pipe(duplex=False) for _ in range(PROCESSES)]
+    theirs, few, among, through = best_in_turn(
+        partial(in_processes, pass_on, pipes),
+        partial(reported, RING, "--tiles", 16, "--", 16),
+        *(partial(reported, RING, "--ipus", 32, "--", size) for size in (16, MANY_TILES)),
+        repeats=REPEATS,
+    )
     peer = f"{theirs * 1e9:,.0f} ns through a `Pipe`"
     row("A hop in a ring of 16", f"{few * 1e9:.0f} ns", peer, f"{theirs / few:.0f} times as fast")
-    for what, size in (
-        (f"among {MANY_TILES:,} tiles", 16),
-        (f"through all {MANY_TILES:,}", MANY_TILES),
-    ):
-        hop = reported(RING, "--ipus", 32, "--", size)
+    for what, hop in (f"among {MANY_TILES:,} tiles", among), ("through all of those", through):
         row(f"The same, {what}", f"{hop * 1e9:.0f} ns", "", f"{hop / few:.1f} times the first")
 
 
 def sharing_work() -> None:
-    one, two = (reported(UNEVEN_ON_TILES, "--threads", count) for count in (1, 2))
     exec(UNEVEN, globals())
-    alone, pair = (pool_seconds(count, globals()["work"], range(2 * 1472)) for count in (1, 2))
+    one, two, alone, pair = best_in_turn(
+        *(partial(reported, UNEVEN_ON_TILES, "--threads", count) for count in (1, 2)),
+        *(partial(pool_seconds, count, globals()["work"], range(1472)) for count in (1, 2)),
+        repeats=REPEATS,
+    )
     peer = f"{alone / pair:.2f} times, for a `Pool`"
     row("Two threads against one, on uneven work", f"{one / two:.2f} times as fast", peer)
 

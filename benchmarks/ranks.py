@@ -11,10 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-REPEATS = 3
+from timing import best_in_turn
+
+REPEATS = 5
 IPU_TILES = 1472
 MEGABYTES = 4
 CLUSTERS = (2, 8, 32)
@@ -86,13 +90,17 @@ def launch(layout: Layout, source: str, *options: str) -> str:
         )
 
 
-def best(layout: Layout, source: str, *options: str) -> float:
-    return min(float(launch(layout, source, *options)) for _ in range(REPEATS))
+def in_each_layout(measure: Callable[[Layout], str | float]) -> list[float]:
+    def seconds(layout: Layout) -> float:
+        return float(measure(layout))
+
+    return best_in_turn(*(partial(seconds, each) for each in LAYOUTS), repeats=REPEATS)
 
 
 def on_tiles(step: str, count: int, tiles: int, *options: str) -> list[float]:
     source = TIMED.format(step=step.strip("\n"), count=count)
-    return [best(each, source, f"--tiles={tiles}", "--no-native", *options) for each in LAYOUTS]
+    options = f"--tiles={tiles}", "--no-native", *options
+    return in_each_layout(lambda layout: launch(layout, source, *options))
 
 
 def start_up(layout: Layout) -> float:
@@ -129,9 +137,9 @@ def main() -> None:
     few = show("An `allreduce`, 2 tiles", on_tiles(LIGHT, 5000, 2))
     crowd = show(f"An `allreduce`, {many:,} tiles", on_tiles(LIGHT, 300, many))
     show(f"{MEGABYTES} MB each way", on_tiles(LARGE, 30, 2, "--tile-memory=64M"))
-    stencil = [best(each, STENCIL.format(threads=each.threads)) for each in LAYOUTS]
+    stencil = in_each_layout(lambda each: launch(each, STENCIL.format(threads=each.threads)))
     show("A step of `samples/heat_plate`", stencil)
-    show("An empty program", [min(start_up(each) for _ in range(REPEATS)) for each in LAYOUTS])
+    show("An empty program", in_each_layout(start_up))
     project(few[-1], (crowd[-1] - few[-1]) / many)
 
 

@@ -1,4 +1,4 @@
-"""What the parts of `run.py` share: timing commands, and printing tables."""
+"""What the benchmarks share: timing commands, and printing tables."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,3 +40,9 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[str | float]]) -> 
 
 def _figure(number: float) -> str:
     return f"{number:,.{0 if number >= 100 else 1 if number >= 10 else 2}f}"
+
+
+def best_in_turn(*measures: Callable[[], float], repeats: int) -> list[float]:
+    """The least result of each. They take turns, so that a slow spell hits them alike."""
+    rounds = [[measure() for measure in measures] for _ in range(repeats)]
+    return [min(results) for results in zip(*rounds, strict=True)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from ._fields import CLASS_VARIABLE, INIT_ONLY, MISSING, STORED, Field, is_optional
 
 TYPE_CHECKING = False
@@ -42,9 +44,11 @@ def make_init(cls: type, table: dict[str, Field], frozen: bool, slots: bool) -> 
     has_post_init = hasattr(cls, "__post_init__")
 
     def __init__(self: Any, /, *arguments: Any, **keywords: Any) -> None:
-        if is_plain and len(arguments) == len(names) and not keywords:
-            for index, name in enumerate(names):
-                store(self, name, arguments[index])
+        count = len(arguments)
+        if is_plain and (count == len(names) and not keywords or _fits(stored, count, keywords)):
+            for index in range(len(names)):
+                value = arguments[index] if index < count else _value_of(stored[index], keywords)
+                store(self, names[index], value)
         else:
             _bind(f"{cls.__qualname__}.__init__()", positional, named, arguments, keywords)
             for each in stored:
@@ -53,6 +57,17 @@ def make_init(cls: type, table: dict[str, Field], frozen: bool, slots: bool) -> 
             self.__post_init__(*[_value_of(table[name], keywords) for name in init_only])
 
     return __init__
+
+
+def _fits(positional: list[Field], count: int, keywords: dict[str, Any]) -> bool:
+    """Whether the keywords and defaults supply just what so many arguments leave."""
+    unused = len(keywords)
+    for each in positional[count:]:
+        if each.name in keywords:
+            unused -= 1
+        elif not is_optional(each):
+            return False
+    return not unused and count < len(positional)
 
 
 def _value_of(each: Field, given: dict[str, Any]) -> Any:
@@ -111,24 +126,28 @@ def make_repr(names: list[str]) -> Any:
     return __repr__
 
 
-def _values(instance: Any, names: list[str]) -> tuple[Any, ...]:
-    return tuple([getattr(instance, name) for name in names])
+def _tuple_getter(names: list[str]) -> Any:
+    if len(names) > 1:
+        return attrgetter(*names)
+    return lambda instance: (getattr(instance, names[0]),) if names else ()
 
 
 def make_comparison(method_name: str, names: list[str]) -> Any:
-    relation = getattr(tuple, method_name)
+    relation, values = getattr(tuple, method_name), _tuple_getter(names)
 
     def compare(self: Any, other: Any) -> Any:
         if other.__class__ is not self.__class__:
             return NotImplemented
-        return relation(_values(self, names), _values(other, names))
+        return relation(values(self), values(other))
 
     return compare
 
 
 def make_hash(names: list[str]) -> Any:
+    values = _tuple_getter(names)
+
     def __hash__(self: Any) -> int:
-        return hash(_values(self, names))
+        return hash(values(self))
 
     return __hash__
 
