@@ -167,7 +167,7 @@ def make_state_methods(names: list[str]) -> dict[str, Any]:
     """What `copy` needs for a frozen class with slots."""
 
     def __getstate__(self: Any) -> list[Any]:
-        return list(_values(self, names))
+        return [getattr(self, name) for name in names]
 
     def __setstate__(self: Any, state: list[Any]) -> None:
         for name, value in zip(names, state, strict=False):
