@@ -20,6 +20,7 @@ __all__ = [
     "nbytes",
     "ndim",
     "shape",
+    "shared_mem_array",
     "size",
 ]
 
@@ -134,6 +135,14 @@ def array(*shape: int, typecode: str = "d") -> Any:
     if not shape or isinstance(shape[0], str):
         raise TypeError("array() takes the length of each dimension, as in array(3, 4)")
     return _shaped(_flat(typecode, [0]) * _count(shape), shape)
+
+
+def shared_mem_array(*shape: int, typecode: str = "d") -> Any:
+    """An `array` in the slower memory that the tiles share."""
+    from placement import shared
+
+    with shared():
+        return array(*shape, typecode=typecode)
 
 
 def shape(values: Any) -> tuple[int, ...]:

@@ -46,6 +46,11 @@ def test_a_full_tile_overflows_only_if_it_may(tmp_path):
     assert 2000 * 10 * 8 / 2**20 < float(most[1]) < 4
 
 
+def test_an_array_larger_than_a_tile(tmp_path):
+    source = "from arrays import *\na = shared_mem_array(90, 90)\na[89, 89] = 2\nprint(sum(a.flat))"
+    assert run_source(tmp_path, source, "--shared-memory", "128K").stdout == "2.0\n2.0\n"
+
+
 def test_shared_memory_runs_out_too(tmp_path):
     assert (
         "MemoryError" in run_source(tmp_path, HUNGRY, "--overflow", "--shared-memory", "64K").stderr
