@@ -106,3 +106,15 @@ def _reverse_postorder(entry: B, successors: Callable[[B], Iterable[B]]) -> list
             seen.add(following)
             path.append((following, iter(successors(following))))
     return finished[::-1]
+
+
+def reachable(starts: Iterable[B], successors: Callable[[B], Iterable[B]]) -> Iterator[B]:
+    """The starts and all that they lead to, the nearest first."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for each in found:
+        yield each
+        for successor in successors(each):
+            if successor not in seen:
+                seen.add(successor)
+                found.append(successor)

@@ -90,7 +90,8 @@ class Intervals:
     def require_index(self, interval: Interval, length: Node) -> bool:
         if interval.is_loose or any((end.constant or 0) < 0 for end in interval.ends):
             return False
-        self.conditions += [self.add("icmp ult", I1, end, length) for end in set(interval.ends)]
+        for end in dict.fromkeys(interval.ends):
+            self.conditions.append(self.add("icmp ult", I1, end, length))
         return True
 
     def _narrowed(self, interval: Interval, size: int) -> Interval | None:

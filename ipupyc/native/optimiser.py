@@ -7,8 +7,9 @@ may be made early. Making one early is always safe: at worst the interpreter run
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 
-from .graphs import Loop, Shape
+from .graphs import Loop, Shape, reachable
 from .ssa import EVERYTHING, Block, Branch, Exit, Function, Jump, Mobility, Node, Return
 
 # For each kind of memory, the node or block that last may have changed it.
@@ -17,19 +18,25 @@ Versions = dict[str, object]
 
 def called_functions(entries: Iterable[Function]) -> list[Function]:
     """The entries, and all that they call. Each call is given its callee's effects."""
-    functions = list(entries)
-    calls: dict[Function, list[Node]] = {}
-    for function in functions:
-        calls[function] = [node for node in function.nodes() if node.operation == "call"]
-        callees = dict.fromkeys(call.detail for call in calls[function])
-        functions += [callee for callee in callees if callee not in functions]
+
+    @cache
+    def calls(function: Function) -> list[Node]:
+        return [node for node in function.nodes() if node.operation == "call"]
+
+    def callees(function: Function) -> list[Function]:
+        return [call.detail for call in calls(function)]
+
+    functions = [*reachable(entries, callees)]
     own = {each: {kind for node in each.nodes() for kind in node.writes} for each in functions}
+
+    @cache
+    def effects(function: Function) -> tuple[str, ...]:
+        reached = reachable([function], callees)
+        return tuple(sorted({kind for each in reached for kind in own[each]}))
+
     for function in functions:
-        for call in calls[function]:
-            reached = [call.detail]
-            for callee in reached:
-                reached += {each.detail for each in calls[callee]}.difference(reached)
-            call.writes = tuple(sorted(set().union(*(own[callee] for callee in reached))))
+        for call in calls(function):
+            call.writes = effects(call.detail)
     return functions
 
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from .graphs import Loop
+from .graphs import Loop, reachable
 from .guessing.contexts import Context
 from .instructions import Instruction
 from .routines import Block, Routine
@@ -28,6 +28,8 @@ _LEAST_WORK = 500_000
 _NODES_PER_INSTRUCTION, _FIRST_NODES = 4, 3000
 _LARGEST_ENTRY = 2500  # Nodes. LLVM's time for one function grows faster than its size.
 
+_MOST_CALLERS_FOLLOWED = 100
+
 LoopKey = tuple[Routine, Loop[Block]]
 
 
@@ -47,7 +49,8 @@ class Planner:
         self._callers: dict[Context, list[tuple[Context, Instruction]]] = defaultdict(list)
         for context in self.contexts:
             for instruction, callee in context.calls():
-                self.contexts += [callee] * (callee not in roots and not self._callers[callee])
+                if callee not in roots and not self._callers[callee]:
+                    self.contexts.append(callee)
                 self._callers[callee].append((context, instruction))
         self._roots = roots
         # A module's top level runs once on each tile.
@@ -94,10 +97,10 @@ class Planner:
             self.plan.entries.append(entry)
 
     def _may_recur(self, context: Context) -> bool:
-        reached = [callee for _, callee in context.calls()]
-        for each in reached:
-            reached += {callee for _, callee in each.calls()}.difference(reached)
-        return context in reached
+        def callees(caller: Context) -> list[Context]:
+            return [callee for _, callee in caller.calls()]
+
+        return context in reachable(callees(context), callees)
 
     def _consider(self, context: Context, loop: Loop[Block]) -> None:
         refusal: str | None = "it does too little to be worth compiling"
@@ -142,11 +145,13 @@ class Planner:
 
     # How often things run
 
-    def _runs_of(self, context: Context) -> float:
+    def _runs_of(self, context: Context, depth: int = 0) -> float:
         if context not in self._runs:
+            if depth == _MOST_CALLERS_FOLLOWED:
+                return math.inf
             self._runs[context] = math.inf  # If it is reached again, it is recursive.
             self._runs[context] = self._roots.get(context, 0) + sum(
-                self._runs_of(caller) * self._laps_around(caller, instruction)
+                self._runs_of(caller, depth + 1) * self._laps_around(caller, instruction)
                 for caller, instruction in self._callers[context]
             )
             if context.routine.is_top_level:
@@ -225,5 +230,6 @@ def summary(remarks: list[Remark], routine: Routine) -> str:
         source = each.routine.source
         place = "line " if source is routine.source else f"{source.unit.path}:"
         shown.append(f"{each.text} ({place}{each.line})")
-    shown[3:] = ["more"] * bool(shown[3:])
+    if len(shown) > 3:
+        shown[3:] = ["more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

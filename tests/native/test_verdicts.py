@@ -125,3 +125,15 @@ def test_a_mistake_is_reported_with_its_place(tmp_path):
     program.write_text("for x in:\n")
     result = run_explain(program)
     assert result.returncode == 1 and result.stderr.startswith(f"{program}:1:")
+
+
+def test_calls_that_nest_deeply_are_left_to_the_interpreter():
+    source = "def f0(x): return x\nclass C0:\n    def __init__(self, x): self.x = x\n"
+    for level in range(1, 200):
+        source += f"def f{level}(x): return f{level - 1}(x) + 1\n"
+    for level in range(1, 16):  # Were all inlined, there would be 3**15 copies of the first.
+        parts = "; ".join(f"self.{name} = C{level - 1}(x)" for name in "abc")
+        source += f"class C{level}:\n    def __init__(self, x): {parts}\n"
+    source += "for i in range(n): total = f199(i)\nfor i in range(n): made = C15(i)\n"
+    (_, chain), (_, tree) = verdicts(source)
+    assert "long chain of calls" in chain and "too much code" in tree

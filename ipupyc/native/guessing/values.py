@@ -72,14 +72,16 @@ class Values:
     def here(self) -> Place:
         return self.context, self.instruction.offset
 
-    def constant(self, value: object) -> Guess:
+    def constant(self, value: object, path: tuple[int, ...] = ()) -> Guess:
+        """`path` holds its indexes in the tuples that it is inside."""
         if value is None or isinstance(value, bool):
             return NONE if value is None else BOOL
         if isinstance(value, int | str):
             return only(type(value).__name__, value)
         if isinstance(value, tuple):
             # A frozenset is stored as a subclass of tuple.
-            items, place = [*map(self.constant, value)], (self.here, value)
+            items = [self.constant(item, (*path, index)) for index, item in enumerate(value)]
+            place = self.here, path
             if type(value) is tuple:
                 return self.make_tuple(items, place)
             return self.make("bag", joined(items), place)

@@ -21,6 +21,7 @@ _MOST_TARGETS = 4
 _DEEPEST_INLINING = 6
 _LARGEST_INLINED = 160  # Nodes.
 _LARGEST_FUNCTION = 1500
+_LARGEST_WITH_PURE_CALLS = 3000
 _STACK_BYTES_PER_NODE = 16  # At worst, each is both spilled and laid out for an exit.
 
 
@@ -39,13 +40,13 @@ class Inlining(Builtins):
                 f"calls {'one of many functions' if targets else 'what is not known'}"
             )
         for target in targets:
-            if obstacle := self.program.callee(target, purity).obstacle:
-                raise Unsupported(f"calls {target.routine.code.qualified_name}(), which {obstacle}")
-            if (
-                self.activation.is_atomic
-                and purity is Purity.ANY
-                and not self._would_inline(target)
-            ):
+            callee, name = self.program.callee(target, purity), target.routine.code.qualified_name
+            if callee.obstacle:
+                raise Unsupported(f"calls {name}(), which {callee.obstacle}")
+            if purity is not Purity.ANY:  # It can only be inlined.
+                if self.size + callee.size > _LARGEST_WITH_PURE_CALLS:
+                    raise Unsupported(f"calls {name}(), which would make too much code")
+            elif self.activation.is_atomic and not self._would_inline(target):
                 raise Unsupported("makes a call")
         return targets
 

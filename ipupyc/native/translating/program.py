@@ -24,6 +24,7 @@ _INTROSPECTION = {"globals", "vars", "locals", "__dict__", "__globals__", "f_glo
 _REDUCTIONS = (Purity.SUM, Purity.ANY_OF, Purity.ALL_OF)
 # A call is a small part of such a function's time, and is not worth compiling its loops twice.
 _LONGEST_WITH_NESTED_LOOPS = 70  # Instructions.
+_LONGEST_CHAIN = 24  # Of calls. Translating each takes some of the host's own stack.
 
 
 @dataclass(eq=False)
@@ -137,7 +138,8 @@ class Program:
             owner, instruction, is_callee = waiting.pop()
             guesses = owner.inputs.get(instruction, [])
             if instruction.operation in ("load_global", "store_global"):
-                names.update([instruction.name] * is_callee)
+                if is_callee:
+                    names.add(instruction.name)
             elif instruction.name and guesses and "module" in kinds(guesses[0]):
                 names.add(instruction.name)
             for callee in owner.callees.get(instruction, {}).values():
@@ -165,6 +167,8 @@ class Program:
             function = ssa.Function(str(context.routine), has_frame=False, result_type=result.TYPE)
             callee = Callee(function, forms, result, _obstacle(context.routine, purity))
             self._callees[context, purity] = callee
+            if len(self._stack) == _LONGEST_CHAIN:
+                callee.obstacle = callee.obstacle or "is at the end of a long chain of calls"
             if callee.obstacle is None:
                 self._translate(callee, context, purity)
         return self._callees[context, purity]
