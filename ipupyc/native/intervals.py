@@ -40,6 +40,11 @@ class Interval:
     stride: int | None = None  # By how much it grows in each lap, if that is known.
     is_loose: bool = False  # It allows for any data at all, so the true values are far inside it.
 
+    @property
+    def is_constant(self) -> bool:
+        first, last = self.ends
+        return first.constant is not None and first.constant == last.constant
+
     @classmethod
     def between(cls, low: int, high: int, is_loose: bool = False) -> Interval:
         return cls((constant(low), constant(high)), max(-low, high), is_loose=is_loose)
@@ -168,14 +173,7 @@ class Intervals:
 
     def _checked(self, name: str, left: Interval, right: Interval) -> Interval | None:
         """Of an operation that is required not to overflow."""
-        sizes = [_LARGEST // 2] * 2
-        if name == "multiply":
-            least = min(left.size, right.size)
-            is_settled = least <= isqrt(_LARGEST) or any(
-                each.ends[0].constant == each.ends[1].constant is not None for each in (left, right)
-            )
-            least = least if is_settled else isqrt(_LARGEST)
-            sizes = [least, _LARGEST // max(least, 1)][:: 1 if left.size <= right.size else -1]
+        sizes = _factor_sizes(left, right) if name == "multiply" else (_LARGEST // 2,) * 2
         first, second = map(self._narrowed, (left, right), sizes)
         return first and second and self._combined(name, first, second)
 
@@ -240,7 +238,9 @@ class Intervals:
             return self._hull([self._growth(each, phi, depth + 1) for each in self._incoming(node)])
         if node.operation != "primitive" or node.name not in ("add", "subtract"):
             return None
-        for carried, amount in [node.operands] + [node.operands[::-1]] * (node.name == "add"):
+        left, right = node.operands
+        orders = [(left, right), (right, left)] if node.name == "add" else [(left, right)]
+        for carried, amount in orders:
             if (so_far := self._growth(carried, phi, depth + 1)) and (more := self.of(amount)):
                 return self._checked(node.name, so_far, more)
         return None
@@ -250,6 +250,15 @@ _SCALINGS: dict[str, Callable[[int], int]] = {
     "shift_right": lambda count: 1 << min(count, 64),
     "floor_divide_by_constant": lambda divisor: divisor,
 }
+
+
+def _factor_sizes(left: Interval, right: Interval) -> tuple[int, int]:
+    """Share out the room in a word. A small or constant factor leaves the other all the rest."""
+    smaller = min(left.size, right.size)
+    if not (left.is_constant or right.is_constant):
+        smaller = min(smaller, isqrt(_LARGEST))
+    larger = _LARGEST // max(smaller, 1)
+    return (smaller, larger) if left.size <= right.size else (larger, smaller)
 
 
 def _stride(name: str, left: Interval, right: Interval) -> int | None:

@@ -232,11 +232,10 @@ class _Run(Library):
     def on_arithmetic(self, left: Guess, right: Guess) -> Guess:
         operation = self.instruction.variant
         objects = frozenset(atom for atom in left if atom.kind == "instance")
-        names = [f"__{prefix}{SPECIAL_NAMES[operation]}__" for prefix in ("i", "")]
+        plain = f"__{SPECIAL_NAMES[operation]}__"
+        preferred = f"__i{SPECIAL_NAMES[operation]}__" if self.instruction.is_in_place else plain
         methods = joined(
-            self.special(atom, names[not self.instruction.is_in_place])
-            or self.special(atom, names[1])
-            for atom in in_order(objects)
+            self.special(atom, preferred) or self.special(atom, plain) for atom in in_order(objects)
         )
         return join(self.call(methods, [right]), self.arithmetic(operation, left - objects, right))
 

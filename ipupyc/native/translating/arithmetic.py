@@ -143,7 +143,7 @@ class Arithmetic(Joins):
         """Of the two, one that is not negative keeps only low bits of the other."""
         orders = (left, right), (right, left)
         for value, mask in orders:
-            if 0 <= (known_int(mask) or -1) < 2**63:
+            if (bits := known_int(mask)) is not None and 0 < bits < 2**63:
                 return Int(self.compute("and", I64, self.low_bits(value), self.to_int(mask)))
         for value, mask in orders:
             if isinstance(mask, Int) and mask.node.constant is None and _is_wide(value):

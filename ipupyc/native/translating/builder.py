@@ -28,9 +28,12 @@ if TYPE_CHECKING:
 Key = tuple[int, Variable]  # An activation's depth, and one of its variables.
 Variables = dict[Key, Held]
 
+# Negative registers are the translator's own. They are always live, and no exit hands them back.
 LAPS: Key = (0, -1)  # How often the outermost loop has gone round.
-TOTAL = -3  # Stands for one that holds a generator's sum.
-RESULT = -2  # Stands for a register while paths that work out one value are joined.
+RESULT = -2  # A value that is being worked out along several paths.
+TOTAL = -3  # A generator expression's sum so far.
+
+NO_REGISTERS, ALL_REGISTERS = 0, -1  # As sets of those that are live.
 
 
 class Unsupported(Exception):
@@ -141,8 +144,10 @@ class Builder:
         primitive = self.program.primitives[name]
         node = primitive.node(*_nodes(operands))
         node.mobility = mobility
-        node.reads += (reads,) * bool(reads)
-        node.writes += (writes,) * bool(writes)
+        if reads:
+            node.reads += (reads,)
+        if writes:
+            node.writes += (writes,)
         if primitive.can_fail:
             node.exit = self.current_exit()
         return self.emit(node)
@@ -219,7 +224,10 @@ class Builder:
                     recipe.assign(held, Action.TO_GLOBAL, self.promoted[variable])
                 elif variable >= 0:
                     recipe.assign(held, Action.TO_REGISTER, variable)
-            recipe.add(action, *[result_register(stop)] * (action == Action.CALLING))
+            if action == Action.CALLING:
+                recipe.add(action, result_register(stop))
+            else:
+                recipe.add(action)
         recipe.add(Action.END)
         return recipe.exit
 

@@ -27,7 +27,8 @@ class Calls(Reductions):
             receiver = self.variables.get(self.key(self.instruction.registers_read[1]))
             if receiver is None:
                 raise Unsupported(_what_is_called(callee.guess))
-            arguments = arguments[receiver is EMPTY :]
+            if receiver is EMPTY:
+                del arguments[0]
             if isinstance(method := callee.held, Boxed) and method.node.operation == "link":
                 return self.call_builtin(callee, method.node.detail, arguments)
         if found == {"builtin"} and (atom := sole(callee.guess)) is not None:

@@ -28,6 +28,7 @@ _NOT_NUMBERS = {"str", "bytes", "range", "array", *_PLAIN_HOLDERS}
 
 
 def element_range(code: str) -> tuple[int, int] | None:
+    """None unless it is an int of fewer than 64 bits."""
     return _ELEMENT_RANGES.get(code)
 
 

@@ -37,6 +37,11 @@ def known_int(held: Held) -> int | None:
     return None
 
 
+def _is_known_within(held: Held, size: int) -> bool:
+    value = known_int(held)
+    return value is not None and abs(value) <= size
+
+
 def int_constant(value: int) -> Held:
     if -HIGHEST - 1 <= value <= HIGHEST:
         return Int(constant(value))
@@ -80,7 +85,7 @@ class Conversions(Builder):
         if isinstance(held, Float | Single):
             return self.primitive("box_float", self.to_float(held))
         if isinstance(held, Int | Word | Bool):
-            is_small = abs(known_int(held) or HIGHEST) < 2**48 or known_int(held) == 0
+            is_small = _is_known_within(held, 2**48 - 1)
             return self.primitive("box_small" if is_small else _BOXES[type(held)], held.node)
         if isinstance(held, Formula):
             return self.box(Int(self.to_int(held)))
@@ -227,7 +232,7 @@ class Conversions(Builder):
         return self.compute("sitofp", DOUBLE, self.to_int(held))
 
     def to_exact_float(self, held: Held) -> Node:
-        if not is_whole(held) or abs(known_int(held) or HIGHEST) <= 2**53 or known_int(held) == 0:
+        if not is_whole(held) or _is_known_within(held, 2**53):
             return self.to_float(held)
         return self.primitive("exact_float", self.to_int(held))
 

@@ -9,7 +9,7 @@ from ipupyc.protocol.native import Action
 from ..guessing.atoms import NOTHING
 from ..guessing.contexts import Context, arrange
 from ..ssa import I64, Mobility, Node
-from .builder import RESULT, Activation, Edge, Purity, Unsupported, result_register
+from .builder import NO_REGISTERS, RESULT, Activation, Edge, Purity, Unsupported, result_register
 from .builtins import Builtins
 from .containers import Operand
 from .held import EMPTY, Boxed, Held
@@ -132,7 +132,7 @@ class Inlining(Builtins):
         self.variables.update({self.key(index): held for index, held in enumerate(arguments)})
         is_function = callee.routine.is_plain_function
         result = self.program.world["result", callee.context] if is_function else NOTHING
-        self.join(self.run_whole(), lambda _: result, live=0)
+        self.join(self.run_whole(), lambda _: result, NO_REGISTERS)
         returned = self.variables.get(self.key(RESULT), EMPTY)
         self.variables = {
             key: held for key, held in self.variables.items() if key[0] < callee.depth

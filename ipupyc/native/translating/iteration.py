@@ -60,7 +60,8 @@ class Iteration(Operators):
             raise Unsupported(f"calls {name}()")
         if name == "range" and 1 <= len(arguments) <= 3:
             bounds = [self._small(self.index(each)) for each in arguments]
-            span = Span(*([_ZERO, *bounds, _ONE] if len(bounds) == 1 else [*bounds, _ONE][:3]))
+            start, stop = bounds[:2] if len(bounds) > 1 else (_ZERO, bounds[0])
+            span = Span(start, stop, bounds[2] if len(bounds) == 3 else _ONE)
             self._progression(span)  # A step of 0 is an error here.
             return span
         if name == "zip" and 1 <= len(arguments) <= LARGEST_GROUP:

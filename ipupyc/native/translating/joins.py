@@ -10,7 +10,7 @@ from ..graphs import Loop
 from ..guessing.atoms import INT, NOTHING, UNBOUND, Guess, joined, number_kind, variable_kind
 from ..instructions import Variable
 from ..ssa import FALSE, I64, TRUE, Mobility, Node, constant
-from .builder import LAPS, RESULT, TOTAL, Edge, Key, Unsupported
+from .builder import ALL_REGISTERS, LAPS, RESULT, TOTAL, Edge, Key, Unsupported
 from .conversions import Conversions
 from .held import (
     EMPTY,
@@ -116,7 +116,7 @@ class Joins(Conversions):
                 chosen = if_true() if outcome else if_false()
                 self.variables[self.key(RESULT)] = chosen
             edges += self.put_aside()
-        self.join(edges, lambda _: NOTHING, live=-1)
+        self.join(edges, lambda _: NOTHING, ALL_REGISTERS)
         if self.block is None:
             raise Unsupported("has no way to go on")
         return self.variables.pop(self.key(RESULT))
@@ -239,6 +239,23 @@ class Joins(Conversions):
         ]
 
     def _loop_slots(self, loop: Loop[routines.Block], is_outermost: bool) -> dict[Key, Slot]:
+        """How each variable that changes in a loop is held at its header."""
+        is_counted = isinstance(self.variables.get(self._stepped(loop)), Walk)
+        slots = {LAPS: Slot(Int, False)} if is_outermost and not is_counted else {}
+        for variable, guesses in self._assigned_in(loop).items():
+            slots[self.key(variable)] = self._slot_for(variable, guesses, loop)
+        if self.key(TOTAL) in self.variables:
+            kind = number_kind(self.program.world["item", self.activation.context] | INT)
+            slots[self.key(TOTAL)] = Slot(FORMS[kind or "boxed"], False)
+        for key, held in self.variables.items():
+            # The interpreter may assign any global, and the loop steps its own iterator.
+            is_global = self.has_frame and isinstance(key[1], str)
+            if is_global or (is_counted and key == self._stepped(loop)):
+                slots.setdefault(key, Slot(form_of(held), isinstance(held, Pending)))
+        return slots
+
+    def _assigned_in(self, loop: Loop[routines.Block]) -> dict[Variable, list[Guess]]:
+        """The held globals and live registers that a loop assigns, and what it gives each."""
         context, routine = self.activation.context, self.activation.routine
         assigned: dict[Variable, list[Guess]] = {}
         for variable, instruction in routine.assignments(loop):
@@ -250,31 +267,22 @@ class Joins(Conversions):
                     guesses[instruction.outputs.index(variable)]
                 )
 
-        is_counted = isinstance(self.variables.get(self._stepped(loop)), Walk)
-        slots = {LAPS: Slot(Int, False)} if is_outermost and not is_counted else {}
-        for variable, guesses in assigned.items():
-            held, guess = (
-                self.variables.get(self.key(variable)),
-                self.guess_at(loop.header, variable),
-            )
-            is_exposed = variable in routine.exposed(loop)
-            form = FORMS[variable_kind(guess if is_exposed else joined(guesses))]
-            if held is None or isinstance(held, Pending):
-                is_pending = not is_exposed or UNBOUND <= guess
-            else:
-                is_pending = not is_exposed and form_of(held) is not form and self.has_frame
-            if held is not None and not is_exposed and not self.has_frame:
-                form = _common_form([held, blank(form)], guess)
-            slots[self.key(variable)] = Slot(form, is_pending)
-        if self.key(TOTAL) in self.variables:
-            kind = number_kind(self.program.world["item", context] | INT)
-            slots[self.key(TOTAL)] = Slot(FORMS[kind or "boxed"], False)
-        for key, held in self.variables.items():
-            # The interpreter may assign any global, and the loop steps its own iterator.
-            is_global = self.has_frame and isinstance(key[1], str)
-            if is_global or (is_counted and key == self._stepped(loop)):
-                slots.setdefault(key, Slot(form_of(held), isinstance(held, Pending)))
-        return slots
+        return assigned
+
+    def _slot_for(
+        self, variable: Variable, guesses: list[Guess], loop: Loop[routines.Block]
+    ) -> Slot:
+        held, guess = self.variables.get(self.key(variable)), self.guess_at(loop.header, variable)
+        may_be_at_home = held is None or isinstance(held, Pending)
+        if variable in self.activation.routine.exposed(loop):
+            return Slot(FORMS[variable_kind(guess)], may_be_at_home and UNBOUND <= guess)
+        # No lap reads what it had before the loop, so that can wait at home, if there is one.
+        form = FORMS[variable_kind(joined(guesses))]
+        if held is None:
+            return Slot(form, True)
+        if not self.has_frame:
+            return Slot(_common_form([held, blank(form)], guess), may_be_at_home)
+        return Slot(form, may_be_at_home or form_of(held) is not form)
 
     def _stepped(self, loop: Loop[routines.Block]) -> Key:
         """Where a `for` loop has its iterator."""

@@ -12,7 +12,7 @@ from ..guessing.atoms import BOOL, kinds, number_kind, sole
 from ..guessing.contexts import Context
 from ..instructions import Instruction
 from ..ssa import FALSE, TRUE
-from .builder import RESULT, TOTAL, Activation, Purity, Unsupported
+from .builder import NO_REGISTERS, RESULT, TOTAL, Activation, Purity, Unsupported
 from .containers import Operand
 from .conversions import int_constant
 from .held import Bool, Boxed, Generator, Held, Walk
@@ -98,7 +98,7 @@ class Reductions(Inlining):
                 self.finish(Bool(TRUE if is_true else FALSE))
             else:
                 going_on = self.put_aside()
-        self.join(going_on, lambda _: BOOL, live=0)
+        self.join(going_on, lambda _: BOOL, NO_REGISTERS)
         return self.none() if going_on else Bool(FALSE)
 
     def result_of(self, returned: Operand) -> Held:

@@ -19,7 +19,7 @@ from ..guessing.atoms import UNKNOWN, variable_kind
 from ..instructions import Instruction, Literal
 from ..routines import Block
 from ..ssa import constant
-from .builder import LAPS, Edge, Key, Purity, Remark, Unsupported
+from .builder import ALL_REGISTERS, LAPS, NO_REGISTERS, Edge, Key, Purity, Remark, Unsupported
 from .calls import Calls
 from .containers import Operand
 from .conversions import mobility_for
@@ -116,7 +116,7 @@ class Translator(Calls):
                 self.key(each): callee.result_form(call) for each in last.registers_read
             }
             self.variables[LAPS] = Int(constant(1))
-            self.end_block(self.describe(-1, Action.RESUME, last))
+            self.end_block(self.describe(ALL_REGISTERS, Action.RESUME, last))
 
     def _start(self, first: Instruction) -> None:
         self.instruction, self.offset = first, first.offset
@@ -162,7 +162,7 @@ class Translator(Calls):
                     entering = self.put_aside()
                 else:
                     self._finish_walk(walk, step)
-            self.join(entering, lambda _: UNKNOWN, live=0)
+            self.join(entering, lambda _: UNKNOWN, NO_REGISTERS)
         if self.block is not None:
             self.tally["loops"] += loop is not self.paths.outermost
             self.paths.heads[loop.header] = self.begin_loop(loop, loop is self.paths.outermost)
