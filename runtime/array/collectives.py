@@ -28,21 +28,18 @@ from ..vm.modules.builtins import builtins
 from ..vm.objects.exception import ExceptionObject
 from ..vm.objects.list import List, new_list
 from ..vm.objects.singletons import NONE
-from ..vm.objects.str import Str, text
-from ..vm.protocols.calling import call, call_library, is_callable
-from ..vm.protocols.comparing import Relation, holds
-from ..vm.protocols.operators import ADD, MULTIPLY, operate
+from ..vm.objects.str import text
+from ..vm.protocols.calling import call_library
 from ..vm.tile import poll
 from ..vm.values import Value, is_exactly
 from .buffers import Buffer
-from .identity import public, running_slot
+from .conventions import SUM, combined, no_such_root, number_of, one_for_each, public
+from .identity import running_slot
 from .messages import read_value, wait, write_value
 from .rounds import Round
 from .state import Slot
 from .unpacking import packed_number, unpack
 
-_SUM = cast(Value, "sum")
-_OPS = (("sum", Op.SUM), ("prod", Op.PROD), ("min", Op.MIN), ("max", Op.MAX))
 _MOST_MEMORIES = 8  # All that a tile gives to an exchange may take this many times its memory.
 # An item is in two lists, and in a table that is copied once.
 _LEAST_EXCHANGED_BYTES = 32
@@ -114,7 +111,7 @@ def exchange(values: Value) -> List:
 
 
 @function(public)
-def reduce(value: Value, op: Value = _SUM, root: int = 0) -> Value:
+def reduce(value: Value, op: Value = SUM, root: int = 0) -> Value:
     """On the root, all the tiles' values combined in order. Elsewhere None."""
     slot = running_slot()
     _rank_of(slot, root)
@@ -122,14 +119,14 @@ def reduce(value: Value, op: Value = _SUM, root: int = 0) -> Value:
 
 
 @function(public)
-def allreduce(value: Value, op: Value = _SUM) -> Value:
+def allreduce(value: Value, op: Value = SUM) -> Value:
     """All the tiles' values combined in order: by "sum", "prod", "min", "max" or a function."""
     return _reduce(running_slot(), value, op, Wait.ALLREDUCE, ANY_TILE)
 
 
 @inline
 def _reduce(slot: Slot, value: Value, op: Value, kind: int, root: int) -> Value:
-    number = _number_of(op)
+    number = number_of(op)
     if value.is_object:
         _contribute(slot, value)
     slot.post.number = packed_number(slot.post.contribution.data) if value.is_object else value
@@ -163,35 +160,18 @@ def _reduce_in_python(slot: Slot, op: Value, kind: int, root: int) -> Value:
 
 
 def _fold(slot: Slot, op: Value) -> Value:
-    number = _number_of(op)
+    number = number_of(op)
     with _reading(slot) as round:
         total = _value_from(slot, round, 0)
         for rank in range(1, round.count):
             poll()
-            value = _value_from(slot, round, rank)
-            if number == Op.FUNCTION:
-                total = call(op, total, value)
-            elif number == Op.SUM or number == Op.PROD:
-                total = operate(ADD if number == Op.SUM else MULTIPLY, total, value)
-            elif holds(value, total, Relation.LESS if number == Op.MIN else Relation.GREATER):
-                total = value
+            total = combined(op, number, total, _value_from(slot, round, rank))
         return total
-
-
-def _number_of(op: Value) -> int:
-    if isinstance(op, Str):
-        for name, number in _OPS:
-            if op.equals(text(name)):
-                return number
-        raise ValueError(f"op must be 'sum', 'prod', 'min', 'max' or a function, not {op!r}")
-    if not is_callable(op):
-        raise TypeError(f"op must be a str or a function, not {op.type.name}")
-    return Op.FUNCTION
 
 
 def _rank_of(slot: Slot, root: int) -> int:
     if not 0 <= root <= slot.array.tile_count or not slot.crew.includes(slot.array.slots[root]):
-        raise ValueError(f"the root must be one of the tiles in this run, and {root} is not")
+        no_such_root(root)
     return slot.array.slots[root].rank
 
 
@@ -229,25 +209,20 @@ def _contribute(slot: Slot, value: Value | None) -> None:
 @noinline
 def _contribute_each(slot: Slot, values: Value, name: bytes, most_bytes: int) -> None:
     """A table with the start and end of each member's item, and then the items."""
-    count, given = slot.crew.member_count, 0
+    count = slot.crew.member_count
     previous: Value | None = None
     with _contributing(slot) as buffer:
         buffer.extend(2 * count * size_of(i32))
         start = buffer.length
-        for value in values:
-            if given == count:
-                raise ValueError(f"{name!s}() got more values than there are tiles: {count}")
+        for rank, value in one_for_each(values, count, name):
             if value is not previous or not is_exactly(values, List):  # A generator may alter it.
                 start, previous = buffer.length, value
                 write_value(slot, value, buffer)
             if buffer.length > most_bytes:
                 raise MemoryError(f"the values for {name!s}() take more than {most_bytes} bytes")
-            entry = buffer.data + 2 * given * size_of(i32)
+            entry = buffer.data + 2 * rank * size_of(i32)
             store_unaligned(i32, entry, start)
             store_unaligned(i32, entry + size_of(i32), buffer.length)
-            given += 1
-        if given < count:
-            raise ValueError(f"{name!s}() needs a value for each of {count} tiles, but got {given}")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import cast
 
 from ipupyc.lower.subset import inline
 
-from ..vm.image.natives import BuiltinModule, function
+from ..vm.image.natives import function
 from ..vm.importing import loaded_modules
 from ..vm.objects.dict import Dict, new_dict
 from ..vm.objects.module import Module
@@ -20,21 +20,8 @@ from ..vm.objects.tuple import new_tuple
 from ..vm.protocols.calling import call
 from ..vm.tile import tile
 from ..vm.values import Value, small_int
+from .conventions import public
 from .state import Slot
-
-public: BuiltinModule = BuiltinModule("tile")
-# The Nones hold places, so that a tile's copy of the module need not grow.
-public.add(
-    __doc__="This tile's place among the others, and its messages to them.",
-    __all__=tuple(
-        """id count ipu worker state host peers sync send recv sendrecv probe bcast scatter gather
-        allgather reduce allreduce exchange""".split()
-    ),
-    id=None,
-    count=None,
-    ipu=None,
-    state=None,
-)
 
 
 @inline

@@ -30,8 +30,9 @@ from ..vm.tile import tile
 from ..vm.values import Value
 from . import port
 from .buffers import Buffer
+from .conventions import no_such_tile, public
 from .failures import report_deadlock
-from .identity import public, running_slot
+from .identity import running_slot
 from .lanes import suspend
 from .letters import Letter
 from .packing import pack
@@ -145,7 +146,7 @@ def _source_of(slot: Slot, source: Value) -> int:
 
 def _check_peer(slot: Slot, peer: int) -> int:
     if not 0 <= peer < tile.count and not (peer == slot.array.tile_count and slot.crew.has_host):
-        raise ValueError(f"there is no tile {peer}: the tiles are 0 to {tile.count - 1}")
+        no_such_tile(peer)
     return peer
 
 

@@ -7,8 +7,17 @@ from typing import cast
 from ipupyc.protocol import ANY_TILE, Op, Wait
 from ipupyc.protocol.metal import OP_POSITION, Folding, Request
 
+from ..array.conventions import (
+    SUM,
+    combined,
+    no_such_root,
+    no_such_tile,
+    number_of,
+    one_for_each,
+    public,
+)
 from ..array.travelling import private
-from ..vm.image.natives import BuiltinModule, function
+from ..vm.image.natives import function
 from ..vm.modules.builtins import builtins
 from ..vm.objects.dict import Dict, new_dict
 from ..vm.objects.exception import ExceptionObject
@@ -16,32 +25,14 @@ from ..vm.objects.int import index_of
 from ..vm.objects.list import List, new_list
 from ..vm.objects.range import Range
 from ..vm.objects.singletons import NONE
-from ..vm.objects.str import Str, text
-from ..vm.protocols.calling import call, call_library, is_callable
-from ..vm.protocols.comparing import Relation, holds
-from ..vm.protocols.operators import ADD, MULTIPLY, operate
+from ..vm.objects.str import text
+from ..vm.protocols.calling import call, call_library
 from ..vm.tile import tile
 from ..vm.values import Value, small_int
 from .answers import items_of_answer, tell_value, value_of, value_of_answer
 from .window import ask, desk
 
-_SUM = cast(Value, "sum")
-_OPS = (("sum", Op.SUM), ("prod", Op.PROD), ("min", Op.MIN), ("max", Op.MAX))
-
-public: BuiltinModule = BuiltinModule("tile")
-public.add(
-    __doc__="This tile's place among the others, and its messages to them.",
-    __all__=tuple(
-        """id count ipu worker state host peers sync send recv sendrecv probe bcast scatter gather
-        allgather reduce allreduce exchange""".split()
-    ),
-    id=None,
-    count=None,
-    ipu=None,
-    state=None,
-    worker=0,
-    host=None,
-)
+public.add(worker=0, host=None)
 
 
 @public.initialiser
@@ -129,12 +120,12 @@ def exchange(values: Value) -> List:
 
 
 @function(public)
-def reduce(value: Value, op: Value = _SUM, root: int = 0) -> Value:
+def reduce(value: Value, op: Value = SUM, root: int = 0) -> Value:
     return _reduce(value, op, Wait.REDUCE, _check_root(root))
 
 
 @function(public)
-def allreduce(value: Value, op: Value = _SUM) -> Value:
+def allreduce(value: Value, op: Value = SUM) -> Value:
     return _reduce(value, op, Wait.ALLREDUCE, ANY_TILE)
 
 
@@ -143,7 +134,7 @@ def _wait(kind: int, peer: int, op: int = Op.NONE) -> int:
 
 
 def _reduce(value: Value, op: Value, kind: int, root: int) -> Value:
-    number = _number_of(op)
+    number = number_of(op)
     _contribute(value)
     folding = _wait(kind, root, number)
     if folding == Folding.NOT_WANTED:
@@ -177,25 +168,8 @@ def _fold(op: Value, number: int) -> Value:
         total = value_of(item)
         for _ in range(1, tile.count):
             item = item.next
-            value = value_of(item)
-            if number == Op.FUNCTION:
-                total = call(op, total, value)
-            elif number == Op.SUM or number == Op.PROD:
-                total = operate(ADD if number == Op.SUM else MULTIPLY, total, value)
-            elif holds(value, total, Relation.LESS if number == Op.MIN else Relation.GREATER):
-                total = value
+            total = combined(op, number, total, value_of(item))
         return total
-
-
-def _number_of(op: Value) -> int:
-    if isinstance(op, Str):
-        for name, number in _OPS:
-            if op.equals(text(name)):
-                return number
-        raise ValueError(f"op must be 'sum', 'prod', 'min', 'max' or a function, not {op!r}")
-    if not is_callable(op):
-        raise TypeError(f"op must be a str or a function, not {op.type.name}")
-    return Op.FUNCTION
 
 
 def _source_of(source: Value) -> int:
@@ -204,13 +178,13 @@ def _source_of(source: Value) -> int:
 
 def _check_peer(peer: int) -> int:
     if not 0 <= peer < tile.count:
-        raise ValueError(f"there is no tile {peer}: the tiles are 0 to {tile.count - 1}")
+        no_such_tile(peer)
     return peer
 
 
 def _check_root(root: int) -> int:
     if not 0 <= root < tile.count:
-        raise ValueError(f"the root must be one of the tiles in this run, and {root} is not")
+        no_such_root(root)
     return root
 
 
@@ -219,14 +193,8 @@ def _contribute(value: Value) -> None:
 
 
 def _contribute_each(values: Value, name: bytes) -> None:
-    count, given = tile.count, 0
-    for value in values:
-        if given == count:
-            raise ValueError(f"{name!s}() got more values than there are tiles: {count}")
+    for _, value in one_for_each(values, tile.count, name):
         _contribute(value)
-        given += 1
-    if given < count:
-        raise ValueError(f"{name!s}() needs a value for each of {count} tiles, but got {given}")
 
 
 def _from_each() -> List:
