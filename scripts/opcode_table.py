@@ -1,32 +1,30 @@
 """Prints ipupyc/bytecode/opcodes.py, as the interpreter's handlers now declare it."""
 
-import json
-
 from ipupyc.lower.loader import Loader
 from ipupyc.paths import RUNTIME
 
 HEADER = '''\
-"""The instruction set: (name, operands, flow, doc). An opcode's number is its index.
+"""The instruction set: the kinds of each opcode's operands. An opcode's number is its position.
 
-Flow is "next" if the instruction may fall through, and "stop" if it never does.
 Generated from the handlers in runtime/vm/interpreter by `make opcodes`.
 """
 
 # ruff: noqa: E501
 # fmt: off
-OPCODES = ('''
+OPERAND_KINDS: dict[str, tuple[str, ...]] = {'''
 
 
 def main() -> None:
     loader = Loader(RUNTIME)
     loader.load([f"vm.interpreter.{path.stem}" for path in RUNTIME.glob("vm/interpreter/[!_]*.py")])
     print(HEADER)
-    for each in loader.sources["vm.interpreter.opcodes"].lookup("all_opcodes")():
-        operands = tuple((name, kind.name) for name, kind in each.operands.items())
-        flow = "next" if each.falls_through else "stop"
-        print(f"    {(each.name, operands, flow)!r}"[:-1].replace("'", '"'), end=", ")
-        print(f"{json.dumps(each.doc)}),")
-    print(")")
+    opcodes = loader.sources["vm.interpreter.opcodes"].lookup("all_opcodes")()
+    for each in opcodes:
+        kinds = tuple(kind.name for kind in each.operands.values())
+        entry = f"{each.name!r}: {kinds!r},".replace("'", '"')
+        print(f"    {entry}  # ({', '.join(each.operands)}) {each.doc}")
+    stops = ", ".join(f'"{each.name}"' for each in opcodes if not each.falls_through)
+    print(f"}}\n\n# These never go on to the instruction after them.\nSTOPS = {{{stops}}}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import struct
 from ipupyc.bytecode import format
 from ipupyc.bytecode.format import Code, Unit
 from ipupyc.bytecode.instructions import (
+    NAMES,
     OPERAND_KINDS,
     SIGNED_KINDS,
     STOPS,
@@ -19,7 +20,6 @@ from ipupyc.bytecode.instructions import (
     write_instruction,
 )
 from ipupyc.bytecode.names import KNOWN_NAMES
-from ipupyc.bytecode.opcodes import OPCODES
 from ipupyc.diagnostics import Error
 
 _SINGLETONS = {
@@ -159,8 +159,8 @@ class _Reader:
             wide = opcode == WIDE
             if wide:
                 opcode = self.take(1)[0]
-            _require(opcode < len(OPCODES), "an instruction is of no known kind")
-            name, operands = OPCODES[opcode][0], []
+            _require(opcode < len(NAMES), "an instruction is of no known kind")
+            name, operands = NAMES[opcode], []
             for kind in OPERAND_KINDS[name]:
                 operands.append(_signed(self.small()) if kind in SIGNED_KINDS else self.small())
             write_instruction(output, name, operands, wide)

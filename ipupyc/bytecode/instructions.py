@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from ipupyc.bytecode.opcodes import OPCODES
+from ipupyc.bytecode.opcodes import OPERAND_KINDS as OPERAND_KINDS
+from ipupyc.bytecode.opcodes import STOPS as STOPS
 
-NUMBERS: dict[str, int] = {entry[0]: number for number, entry in enumerate(OPCODES)}
-OPERAND_KINDS: dict[str, tuple[str, ...]] = {
-    entry[0]: tuple([operand[1] for operand in entry[1]]) for entry in OPCODES
-}
-STOPS: set[str] = {entry[0] for entry in OPCODES if entry[2] == "stop"}
+NAMES = tuple(OPERAND_KINDS)
+NUMBERS = {name: number for number, name in enumerate(NAMES)}
 
 WIDE = NUMBERS["wide"]
 SIGNED_KINDS = ("Small", "Label")
@@ -43,9 +41,9 @@ def read_instruction(data: bytes, offset: int) -> tuple[str, list[int], bool]:
     """What write_instruction was given."""
     wide = data[offset] == WIDE
     position = offset + wide
-    if position == len(data) or data[position] == WIDE or data[position] >= len(OPCODES):
+    if position == len(data) or data[position] == WIDE or data[position] >= len(NAMES):
         raise ValueError(f"there is no instruction at offset {offset}")
-    name = OPCODES[data[position]][0]
+    name = NAMES[data[position]]
     if offset + instruction_bytes(name, wide) > len(data):
         raise ValueError(f"the instruction at offset {offset} is cut short")
     position += 1

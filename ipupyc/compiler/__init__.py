@@ -9,6 +9,7 @@
     assignment.py   removes the checks of locals that are certainly bound
     flow.py         straightens jumps and removes dead code
     assembler.py    turns instructions into bytes and side tables
+    remarks.py      leaves out docstrings and annotations, for the compiler's own units
 
 This package also runs on tiles, so it is plain Python with few imports. Its output depends on
 nothing but its input: it never iterates over a set.

@@ -6,7 +6,6 @@ matched. The tests for sequences, mappings and classes are in the tile's `_ipupy
 
 from __future__ import annotations
 
-from ipupyc.bytecode.disassembler import show_constant
 from ipupyc.compiler.comprehensions import Comprehensions
 from ipupyc.compiler.folding import NOT_CONSTANT
 from ipupyc.compiler.ir import Label
@@ -166,6 +165,8 @@ class Patterns(Comprehensions):
                 raise self.error(message, node)
             constant = self.folder.value_of(key)
             if constant is not NOT_CONSTANT and constant in seen:
+                from ipupyc.bytecode.disassembler import show_constant  # A tile seldom needs it.
+
                 message = f"mapping pattern checks duplicate key ({show_constant(constant)})"
                 raise self.error(message, node)
             seen.add(constant)

@@ -20,6 +20,7 @@ LIBRARY_PATH = "<library>/"
 
 # What the VM leans on, and what a tile compiles with. No module of the user's can hide these.
 RESERVED_PACKAGES = ("ipupyc", "_ipupyc", "_ast", "_compiling", "_unicode")
+_BARE_PACKAGES = ("ipupyc", "_ast", "_unicode")  # Nothing reads their docstrings or annotations.
 _PORTABLE_PARTS = ("bytecode", "compiler", "diagnostics", "extract", "version")
 
 
@@ -142,4 +143,5 @@ def load(name: str, location: Location, files: Snapshot) -> Module:
     """Compile a module that `locate` found."""
     path = location.file or location.folders[0]
     source = decode_python(files.read(path) or b"", path) if location.file else ""
-    return Module(name, compile_unit(source, path), bool(location.folders), path, source)
+    unit = compile_unit(source, path, is_bare=name.partition(".")[0] in _BARE_PACKAGES)
+    return Module(name, unit, bool(location.folders), path, source)

@@ -29,14 +29,16 @@ def read_python_source(path: str | os.PathLike[str]) -> str:
     return decode_python(content, name)
 
 
-def compile_unit(source: str, path: str) -> bytes:
+def compile_unit(source: str, path: str, is_bare: bool = False) -> bytes:
+    """A bare unit has no docstrings or annotations."""
     path = printable_path(path)
-    entry = Entry("units", digest(fingerprint.of_bytecode(), path, source))
+    entry = Entry("units", digest(fingerprint.of_bytecode(), path, source, str(is_bare)))
     unit = entry.read()
     if unit is None:
         from ipupyc.compiler import compile_module
+        from ipupyc.compiler.remarks import compile_without_remarks
 
-        unit = compile_module(source, path)
+        unit = (compile_without_remarks if is_bare else compile_module)(source, path)
         # The unit is used from memory, so a full or read-only cache only costs time.
         with suppress(CompileError):
             entry.write(unit)

@@ -10,15 +10,25 @@ from ipupyc.protocol.metal import IS_SHARED, SHARED_BYTECODE, SHARED_BYTECODE_BY
 
 from ..vm.embedding import create_tile
 from ..vm.image.types import type_of
+from ..vm.interning import Interned
 from ..vm.loading import load_own_unit
+from ..vm.memory.heap import new
 from ..vm.objects.code import Unit
 from ..vm.objects.exception_details import naming_error
 from ..vm.objects.list import List, new_list
 from ..vm.objects.str import Str
 from ..vm.objects.writer import str_from_utf8
 from ..vm.tile import FoundModule, Tile, tile
+from ..vm.values import Object
 from .answers import items_of_answer
 from .window import Item, ask, await_answer, desk, tell
+
+
+class Loaded(Object):
+    """What is in an interpreter's heap for good. It is the interpreter's `embedder`."""
+
+    units: List
+    interned: Interned
 
 
 def find_module(name: Str, found: FoundModule) -> None:
@@ -63,23 +73,28 @@ def _unit_from(item: Item, is_shared: bool) -> Unit:
 
 
 def _load(item: Item) -> Unit:
-    unit = load_own_unit(item.data + size_of(u64))
+    unit = load_own_unit(item.data + size_of(u64), _loaded().interned)
     unit.name = load_unaligned(u64, item.data)
     keep_unit(unit)
     return unit
 
 
 def keep_unit(unit: Unit) -> None:
-    """An interpreter's `embedder` is the list of the units in its heap."""
+    _loaded().units.append(unit)
+
+
+def _loaded() -> Loaded:
     if tile.embedder is None:
-        tile.embedder = cast(Ptr[u8], new_list())
-    cast(List, tile.embedder).append(unit)
+        made = new(Loaded)
+        made.units, made.interned = new_list(), new(Interned)
+        tile.embedder = cast(Ptr[u8], made)
+    return cast(Loaded, tile.embedder)
 
 
 def _known_unit(name: u64) -> Unit | None:
     for owner in tile, cast("Tile | None", desk().loader):
         if owner is not None and owner.embedder is not None:
-            units = cast(List, owner.embedder)
+            units = cast(Loaded, owner.embedder).units
             for index in range(units.length):
                 if cast(Unit, units.items[index]).name == name:
                     return cast(Unit, units.items[index])

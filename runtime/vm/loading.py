@@ -28,12 +28,11 @@ from ipupyc.lower.subset import (
 )
 
 from .embedding import create_tile
-from .image.objects import STRINGS
+from .interning import Interned, intern, new_strings
 from .interpreter.formats import FORMATS, Role
-from .memory.heap import LARGEST_ARENA_BYTES, new, new_bytes, new_values
+from .memory.heap import LARGEST_ARENA_BYTES, new, new_bytes
 from .objects.bytes import bytes_from
 from .objects.code import Code, Reader, Unit
-from .objects.dict import Dict, new_dict
 from .objects.numbers.bytes_conversion import int_from_signed_bytes
 from .objects.numbers.complex import make_complex
 from .objects.set import new_frozenset
@@ -42,12 +41,9 @@ from .objects.str import Str, text
 from .objects.tuple import Tuple, new_tuple
 from .objects.writer import str_from_utf8
 from .port import compare_bytes, copy_bytes, lock, reserve_memory, unlock
-from .tile import Services, Tile, tile
+from .tile import Services, Tile
 from .values import Value, foreign_float, make_float, small_int
 
-_IMAGE_STRINGS: Ptr[Str | None] = table(
-    Str, later(lambda _: [*STRINGS, None], last=True), "image strings"
-)
 _KNOWN_NAMES: Ptr[Str] = table(Str, later(lambda _: list(KNOWN_NAMES)), "known names")
 _EMPTY_BLOB: Ptr[u8] = table(u8, [0])
 _FIXED_CONSTANTS: Ptr[Value] = table(Value, [NONE, FALSE, TRUE, ELLIPSIS])
@@ -56,7 +52,7 @@ _FIXED_CONSTANTS: Ptr[Value] = table(Value, [NONE, FALSE, TRUE, ELLIPSIS])
 class Shared(Struct):
     lock: i32
     tile: Tile | None
-    interned: Dict | None
+    interned: Interned | None
 
 
 _SHARED = variable(Shared)
@@ -75,17 +71,19 @@ def load_unit(data: Ptr[u8], size_bytes: int) -> Unit | None:
     if (loader := _loading_tile()) is not None and data[magic_bytes] == format.VERSION:
         with using(loader):
             try:
-                unit = load_own_unit(data)
+                if _SHARED.interned is None:
+                    _SHARED.interned = new(Interned)
+                unit = load_own_unit(data, _SHARED.interned)
             except BaseException:
                 unit = None
     unlock(address(_SHARED.lock))
     return unit
 
 
-def load_own_unit(data: Ptr[u8]) -> Unit:
+def load_own_unit(data: Ptr[u8], interned: Interned | None = None) -> Unit:
     """Load a unit of this format into the running tile's heap. Nothing in it is checked."""
     reader = local(UnitReader)
-    reader.position = data + len(format.MAGIC) + 1
+    reader.position, reader.interned = data + len(format.MAGIC) + 1, interned
     return reader.unit()
 
 
@@ -96,21 +94,10 @@ def _loading_tile() -> Tile | None:
     return _SHARED.tile
 
 
-def _interned() -> Dict:
-    if _SHARED.interned is None:
-        count = 0
-        while _IMAGE_STRINGS[count] is not None:
-            count += 1
-        _SHARED.interned = new_dict(2 * count)
-        for index in range(count):
-            string = cast(Str, _IMAGE_STRINGS[index])
-            _SHARED.interned.add(string, string.hash(), string)
-    return _SHARED.interned
-
-
 class UnitReader(Reader):
     strings: Ptr[Str]
     string_count: int
+    interned: Interned | None
     spare_nibble: int  # With 16 added, or 0 if there is none.
 
     def small(self) -> int:
@@ -122,13 +109,7 @@ class UnitReader(Reader):
         return nibble + self.number() if nibble == format.NIBBLE_ESCAPE else nibble
 
     def text(self, size: int) -> Str:
-        string = str_from_utf8(self.skip(size), size)
-        if not tile.heap.is_permanent:
-            return string
-        if (known := _interned().get_name(string)) is not None:
-            return cast(Str, known)
-        _interned().add(string, string.hash(), string)
-        return string
+        return intern(str_from_utf8(self.skip(size), size), self.interned)
 
     def string(self) -> Str:
         head = self.number()
@@ -155,7 +136,7 @@ class UnitReader(Reader):
 
     def unit(self) -> Unit:
         path = self.text(self.number())
-        self.strings = cast(Ptr[Str], new_values(self.number()))
+        self.strings = new_strings(self.number())
         bound_names, count = self.names(self.small()), self.small()
         made = new(Unit, count * size_of(int))
         made.path, made.bound_names, made.code_count = path, bound_names, count
@@ -190,7 +171,7 @@ class UnitReader(Reader):
         for index in range(count):
             made.constants[index] = self.constant()
         made.site_count = self.small()
-        made.site_names = cast(Ptr[Str], new_values(made.site_count))
+        made.site_names = new_strings(made.site_count)
         for index in range(made.site_count):
             made.site_names[index] = self.string()
         self.instructions(made)

@@ -21,7 +21,7 @@ from ..objects.instance import Instance
 from ..objects.shape import Shape
 from ..objects.type import Type
 from ..protocols.specials import SPECIAL_NAMES
-from ..values import Object, Value
+from ..values import Object
 from .objects import image_dict, image_object, image_value
 
 AClass = TypeVar("AClass", bound=type)
@@ -140,7 +140,7 @@ def _type_object(cls: type) -> Type:
         "bases": lambda _: image_value(tuple(_lineage(cls)[1:2])),
         "mro": lambda _: image_value(tuple(_lineage(cls))),
         "dict": lambda _: image_dict(MEMBERS[cls], f"{name}.dict"),
-        "specials": lambda _: table(Value, [_inherited(cls, n) for n in SPECIAL_NAMES]),
+        "specials": lambda _: table(Object, [_inherited(cls, n) for n in SPECIAL_NAMES]),
         "next": lambda _: next(filter(None, map(NEXT_FUNCTIONS.get, _lineage(cls))), None),
         "attributes_offset": lambda types: _attributes_offset(types, cls),
         "has_dict": lambda types: _attributes_offset(types, cls) != 0,

@@ -9,7 +9,7 @@ from ipupyc.lower.subset import Ptr, address, i32, inline, u8
 
 from ..image.types import builtin_type
 from ..interpreter.caches import lookup_cached
-from ..values import Value
+from ..values import Object, Value
 from .dict import Dict
 from .function import Function
 from .instance import Instance
@@ -29,7 +29,7 @@ class Type(Shape):
     bases: Tuple
     mro: Tuple
     dict: Dict
-    specials: Ptr[Value | None] | None  # For a built-in type: its special methods, by number.
+    specials: Ptr[Object | None] | None  # For a built-in type: its special methods, by number.
     next: (
         Callable[[Value], Value | None] | None
     )  # A built-in `__next__`, which skips StopIteration.

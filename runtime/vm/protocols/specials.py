@@ -38,7 +38,9 @@ def special_number(name: str) -> int:
 @inline
 def numbered_special(type: Type, number: int) -> Value | None:
     specials = type.specials
-    return type.lookup(_NAMES[number]) if specials is None else specials[number]
+    return (
+        type.lookup(_NAMES[number]) if specials is None else cast("Value | None", specials[number])
+    )
 
 
 @inline
