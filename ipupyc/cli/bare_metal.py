@@ -20,6 +20,7 @@ def build(
     include_paths: Sequence[str],
     tile_memory: int | None,
     is_whole: bool,
+    is_self_contained: bool,
     reports_size: bool,
 ) -> None:
     from ipupyc.metal.linking import build_image
@@ -33,7 +34,7 @@ def build(
         target = Target(BARE_METAL, tile_memory=tile_memory)
     except GraphError as error:
         raise click.UsageError(str(error)) from None
-    image = build_image(inputs[0], include_paths, is_whole)
+    image = build_image(inputs[0], include_paths, is_whole, is_self_contained)
     if reports_size:
         click.echo(size_report(image))
     image.lay_out(target.tile_memory)
@@ -69,4 +70,6 @@ def run(
     for option, value in hosted_only.items():
         if value:
             raise click.UsageError(f"{option} needs the tile array, so not --target {BARE_METAL}")
+    if settings.shares_bytecode and settings.is_self_contained:
+        raise click.UsageError("give --shared-bytecode or --self-contained, not both")
     return run_on_metal(path, arguments, include_paths, settings)

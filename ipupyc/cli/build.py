@@ -132,6 +132,7 @@ class _Driver(click.Command):
     help="With riscv32, the memory that the image must fit (default: 624K).",
 )
 @parameters.whole_interpreter
+@parameters.self_contained
 @click.option(
     "--size-report",
     is_flag=True,
@@ -166,6 +167,7 @@ def command(
     is_bare_metal: bool,
     tile_memory: int | None,
     whole_interpreter: bool,
+    self_contained: bool,
     size_report: bool,
 ) -> None:
     """Compile C++ vertices and their inline Python, and link them into a .gp file."""
@@ -181,15 +183,18 @@ def command(
         if as_llvm:
             bare_metal.write_ir(inputs, output, options.include_paths)
         else:
-            bare_metal.build(
-                inputs, output, options.include_paths, tile_memory, whole_interpreter, size_report
-            )
+            choices = whole_interpreter, self_contained, size_report
+            bare_metal.build(inputs, output, options.include_paths, tile_memory, *choices)
         return
     if tile_memory is not None:
         raise click.UsageError(f"only a build for {BARE_METAL} depends on --tile-memory")
-    if whole_interpreter or size_report:
-        option = "--size-report" if size_report else "--whole-interpreter"
-        raise click.UsageError(f"{option} is for bare metal: add --target {BARE_METAL}")
+    for option, is_given in (
+        ("--size-report", size_report),
+        ("--whole-interpreter", whole_interpreter),
+        ("--self-contained", self_contained),
+    ):
+        if is_given:
+            raise click.UsageError(f"{option} is for bare metal: add --target {BARE_METAL}")
     external = None if compile_only else external_preprocessor
     if list_vertices and (preprocess_only or as_assembly or as_llvm):
         raise click.UsageError("--list-vertices needs a build that makes a .gp file")

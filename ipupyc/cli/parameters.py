@@ -59,3 +59,8 @@ whole_interpreter = click.option(
     is_flag=True,
     help="On riscv32, do not cut the interpreter down to what the program can reach.",
 )
+self_contained = click.option(
+    "--self-contained",
+    is_flag=True,
+    help="On riscv32, keep the whole interpreter's constants and library in each tile.",
+)

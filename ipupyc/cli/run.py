@@ -85,6 +85,7 @@ _VERTEX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".c", ".cp", ".hpp", ".h", ".
     help="Let a full tile put objects in shared memory (1M each, unless a size is given).",
 )
 @parameters.whole_interpreter
+@parameters.self_contained
 @build_options
 def command(
     file: str,
@@ -101,6 +102,7 @@ def command(
     shared_memory: int | None,
     overflow: bool,
     whole_interpreter: bool,
+    self_contained: bool,
     options: BuildOptions,
 ) -> None:
     """Run a Python program, or a vertex from a C++ or .gp file, on every tile.
@@ -121,16 +123,24 @@ def command(
         settings = settings._replace(shared_memory=SharedMemory(size_bytes, overflow))
     settings = settings._replace(profile=profile, fast_math=options.fast_math)
     suffix, is_bare_metal = PurePath(file).suffix.lower(), settings.target.name == BARE_METAL
-    if (shared_bytecode or suffix == ".elf") and not is_bare_metal:
-        subject = "--shared-bytecode" if shared_bytecode else file
-        raise click.UsageError(f"{subject} is for bare metal: add --target {BARE_METAL}")
+    for_bare_metal = {
+        "--shared-bytecode": shared_bytecode,
+        "--whole-interpreter": whole_interpreter,
+        "--self-contained": self_contained,
+        file: suffix == ".elf",
+    }
+    for subject, is_given in for_bare_metal.items():
+        if is_given and not is_bare_metal:
+            raise click.UsageError(f"{subject} is for bare metal: add --target {BARE_METAL}")
     if suffix not in _VERTEX_SUFFIXES:
         if vertex or split or broadcast or sizes or saves or repeat:
             raise click.UsageError(f"{file} is a Python program, which has no vertex or fields")
         if is_bare_metal:
             ranks.refuse(f"a run on {BARE_METAL}")
             settings = settings._replace(
-                shares_bytecode=shared_bytecode, whole_interpreter=whole_interpreter
+                shares_bytecode=shared_bytecode,
+                whole_interpreter=whole_interpreter,
+                is_self_contained=self_contained,
             )
             sys.exit(bare_metal.run(file, arguments, options.include_paths, settings))
         from ipupyc.host.whole_program import run_program

@@ -24,4 +24,5 @@ class RunSettings(NamedTuple):
     fast_math: bool = False
     profile: str | None = None  # The folder for a report and a trace.
     whole_interpreter: bool = False  # On bare metal, it is not specialised for the program.
-    shares_bytecode: bool = False  # On bare metal, units are loaded outside the tile.
+    shares_bytecode: bool = False  # On bare metal, units are loaded outside the tile,
+    is_self_contained: bool = False  # or else no code or constant lies there at all.

@@ -110,7 +110,7 @@ class Board:
             metal.DESK: _PAGE + metal.LOG_BYTES,
             metal.CODE - layout.stack_bytes: target.tile_memory,
             metal.SCRATCH: self.scratch_bytes,
-            metal.SHARED_BYTECODE: metal.SHARED_BYTECODE_BYTES * image.facts.is_whole,
+            metal.SHARED_BYTECODE: metal.SHARED_BYTECODE_BYTES * image.facts.shares_constants,
         }
         block_bytes = Memory(mmap.mmap(-1, 1), 0, regions).end
         first_block = _SHARED_CONSTANTS + _whole_pages(image.shared_bytes)

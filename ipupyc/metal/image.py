@@ -21,7 +21,7 @@ from ipupyc.protocol.metal import CODE, SHARED_CONSTANTS
 from ipupyc.targets import KIB, format_size
 from ipupyc.toolchain.description import Module
 
-_FORMAT = 1
+_FORMAT = 2
 _STACK_SHARE = 20
 _LARGEST_STACK_BYTES = 512 * KIB
 _PARTS_SHOWN = 8
@@ -95,9 +95,8 @@ class Image:
     def why_whole(self) -> str:
         if self.facts.obstacle is None:
             return "it has the whole interpreter, as was asked"
-        line, reason = self.facts.obstacle
-        place = f"{self.modules['__main__'].path}:{line}"
-        return f"{place}: note: the image has the whole interpreter, since {reason}"
+        path, line, reason = self.facts.obstacle
+        return f"{path}:{line}: note: the image has the whole interpreter, since {reason}"
 
     def _describe_excess(self, tile_memory: int, stack_bytes: int) -> str:
         least_arena = self.facts.least_arena_bytes

@@ -43,7 +43,7 @@ SECTIONS {{
   }}
   ipupyc_end = .;
   .ipupyc.host {host:#x} : {{ KEEP(*(.ipupyc.host)) }}
-  .shared {shared:#x} : {{ *(.shared.tables) {shared_constants} }}
+  .shared {shared:#x} : AT({shared:#x}) {{ {shared_constants} }}
   .ipupyc 0 (INFO) : {{ {description} }}
   /DISCARD/ : {{ *(.eh_frame .comment) }}
 }}
@@ -52,18 +52,23 @@ _CONSTANTS = "*(.srodata .srodata.* .rodata .rodata.*)"
 
 
 def build_image(
-    path: str, include_paths: Sequence[str], is_whole: bool = False, is_checked: bool = False
+    path: str,
+    include_paths: Sequence[str],
+    is_whole: bool = False,
+    is_self_contained: bool = False,
+    is_checked: bool = False,
 ) -> Image:
     """The image of a Python program. Its interpreter is specialised, if that can be done."""
     find_linker()
     modules = read_program(path, include_paths)
     unit = modules[0].unit
-    small = None if is_whole else specialised_interpreter(unit, is_checked)
+    small = None if is_whole else specialised_interpreter(modules, is_checked)
     if small and small.content:
         return link(small, modules)
     content, facts = objects.whole_interpreter()
-    whole = objects.Code(content, facts._replace(obstacle=small and small.facts.obstacle))
-    return link(whole, modules, as_item(name_of(unit) + unit))
+    obstacle = small and small.facts.obstacle
+    facts = facts._replace(obstacle=obstacle, shares_constants=not is_self_contained)
+    return link(objects.Code(content, facts), modules, as_item(name_of(unit) + unit))
 
 
 def read_program(path: str, include_paths: Sequence[str]) -> list[Module]:
@@ -80,8 +85,8 @@ def link(interpreter: objects.Code, modules: Sequence[Module], program: bytes = 
         code=CODE,
         routines=_routines(),
         program=_words(program),
-        own_constants="" if interpreter.facts.is_whole else _CONSTANTS,
-        shared_constants=_CONSTANTS if interpreter.facts.is_whole else "",
+        own_constants="" if interpreter.facts.shares_constants else _CONSTANTS,
+        shared_constants=_CONSTANTS if interpreter.facts.shares_constants else "",
         description=_words(describe(interpreter.facts, modules)),
         host=HOST_DATA,
         shared=SHARED_CONSTANTS,

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ipupyc import paths
+from ipupyc.protocol.metal import HOST_SECTION
 from ipupyc.toolchain import fingerprint
 from ipupyc.toolchain.cache import Entry, digest
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 Offsets = Mapping[str, int]
 
 STAND_INS = {"array.port": "metal.scratch", "array.catalogue": "metal.units"}
+_UNICODE_TABLE = re.compile(r'^(@"data\.unicode .*)(, align 8)$', re.MULTILINE)
 _INSPECTED = (
     "Code Desk ExceptionObject Frame Function Heap Int Shape Str Tile Traceback Tuple Type Unit"
 )
@@ -31,11 +34,13 @@ class Facts(NamedTuple):
     least_stack_bytes: int = 8192
     stack_margin_bytes: int = 3584  # For what runs after the last check of the stack.
     least_arena_bytes: int = 16384
-    is_whole: bool = False  # Its constants, and the library's bytecode, lie in shared memory.
+    shares_constants: bool = False  # They, and the library's bytecode, lie in shared memory.
     # If it is specialised: the line of the program that first needed each symbol, and each opcode.
     first_lines: Mapping[str, int] | None = None
     opcodes: Mapping[str, int] | None = None
-    obstacle: tuple[int, str] | None = None  # Else the line that ruled that out, and how.
+    obstacle: tuple[str, int, str] | None = (
+        None  # Else the file and line that ruled that out, and how.
+    )
 
 
 class Code(NamedTuple):
@@ -116,12 +121,12 @@ def load_vm() -> Loader:
 
 def _lower_interpreter() -> Code:
     from ipupyc.lower.machine import RISCV32
-    from ipupyc.lower.program import Program
+    from ipupyc.specialise.lowering import ProgramWithStandIns
 
-    loader = load_vm()
-    program = Program(loader, RISCV32._replace(has_global_ambient=True))
+    program = ProgramWithStandIns(load_vm(), RISCV32._replace(has_global_ambient=True))
     ir = program.lower(["start", "ipupyc_run_block_v1"])
-    return Code(ir.encode(), Facts(offsets_in(program), is_whole=True))
+    ir = _UNICODE_TABLE.sub(rf'\1, section "{HOST_SECTION}"\2', ir)
+    return Code(ir.encode(), Facts(offsets_in(program), shares_constants=True))
 
 
 def _compile_interpreter() -> Code:

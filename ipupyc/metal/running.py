@@ -8,13 +8,13 @@ import sys
 import time
 from collections.abc import Sequence
 
-from ipupyc.diagnostics import DeadlockError, TileError
+from ipupyc.diagnostics import CompileError, DeadlockError, TileError
 from ipupyc.host.deadlocks import Members, Stuck, deadlock_error
 from ipupyc.host.failures import Failure, Raised
 from ipupyc.host.monitor import Monitor
 from ipupyc.host.output import Printer, Text
 from ipupyc.host.settings import RunSettings
-from ipupyc.metal import wording  # noqa: F401  It serves two requests.
+from ipupyc.metal import converting, wording  # noqa: F401  Each serves a request.
 from ipupyc.metal.board import Board
 from ipupyc.metal.cores import Core
 from ipupyc.metal.elf import MAGIC
@@ -42,9 +42,16 @@ def run_on_metal(
     content, folders = read_file(path) or b"", list(include_paths)
     if content.startswith(MAGIC):
         image = Image(content, path)
+        if settings.is_self_contained and image.facts.shares_constants:
+            raise CompileError(f"{path}: error: this was not built with --self-contained")
+        if settings.shares_bytecode and not image.facts.shares_constants:
+            message = f"{path}: error: this image has no shared memory for bytecode"
+            raise CompileError(message, hint="build it with --whole-interpreter")
     else:
         is_whole = settings.whole_interpreter or settings.shares_bytecode
-        image = build_image(path, include_paths, is_whole, is_checked=settings.gc_stress)
+        image = build_image(
+            path, include_paths, is_whole, settings.is_self_contained, settings.gc_stress
+        )
         folders.insert(0, os.path.dirname(os.path.realpath(path)))
     run = Run(image, [path, *arguments], folders, settings)
     status = run.finish()

@@ -87,9 +87,10 @@ class Services:
         self.started = time.monotonic_ns()
 
     def give_unit(self, core: Core, kind: int, unit: bytes) -> None:
-        """The library's are always loaded into shared memory."""
+        """The library's are loaded into shared memory, if the image has any."""
         self.units[name := name_of(unit)] = unit
-        core.answer(kind + IS_SHARED * (name not in self._in_the_tile), [name + unit])
+        is_shared = self.image.facts.shares_constants and name not in self._in_the_tile
+        core.answer(kind + IS_SHARED * is_shared, [name + unit])
 
 
 class Server:
@@ -200,6 +201,11 @@ class Server:
             self.services.give_unit(self.core, ModuleKind.MODULE, unit)
         else:
             self.core.answer(ModuleKind.MISSING, [b""])
+
+    @handles(Request.FETCH)
+    def _fetch(self, record: Record) -> None:
+        kept = self.core.inspector.read(record.first, record.second)
+        self.core.answer(int.from_bytes(kept, "little"))
 
     @handles(Request.ARGUMENTS)
     def _give_arguments(self, record: Record) -> None:

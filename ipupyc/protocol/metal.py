@@ -9,6 +9,7 @@ LOG_BYTES = 0xD000
 CODE = 0x10_0000  # The stack ends here.
 SCRATCH = 0x5000_0000
 HOST_DATA = 0x4000_0000  # No tile can reach it.
+HOST_SECTION = ".ipupyc.host"  # It lies there, and only in the image's file.
 SHARED_CONSTANTS = 0x6800_0000  # One copy serves every tile.
 SHARED_BYTECODE = 0x7000_0000
 SHARED_BYTECODE_BYTES = 4 << 20
@@ -37,8 +38,9 @@ class Request(IntEnum):
     FAIL = 27  # An exception, or 0 after each description. The answer is the next to describe.
     DESCRIBE = 28  # A Detail, and its Str.
     GIVE_UP = 29  # A Limit. There is no answer.
-    FORMAT = 30  # A Str with a format, and the bytes are a number. The answer is a packed str.
+    CONVERT = 30  # A Conversion, and any keywords. The bytes are two values; the answer is packed.
     RAISE = 31  # A Type and a template; the bytes are the address of its words. There is no answer.
+    FETCH = 32  # An address in the part of the image that the host keeps, and a size up to a word.
 
 
 FIRST_QUESTION = Request.END
@@ -51,6 +53,16 @@ class Detail(IntEnum):
     MODULE = 0
     MESSAGE = 1
     NOTE = 2
+
+
+class Conversion(IntEnum):
+    FORMAT = 0  # A number, by a format.
+    ROUND = 1  # A float that is not negative, to some decimal places.
+    INT = 2  # A text, in a base.
+    FLOAT = 3  # A text.
+    QUOTE = 4  # A text.
+    PERCENT = 5  # A template, and a tuple.
+    BRACES = 6  # The same, for `str.format`.
 
 
 class Limit(IntEnum):

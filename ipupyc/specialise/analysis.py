@@ -12,7 +12,7 @@ from typing import Any
 
 from ipupyc.lower.subset import Static
 
-from .atoms import ANYTHING, DOUBLE, NOTHING, ONE, ZERO, Address, Atoms, Known, merge, only
+from .atoms import ANYTHING, DOUBLE, EITHER, NOTHING, ONE, ZERO, Address, Atoms, Known, merge, only
 from .evaluation import Context, Evaluator
 from .frames import Flow, Header, Step
 from .linked import BeyondAnalysisError, Instruction, Linked
@@ -20,6 +20,7 @@ from .lowering import LazyProgram
 from .regions import IN_WINDOW, Block, Cell
 from .routines import Routine
 
+_FRAME, _RESUMABLE = "vm.interpreter.frames:Frame", "vm.objects.generator:Resumable"
 _VALUE_BYTES = 8
 _MOST_COPIED_APART = 12
 # The exceptions that end a run with no more than their arguments for a message.
@@ -37,6 +38,8 @@ class Analysis(Evaluator):
         self.linked = linked
         self._linking = self._named("small.linking")
         self._flows: dict[int, Flow] = {}
+        self.first_calls: dict[int, Instruction | None] = {}  # Of each code.
+        self.executed: list[Instruction] = []
         self._blocks: dict[object, Atoms] = {}
         self._members: dict[object, Atoms] = {}
         self._ambient: Atoms = NOTHING
@@ -55,13 +58,15 @@ class Analysis(Evaluator):
             "small.memory:try_allocate": partial(self._allocate, may_fail=True),
             "small.loop:interpret": self._interpret,
             "small.loop:step": lambda *_: ANYTHING,
-            "small.hosted:fail": self._fail,
+            "small.loop:is_taken": self._note_jump,
+            "small.generators:new_generator": self._new_generator,
+            "small.failing:fail": self._fail,
             "small.linking:search": lambda *_: ANYTHING,
             "small.linking:named_member": self._member,
             "small.linking:numbered_member": self._member,
             "small.linking:static_module": self._member,
-            "small.standing_in:on_any_tile": self._on_any_tile,
-            "small.standing_in:needs_whole_interpreter": self._give_up,
+            "small.verdicts:on_any_tile": self._on_any_tile,
+            "small.verdicts:needs_whole_interpreter": self._give_up,
         }
         self.models = {self._named(name): model for name, model in models.items()}  # type: ignore[misc]
 
@@ -202,24 +207,51 @@ class Analysis(Evaluator):
 
     def _flow(self, index: int) -> Flow:
         if index not in self._flows:
-            code = self.linked.unit.codes[index]
-            fields = self.program.types.layout(self._named("vm.interpreter.frames:Frame")).fields
-            header = Header(code.name, fields["registers"].offset, fields["pc"].offset)
+            code, listing = self.linked.codes[index], self.linked.listings[index]
+            registers, pc = (self._field(_FRAME, name).offset for name in ("registers", "pc"))
+            header = Header(code.name, registers, pc)
             counts = len(code.parameters), code.register_count
-            self._flows[index] = Flow(header, self.linked.listings[index], counts, self._execute)
+            none = self._value("vm.objects.singletons:NONE")
+            self._flows[index] = Flow(header, listing, counts, self._execute, none)
         return self._flows[index]
+
+    def _field(self, struct: str, name: str) -> Cell:
+        """One that holds a pointer."""
+        types = self.program.types
+        return Cell(types.layout(self._named(struct)).fields[name].offset, 0, types.word_bytes)
+
+    def _value(self, name: str) -> Atoms:
+        return self._address_of(self._named(name), self._named("vm.values:Value"))
 
     def _begin_frame(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
         ambient, outer, functions, _, room = arguments
-        fields = self.program.types.layout(self._named("vm.objects.function:Function")).fields
-        frames = NOTHING
+        cell, frames = self._field("vm.objects.function:Function", "code"), NOTHING
         for function in self.addresses(caller, functions, may_be_raw=False):
-            cell = Cell(fields["code"].offset, 0, self.program.types.word_bytes)
             for code in function.region.read(cell, caller.run_again) - ZERO:
-                flow = self._flow(self._static_at(only(code), "a code").content["index"])
+                flow = self._flow(index := self._static_at(only(code), "a code").content["index"])
+                self.first_calls.setdefault(index, caller.site)
                 given = [ambient, outer, only(function), only(Address(flow.entry)), ANYTHING]
                 frames = merge(frames, self.run_raw(caller, routine, given))
         return frames
+
+    def _new_generator(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
+        self._on_anything(caller, routine, arguments)
+        step = _step_at(arguments[1])
+        resumed = self._flows[step.instruction.code].resumed
+        for cell in self._field(_FRAME, "code"), self._field(_FRAME, "function"):
+            resumed.write(cell, step.read(cell, caller.run_again))
+        start = -self._field(_RESUMABLE, "frame").offset
+        shape = self._field(_RESUMABLE, "shape")._replace(offset=start)
+        resumed.write(shape, self._value("vm.objects.generator:Generator.TYPE"))
+        resumed.write(Cell(start + self._field(_RESUMABLE, "state").offset, 0, 1), ZERO)
+        return only(Address(resumed, start))
+
+    def _note_jump(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
+        step, flags = _step_at(arguments[1]), arguments[2] if arguments[2] <= EITHER else EITHER
+        if not flags <= step.jumps:
+            step.jumps |= flags
+            step.on_write()
+        return self._giving(flags, caller, routine, arguments)
 
     def _interpret(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
         """The frame's steps are followed by its `Flow`. Any of them may raise anything."""
@@ -227,7 +259,8 @@ class Analysis(Evaluator):
         return self._giving(ONE, caller, routine, arguments)
 
     def _execute(self, step: Step) -> None:
-        instruction: Instruction = step.instruction
+        self.linked.check(instruction := step.instruction)
+        self.executed.append(instruction)
         bytecode: Static = self._linking.code_object(instruction.code).content["instructions"]
         (start,) = self._address_of(bytecode, bytecode.annotation)
         assert isinstance(start, Address)
@@ -245,3 +278,9 @@ class Analysis(Evaluator):
 
         context.callers[note_result] = None
         note_result()
+
+
+def _step_at(frame: Atoms) -> Step:
+    (address,) = frame
+    assert isinstance(address, Address) and isinstance(address.region, Step)
+    return address.region

@@ -74,9 +74,8 @@ class Evaluator:
         self.symbols = Symbols(program)
         self.pending: dict[Context, None] = {}
         self.routines: dict[str, Routine] = {}
-        self.first_sites: dict[
-            str, Instruction | None
-        ] = {}  # What first led to each function and static.
+        # What first led to each function and static.
+        self.first_sites: dict[str, Instruction | None] = {}
         self.models: dict[Any, Model] = {}  # By the function, as it was written.
         self._contexts: dict[object, Context] = {}
         self.forbidden: Region | None = None
@@ -259,7 +258,7 @@ class Evaluator:
                 raise BeyondAnalysisError("the program has too many cases to follow")
             result = self._explore(context)
         except BeyondAnalysisError as error:
-            error.line = error.line or (context.site and context.site.line)
+            error.site = error.site or context.site
             raise
         if (result := merge(context.result, result)) != context.result:
             context.result = result

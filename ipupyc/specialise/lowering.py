@@ -11,7 +11,6 @@ import ast
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType
-from typing import Any
 
 from ipupyc.lower.data import Piece
 from ipupyc.lower.functions import FunctionWriter
@@ -24,20 +23,22 @@ from ipupyc.lower.signatures import Definition, Signature
 from ipupyc.lower.subset import Static
 
 
-class LazyProgram(Program):
-    def __init__(self, loader: Loader, machine: Machine, stand_ins: dict[Any, Any]) -> None:
+class ProgramWithStandIns(Program):
+    def definition(self, function: object) -> Definition | None:
+        if isinstance(function, FunctionType):
+            stand_ins = self.loader.sources["metal.standing_in"].module.STAND_INS
+            function = stand_ins.get(function, function)
+        return super().definition(function)
+
+
+class LazyProgram(ProgramWithStandIns):
+    def __init__(self, loader: Loader, machine: Machine) -> None:
         super().__init__(loader, machine)
-        self._stand_ins = stand_ins
         self._unwritten: dict[str, Callable[[], None]] = {}
         self._texts: dict[str, str] = {}
         self._statics: dict[str, Static | bytes] = {}
         self.origins: dict[str, Definition] = {}
         self.pieces = cache(self._pieces)
-
-    def definition(self, function: object) -> Definition | None:
-        if isinstance(function, FunctionType):
-            function = self._stand_ins.get(function, function)
-        return super().definition(function)
 
     def name_of(self, function: FunctionType) -> str:
         definition = self.definition(function)

@@ -2,7 +2,7 @@
 
 A branch that went only one way becomes a jump, and a value that was always the same a constant. A
 static that the core never reads goes in a section that is not loaded: only its address is needed
-there, and the host finds its content in the file. Unicode's tables go in shared memory.
+there, and the host finds its content in the file.
 """
 
 from __future__ import annotations
@@ -11,14 +11,15 @@ import re
 
 from ipupyc.lower.data import initialiser
 from ipupyc.lower.subset import Static
+from ipupyc.protocol.metal import HOST_SECTION
 
 from .analysis import Analysis
 from .atoms import Address, Known
 from .regions import Cell
 from .routines import Routine, Statement, Stretch
 
-_HOST_SECTION, _SHARED_SECTION = ".ipupyc.host", ".shared.tables"
 _SYMBOL = re.compile(r'@"[^"]*"')
+_PADDING_BYTES = 16  # As in runtime/vm/objects/words.py.
 _READ_BY_THE_HOST = {"Code", "Str", "Tuple", "Type", "Unit"}
 
 
@@ -104,28 +105,35 @@ class Pruner:
         is_loaded = is_whole or is_mutable or name in self._read
         region = self._analysis.symbols.regions.get(name)
         cells = region.cells_read if region else []
+        if _struct_name(static) == "Str" and all(cell.size < 8 for cell in cells):
+            # Its padding is only for code that reads characters a word at a time.
+            *pieces, (offset, length, text) = pieces
+            size, length = size - _PADDING_BYTES, length - _PADDING_BYTES
+            characters = text[text.index('"') : -1].removesuffix(r"\00" * _PADDING_BYTES)
+            pieces.append((offset, length, f'[{length} x i8] c{characters}"'))
         kept = [
             (offset, length, text)
             for offset, length, text in pieces
             if is_whole or self._is_wanted(text, any(map(Cell(offset, 0, length).meets, cells)))
         ]
-        section = "" if is_loaded else f', section "{_HOST_SECTION}"'
-        if is_loaded and name.startswith('@"data.unicode '):
-            section = f', section "{_SHARED_SECTION}"'
+        section = "" if is_loaded else f', section "{HOST_SECTION}"'
         return (
             f"{name} = internal {'global' if is_mutable else 'constant'} "
             f"{initialiser(kept, max(size, 1))}{section}, align {8 if is_mutable else 4}"
         )
 
     def _is_wanted(self, piece: str, is_read: bool) -> bool:
-        if not piece.startswith("ptr "):
+        if not piece.startswith("ptr @"):
             return True
         target = self._program.static(piece[4:])
         if target is None:
             routine = self._analysis.routines.get(piece[4:])
             return is_read or (routine is not None and routine.stretches[""].is_reached)
-        name = getattr(getattr(target, "annotation", None), "__name__", "")
-        return is_read or isinstance(target, bytes) or name in _READ_BY_THE_HOST
+        return is_read or isinstance(target, bytes) or _struct_name(target) in _READ_BY_THE_HOST
+
+
+def _struct_name(static: Static | bytes) -> str:
+    return getattr(getattr(static, "annotation", None), "__name__", "")
 
 
 def _literal(known: Known, type: str) -> str | None:

@@ -44,7 +44,9 @@ def of_runtime() -> str:
 def of_specialiser() -> str:
     """Changes when, with the same VM, an interpreter that is specialised for a program could."""
     folders = paths.PACKAGE / "specialise", paths.RUNTIME / "small"
-    return digest(*map(_of_folder, folders), (paths.PACKAGE / "metal/specialising.py").read_bytes())
+    files = [paths.PACKAGE / "metal/specialising.py"]
+    files += [paths.LIBRARY / "parallel.py", paths.LIBRARY / "random.py"]
+    return digest(of_bytecode(), *map(_of_folder, folders), *(f.read_bytes() for f in files))
 
 
 @cache

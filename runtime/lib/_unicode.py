@@ -11,21 +11,15 @@ _SYLLABLE_COUNT = _LEADING_COUNT * _VOWEL_COUNT * _TRAILING_COUNT
 _IDEOGRAPH = "CJK UNIFIED IDEOGRAPH-"
 
 
-def _entry(table: str, key: str) -> str:
-    start = table.find("\0" + key) if "\0" not in key else -1
-    return "" if start < 0 else table[start + 1 + len(key) : table.index("\0", start + 1)]
-
-
 def _combining_class(character: str) -> int:
-    return 0 if character < "\u0300" else int(_entry(tables.COMBINING, character) or 0)
+    return 0 if character < "\u0300" else int(tables.combining(character) or 0)
 
 
 def normalize(form: str, text: str) -> str:
     """`form` is one of NFC, NFD, NFKC and NFKD."""
-    table = tables.COMPATIBLE if "K" in form else tables.CANONICAL
     groups: list[list[str]] = [[]]  # each a starter and the marks after it
     for character in text:
-        for part in _decomposed(character, table):
+        for part in _decomposed(character, form):
             if _combining_class(part) == 0:
                 groups.append([])
             groups[-1].append(part)
@@ -33,9 +27,10 @@ def normalize(form: str, text: str) -> str:
     return "".join(_composed(parts) if form[-1] == "C" else parts)
 
 
-def _decomposed(character: str, table: str) -> str:
+def _decomposed(character: str, form: str) -> str:
     if not 0 <= (number := ord(character) - _SYLLABLES) < _SYLLABLE_COUNT:
-        return character if character.isascii() else _entry(table, character) or character
+        table = tables.compatible if "K" in form else tables.canonical
+        return character if character.isascii() else table(character) or character
     number, trailing = divmod(number, _TRAILING_COUNT)
     leading, vowel = divmod(number, _VOWEL_COUNT)
     return (
@@ -66,18 +61,18 @@ def _joined(first: str, second: str) -> str:
     syllable, trailing = ord(first) - _SYLLABLES, ord(second) - _TRAILING
     if 0 <= syllable < _SYLLABLE_COUNT and 0 < trailing < _TRAILING_COUNT:
         return "" if syllable % _TRAILING_COUNT else chr(ord(first) + trailing)
-    return "" if second.isascii() else _entry(tables.COMPOSITIONS, first + second)
+    return "" if second.isascii() else tables.composed(first + second)
 
 
 def lookup(name: str) -> str:
     """The character with a name. Aliases and the names of Hangul syllables are not known."""
-    code = _entry(tables.NAMES, name.upper() + ";") if name.isascii() else ""
-    if code:
-        return chr(int(code, 16))
+    character: str = tables.named(name.upper()) if name.isascii() else ""
+    if character:
+        return character
     digits = name.removeprefix(_IDEOGRAPH)
     if digits != name and len(digits) in (4, 5) and not digits.strip("0123456789ABCDEF"):
         character = chr(int(digits, 16))
         is_ideograph = "\u3400" <= character < "\ua000" or character >= "\U00020000"
-        if is_ideograph and character.isalpha() and not _entry(tables.CANONICAL, character):
+        if is_ideograph and character.isalpha() and not tables.canonical(character):
             return character
     raise KeyError(f"undefined character name '{name}'")

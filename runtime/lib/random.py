@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STATE_VERSION = 3
-_UNSEEDED_MARK = 0x74696C65 << 128  # Keeps unseeded streams apart from those of everyday seeds.
-_unseeded_count = 0
+# Unseeded streams count up from here, far from everyday seeds. The low 64 bits are the tile's.
+_last_unseeded = 0x74696C65_0000000000000000_0000000000000000
 
 
 def _whole(number: Any, complaint: str) -> int:
@@ -73,10 +73,12 @@ class Random(_random.Random):
                 cls._randbelow = Random._below_by_fractions
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        global _unseeded_count
+        global _last_unseeded
         if a is None:
-            _unseeded_count += 1
-            a = _UNSEEDED_MARK | _unseeded_count << 64 | _random.tile_number()  # type: ignore[attr-defined]
+            _last_unseeded += 0x1_0000000000000000
+            a = _last_unseeded + _random.tile_number()  # type: ignore[attr-defined]
+        elif type(a) is int:
+            pass
         elif isinstance(a, (str, bytes, bytearray)):
             if version != 2:
                 raise NotImplementedError("tiles seed from text only as version 2 does")

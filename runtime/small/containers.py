@@ -6,11 +6,15 @@ from typing import cast
 
 from ipupyc.lower.subset import Embedded, Ptr, size_of, u32, view
 
-from ..vm.memory.heap import Values, checked_size, new, new_bytes
+from ..metal.standing_in import replaces
+from ..vm.interpreter import containers
+from ..vm.memory.heap import Values, checked_size, move_values, new, new_bytes
 from ..vm.objects.containers import radix_sorting, sorting
 from ..vm.objects.dict import Dict, Entry
-from ..vm.values import Value
-from .standing_in import replaces
+from ..vm.objects.list import List
+from ..vm.objects.tuple import Tuple, new_tuple
+from ..vm.protocols.iteration import is_iterable, iterate, next_item
+from ..vm.values import Value, is_exactly
 
 
 @replaces(Dict.rebuild)
@@ -24,6 +28,27 @@ def _rebuild(self: Dict, capacity: int, skipped: int = 0) -> None:
     self.buckets, self.bucket_count = view(Ptr[u32], buckets), capacity
     self.used = self.skipped = skipped
     self._take_entries(old, old_count)
+
+
+@replaces(containers._unpack)
+def _unpack(source: Value, targets: Ptr[Value], count: int) -> None:
+    """Only `move_values` tells the analysis which item goes to which target."""
+    if is_exactly(source, Tuple):
+        items, length = cast(Tuple, source).items, cast(Tuple, source).length
+    elif is_exactly(source, List):
+        items, length = cast(List, source).items, cast(List, source).length
+    else:
+        if not is_iterable(source):
+            containers._cannot_unpack(source)
+        iterator, items, length = iterate(source), new_tuple(count + 1).items, 0
+        while length <= count and (item := next_item(iterator)) is not None:
+            items[length] = item
+            length += 1
+    if length < count:
+        raise ValueError(f"not enough values to unpack (expected {count}, got {length})")
+    if length > count:
+        raise ValueError(f"too many values to unpack (expected {count})")
+    move_values(targets, items, count)
 
 
 @replaces(sorting._choose_value)

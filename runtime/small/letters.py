@@ -14,18 +14,22 @@ from ipupyc.lower.subset import (
     load_unaligned,
     local,
     size_of,
+    static,
     u8,
     u64,
     variable,
     view,
 )
 from ipupyc.protocol import ANY_TILE, Op
+from ipupyc.protocol.metal import Request
 from ipupyc.protocol.packing import Tag
 
 from ..array import packing, unpacking
 from ..array.buffers import Buffer
 from ..metal import messages
 from ..metal.answers import items_of_answer, value_of_answer
+from ..metal.standing_in import replaces
+from ..metal.window import ask
 from ..vm.objects.int import Int
 from ..vm.objects.list import List, new_list
 from ..vm.objects.numbers.big import new_big
@@ -35,7 +39,7 @@ from ..vm.objects.tuple import Tuple, new_tuple
 from ..vm.port import copy_bytes
 from ..vm.tile import tile
 from ..vm.values import Value, is_exactly, make_float, small_int
-from .standing_in import needs_whole_interpreter, on_any_tile, replaces
+from .verdicts import needs_whole_interpreter, on_any_tile
 
 
 class Kinds(Struct):
@@ -52,6 +56,7 @@ class Kinds(Struct):
 
 
 _WHOLES, _ITEMS = variable(Kinds), variable(Kinds)
+_INTS = static(Kinds, ints=True, big_ints=True)
 
 
 class Cursor(Struct):
@@ -114,12 +119,36 @@ def _unpack(data: Ptr[u8], size_bytes: int) -> Value:
     return cursor.value(_WHOLES)
 
 
-def take_answer() -> Str:
-    """The string that the host has answered with."""
+def take_int() -> Value:
+    """What the host has answered with."""
+    cursor = local(Cursor)
+    with items_of_answer() as item:
+        cursor.position = item.data
+        return cursor.value(_INTS)
+
+
+def take_float() -> float:
+    with items_of_answer() as item:
+        return load_unaligned(float, item.data + 2)
+
+
+def take_string() -> Str:
     cursor = local(Cursor)
     with items_of_answer() as item:
         cursor.position = item.data + 1
         return cursor.string(int(cursor.number()))
+
+
+def take_arguments() -> List:
+    ask(Request.ARGUMENTS)
+    cursor = local(Cursor)
+    with items_of_answer() as item:
+        cursor.position = item.data + 1
+        made = new_list(int(cursor.number()))
+        for index in range(made.length):
+            cursor.take(1)
+            made.items[index] = cursor.string(int(cursor.number()))
+        return made
 
 
 @replaces(packing.pack)

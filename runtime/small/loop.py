@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from ipupyc.lower.subset import Ptr, build_time, load_unaligned, size_of, stack, u8, unreachable
 
+from ..metal.standing_in import replaces
 from ..vm.interpreter import loop
 from ..vm.interpreter.frames import Frame
 from ..vm.interpreter.opcodes import all_opcodes, number_of
 from ..vm.tile import check_native_stack, tile
 from ..vm.values import Value
 from .linking import PROGRAM
-from .standing_in import replaces
 
 
 @build_time
@@ -39,10 +39,17 @@ def step(frame: Frame, pc: Ptr[u8]) -> Frame:
                 )
             if outcome is not bool:
                 handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places])
-            elif handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places]):
+            elif is_taken(
+                frame, handler(frame, *[load_unaligned(kind, pc + at) for kind, at in places])
+            ):
                 frame.pc = pc + size + load_unaligned(places[-1][0], pc + places[-1][1])
             return frame
     unreachable()
+
+
+def is_taken(frame: Frame, flag: bool) -> bool:
+    """From this the analysis learns which ways a jump can go."""
+    return flag
 
 
 def interpret(frame: Frame, boundary: Frame) -> None:

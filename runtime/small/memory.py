@@ -6,6 +6,7 @@ from typing import cast
 
 from ipupyc.lower.subset import Ptr, u8
 
+from ..metal.standing_in import replaces
 from ..vm import tile as tiles
 from ..vm.interpreter import caches, frames
 from ..vm.memory import collector, heap, mortality
@@ -17,7 +18,7 @@ from ..vm.objects.shape import Shape
 from ..vm.tile import tile
 from ..vm.values import Object, Value
 from .linking import GLOBALS, PROGRAM
-from .standing_in import needs_whole_interpreter, replaces
+from .verdicts import needs_whole_interpreter
 
 vars(collector).update(_STACK_ENTRIES=16)
 vars(frames).update(_FIRST_SEGMENT_BYTES=256, _LARGEST_SEGMENT_BYTES=512)
@@ -74,7 +75,7 @@ def _scan(self: Marker, start: int) -> None:
 @replaces(mortality.note_deaths)
 def _mark_globals(marker: Marker) -> None:
     """They lie outside the heap. Nothing waits for a death."""
-    marker.mark_between(cast(Ptr[u8], GLOBALS), cast(Ptr[u8], GLOBALS + PROGRAM.global_count))
+    marker.mark_between(cast(Ptr[u8], GLOBALS), cast(Ptr[u8], GLOBALS + len(PROGRAM.globals)))
     marker.finish()
 
 

@@ -9,14 +9,12 @@ from ipupyc.protocol.metal import CODE, Request
 
 from ..metal.services import write
 from ..metal.window import desk, halt
-from ..vm.interpreter.arguments import _push_any_call
-from ..vm.interpreter.loop import run_frame
 from ..vm.memory.bitmaps import GRANULE_BYTES, GROUP_GRANULES, Group
-from ..vm.objects.function import new_function
 from ..vm.objects.words import PADDING_BYTES
 from ..vm.tile import Services, Tile, tile
-from ..vm.values import Value, small_int
-from .linking import LINKAGE, PROGRAM, define_predefined
+from ..vm.values import small_int
+from .linking import LINKAGE, PROGRAM
+from .names import define_predefined, run_top_level
 
 _TILE = variable(Tile)
 _SERVICES = static(Services, write=write)
@@ -35,8 +33,7 @@ def start() -> None:
         tile.stress = PROGRAM.is_checked and desk().is_stressed != 0
         lay_out_heap(desk().arena, desk().arena_bytes)
         define_predefined()
-        main = new_function(LINKAGE.unit.codes[0], LINKAGE)
-        run_frame(_push_any_call(main, None, cast(Ptr[Value], None), 0, None))
+        run_top_level(LINKAGE.unit.codes[0])
         halt(Request.END, 0)
 
 

@@ -69,8 +69,8 @@ def test_a_trap_is_reported_with_its_place(on_metal, write):
 
 
 def test_a_timeout_says_where_the_tile_was(on_metal, write):
-    result = on_metal(write(SPINNING), "--timeout", "3", tiles=2, status=1)
-    assert "timed out after 3 s" in result.stderr
+    result = on_metal(write(SPINNING), "--timeout", "1.5", tiles=2, status=1)
+    assert "timed out after 1.5 s" in result.stderr
     assert "in spin" in result.stderr
     assert result.stdout == "ready\nready\n"
 

@@ -1,32 +1,46 @@
-"""The whole VM on one core of 624 KiB."""
+"""The whole VM on a core."""
 
 from pathlib import Path
 
-import pytest
+from boards import WHOLE, ipupyc
 from tiles import CPYTHON, output_of, require_oracle
 
+from ipupyc.metal.image import Image
+
 PROGRAMS = Path(__file__).parents[1] / "programs"
+SELF_CONTAINED_KIB = 1460  # As docs/bare-metal.md says.
+COMPILING = """
+    import gc
+    before = gc.mem_free()
+    exec("def squares(n):\\n    return [i * i for i in range(n)]")
+    print(eval("squares(4)"))
+    gc.collect()
+    print(before >= 250 * 1024, gc.mem_free() >= 250 * 1024)
+    print(ascii(eval("'\\\\N{BULLET}ǆß'.upper()")), eval("ﬁ", {"fi": 1}))
+"""
 
 
-@pytest.mark.parametrize(
-    "program", sorted(PROGRAMS.glob("language/[!_]*.py")), ids=lambda p: p.stem
-)
-def test_the_language_is_cpythons(on_metal, program):
+def test_the_language_is_cpythons(on_metal, write):
+    """Each case has a core of its own."""
     require_oracle()
-    assert on_metal(program).stdout == output_of(CPYTHON, program)
+    folder = PROGRAMS / "language"
+    names = sorted(each.stem for each in folder.glob("[!_]*.py"))
+    cases = "".join(f"if __tileid == {n}: import {name}\n" for n, name in enumerate(names))
+    printed = on_metal(write(cases), "-I", folder, tiles=len(names)).stdout
+    everything = f"import sys; sys.path[0] = {str(folder)!r}; import {', '.join(names)}"
+    assert printed == output_of(CPYTHON, Path(write(everything)).absolute())
 
 
-def test_a_core_compiles_text_and_starts_with_250_kib_of_heap(on_metal, write):
-    source = """
-        import gc
-        print(gc.mem_free() >= 250 * 1024)
-        exec("def squares(n):\\n    return [i * i for i in range(n)]")
-        print(eval("squares(4)"))
-        gc.collect()
-        print(eval("squares(2)"))
-    """
-    result = on_metal(write(source), "--tile-memory", "624K")
-    assert result.stdout == "True\n[0, 1, 4, 9]\n[0, 1]\n"
+def test_a_core_of_624_kib_compiles_text_and_starts_with_250_of_heap(on_metal, write):
+    result = on_metal(write(COMPILING), "--tile-memory", "624K")
+    assert result.stdout == "[0, 1, 4, 9]\nTrue False\n'\\u2022\\u01c4SS' 1\n"
+
+
+def test_a_core_that_holds_everything_keeps_250_kib_of_heap(on_metal, write):
+    options = "--self-contained", "--tile-memory", f"{SELF_CONTAINED_KIB}K"
+    ipupyc("build", write(COMPILING), *WHOLE, *options, "-o", "out.elf")
+    assert Image(Path("out.elf").read_bytes(), "out.elf").shared_bytes == 0
+    assert "True True" in on_metal("out.elf", *options).stdout
 
 
 def test_the_collector_sees_every_register(on_metal):

@@ -1,5 +1,6 @@
 """Interpreters that are cut down to one program: their size, their meaning and their limits."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -9,22 +10,23 @@ from pathlib import Path
 import pytest
 from boards import ipupyc, require_board
 
-from ipupyc.bytecode.decoder import decode
 from ipupyc.metal.elf import Elf
+from ipupyc.metal.linking import read_program
 from ipupyc.metal.specialising import specialised_interpreter
-from ipupyc.specialise import BeyondAnalysisError, Linked
-from ipupyc.toolchain.units import compile_unit
+from ipupyc.specialise.gathering import gather
+from ipupyc.specialise.linked import BeyondAnalysisError, Linked
 
-SAMPLES = Path(__file__).parents[2] / "samples" / "small_cores"
-PLAIN = sorted((Path(__file__).parent / "plain").glob("*.py"))
+HERE = Path(__file__).parent
+SAMPLES = [HERE.parents[1] / f"samples/small_cores/{name}.py" for name in ("jacobi", "pi", "ring")]
+PLAIN = sorted(HERE.glob("plain/*.py"))
 RISCV32 = "--target", "riscv32"
 MOST_BYTES = 24_576
 
 
-@pytest.mark.parametrize("name", ["jacobi", "pi", "ring"])
-def test_a_sample_fits_24_kib_and_runs_on_16_cores_of_32(name, tmp_path):
+@pytest.mark.parametrize("program", [*SAMPLES, HERE / "epython_pi.py"], ids=lambda path: path.stem)
+def test_a_program_fits_24_kib_and_runs_on_16_cores_of_32(program, tmp_path):
     require_board()
-    program, image = SAMPLES / f"{name}.py", tmp_path / "image.elf"
+    image = tmp_path / "image.elf"
     built = ipupyc("build", program, *RISCV32, "--no-native", "--size-report", "-o", image)
     loaded = [each for each in Elf(image.read_bytes()).sections.values() if each.is_loaded]
     size_bytes = sum(len(each.content) for each in loaded)
@@ -46,79 +48,75 @@ def test_a_sample_fits_24_kib_and_runs_on_16_cores_of_32(name, tmp_path):
 def test_plain_programs_print_what_cpython_does(program):
     """Under stress, whatever was left out is a trap, and so cannot go unnoticed."""
     require_board()
-    expected = subprocess.check_output([sys.executable, "-P", "-Xutf8", program], text=True)
-    assert specialised_interpreter(compile_unit(program.read_text(), str(program)), True).content
-    assert ipupyc("run", program, *RISCV32, "--tiles", 1, "--gc-stress").stdout == expected
+    own = str(HERE / "plain/own")
+    command, settings = [sys.executable, "-P", "-Xutf8", program, "é"], {"PYTHONPATH": own}
+    expected = subprocess.check_output(command, text=True, env=os.environ | settings)
+    assert specialised_interpreter(read_program(str(program), [own]), True).content
+    options = "--tiles", 1, "--gc-stress", "-I", own, "--", "é"
+    assert ipupyc("run", program, *RISCV32, *options).stdout == expected
 
 
+FAULTS = {
+    "print(items[value + 2])": "IndexError: list index out of range",
+    "print(1 // (value - 1))": "ZeroDivisionError: integer division or modulo by zero",
+    "print(items + value)": 'TypeError: can only concatenate list (not "int") to list',
+    "print(missing)": "NameError: name 'missing' is not defined",
+    "deeper(value)": "TypeError: deeper() missing 1 required positional argument: 'second'",
+    'print(f"{value:q}")': "ValueError: Unknown format code 'q' for object of type 'int'",
+    'raise ValueError("too " + "large")': "ValueError: too large",
+    'print("%*d" % (10**12, value))': "MemoryError",
+    "print((value - 9.0) ** 0.5)": "NotImplementedError: this power is complex",
+    "while True: items = [items, value]": "MemoryError",
+    "deeper(0, 0)": "MemoryError",
+    "next(nested())": "RecursionError",
+    "next(next(n for n in ()) for _ in items)": "RuntimeError: generator raised StopIteration",
+}
 FAULTY = """
-import tile
-
-def needs_two(first, second):
-    pass
-
-items, value = [1, 2], tile.allgather((tile.count - 1, "é"))[tile.id][0]
-if value == 0:
-    print(items[value + 2])
-elif value == 1:
-    print(1 // (value - 1))
-elif value == 2:
-    print(items + value)
-elif value == 3:
-    print(missing)
-elif value == 4:
-    needs_two(value)
-elif value == 5:
-    print(f"{value:q}")
-elif value == 6:
-    raise ValueError("too " + "large")
-elif value == 7:
-    while True:
-        items = [items, value]
+import sys
+def deeper(first, second):
+    return deeper(first, second)
+def nested():
+    yield next(nested())
+items, value = [1, 2], int(sys.argv[1])
 """
 
 
 def test_errors_are_worded_by_the_host(tmp_path):
     require_board()
-    (program := tmp_path / "faulty.py").write_text(FAULTY)
-    faults = [
-        ("print(items[value + 2])", "IndexError: list index out of range"),
-        ("print(1 // (value - 1))", "ZeroDivisionError: integer division or modulo by zero"),
-        ("print(items + value)", 'TypeError: can only concatenate list (not "int") to list'),
-        ("print(missing)", "NameError: name 'missing' is not defined"),
-        ("", "TypeError: needs_two() missing 1 required positional argument: 'second'"),
-        ('print(f"{value:q}")', "ValueError: Unknown format code 'q' for object of type 'int'"),
-        ('raise ValueError("too " + "large")', "ValueError: too large"),
-        ("items = [items, value]", "MemoryError"),
-    ]
-    for tiles, (line, message) in enumerate(faults, 1):
-        errors = ipupyc(
-            "run", program, *RISCV32, "--tiles", tiles, "--tile-memory", "48K", status=1
-        ).stderr
-        assert f"{line}\n{message}\n" in errors
+    cases = "".join(f"if value == {n}:\n    {line}\n" for n, line in enumerate(FAULTS))
+    (program := tmp_path / "faulty.py").write_text(FAULTY + cases)
+    ipupyc("build", program, *RISCV32, "--tile-memory", "40K", "-o", image := tmp_path / "f.elf")
+    for number, (line, message) in enumerate(FAULTS.items()):
+        options = "--tiles", 1, "--tile-memory", "40K", "--", number
+        errors = ipupyc("run", image, *RISCV32, *options, status=1).stderr
+        assert f"    {line}\n" in errors
+        assert errors.splitlines()[-1].startswith(message)
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("x = 1\ntry: x()\nexcept TypeError: pass", "may catch an exception"),
-        ("x = 1\nclass A: pass", "defines a class"),
-        ("x = 1\ndef f(): yield", "defines a generator"),
-        ("x = 1\ndel x", "deletes a global"),
-        ("x = 1\nprint(__tiledata)", "uses `__tiledata`"),
+        ("try: print()\nexcept TypeError: pass", "may catch an exception"),
+        ("class A: print()", "defines a class"),
+        ("print(lambda: (yield from ()))", "yield from"),
+        ("x = 1; del x", "deletes a global"),
+        ("print(__tiledata)", "uses `__tiledata`"),
+        ("from os import *", "known only when it runs"),
+        ("print('{0.real}'.format(1))", "may look inside a value"),
     ],
 )
-def test_what_the_bytecode_rules_out(source, reason):
-    with pytest.raises(BeyondAnalysisError, match=reason) as caught:
-        Linked(decode(compile_unit(source, "program.py")), is_checked=False)
-    assert caught.value.line == 2
+def test_what_the_bytecode_rules_out(source, reason, tmp_path):
+    (program := tmp_path / "program.py").write_text(source)
+    linked = Linked(gather(read_program(str(program), []), {}), is_checked=False)
+    with pytest.raises(BeyondAnalysisError, match=reason):
+        for listing in linked.listings:
+            for instruction in listing.values():
+                linked.check(instruction)
 
 
-@pytest.mark.parametrize(
-    "source",
-    ['run = eval if len("ab") else print\nrun("1 + 1")', 'import math\ngetattr(math, "pi")'],
-)
-def test_what_the_analysis_rules_out(source):
-    made = specialised_interpreter(compile_unit(source, "program.py"), is_checked=False)
+def test_an_obstacle_is_placed_in_the_users_own_module(tmp_path):
+    (tmp_path / "helper.py").write_text("\ndef make():\n    return eval('1')\n")
+    (program := tmp_path / "program.py").write_text("import helper\nhelper.make()\n")
+    made = specialised_interpreter(read_program(str(program), []), is_checked=False)
     assert not made.content
-    assert made.facts.obstacle[0] == 2
+    assert tuple(made.facts.obstacle[:2]) == (str(tmp_path / "helper.py"), 3)

@@ -1,6 +1,6 @@
 """The classes and case mappings of characters, from tables that the host's `str` fills in.
 
-    _BLOCKS[character >> 7] --> 128 entries of _NUMBERS --> one of a few hundred _RECORDS
+    BLOCKS[character >> 7] --> 128 entries of NUMBERS --> one of a few hundred RECORDS
 
 Equal blocks and equal records are stored once. A mapping is a distance, so that a whole alphabet
 shares a record. Bytes have the classes of ASCII, and none beyond it.
@@ -9,10 +9,12 @@ shares a record. Bytes have the classes of ASCII, and none beyond it.
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
-from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, i8, i32, inline, table, u16
+from ipupyc.lower.subset import Embedded, Inline, Ptr, Struct, i8, i32, inline, later, table, u16
 
 from ..writer import Writer
 
@@ -23,9 +25,9 @@ PRINTABLE, NAME_START, NAME_PART, LINE_BREAK, CASE_IGNORABLE = (1 << bit for bit
 ALPHANUMERIC = ALPHA | DECIMAL | DIGIT | NUMERIC
 CASED = LOWER | UPPER | TITLE
 
-_BLOCK_BITS = 7
+BLOCK_BITS = 7
 _PLANES_IN_USE = 0, 1, 2, 3, 14
-_EXPANDS = 1 << 21  # A mapping from here up is a place in _EXPANSIONS, whose runs end in 0.
+_EXPANDS = 1 << 21  # A mapping from here up is a place in EXPANSIONS, whose runs end in 0.
 
 
 class Case(IntEnum):
@@ -35,7 +37,7 @@ class Case(IntEnum):
     FOLDED = 3
 
 
-class _Record(Struct):
+class Record(Struct):
     mappings: Annotated[Ptr[i32], Inline(len(Case))]
     classes: u16
     decimal: i8
@@ -67,18 +69,18 @@ def _byte_classes(byte: bytes) -> int:
     return classes & ~(SPACE | LINE_BREAK) | SPACE * byte.isspace() | LINE_BREAK * is_break
 
 
-class _Tables:
-    def __init__(self) -> None:
+class Tables:
+    def __init__(self, limit: int = LAST_CHARACTER) -> None:
         self.expansions: list[int] = []
         self.records: dict[tuple[int, ...], int] = {(0, -1, 0, 0, 0, 0): 0}
-        self.blocks: dict[tuple[int, ...], int] = {(0,) * (1 << _BLOCK_BITS): 0}
+        self.blocks: dict[tuple[int, ...], int] = {(0,) * (1 << BLOCK_BITS): 0}
         self.index = [
             self._block(start) if start >> 16 in _PLANES_IN_USE else 0
-            for start in range(0, LAST_CHARACTER, 1 << _BLOCK_BITS)
+            for start in range(0, limit, 1 << BLOCK_BITS)
         ]
 
     def _block(self, start: int) -> int:
-        letters = map(chr, range(start, start + (1 << _BLOCK_BITS)))
+        letters = map(chr, range(start, start + (1 << BLOCK_BITS)))
         return self.blocks.setdefault(tuple(map(self._record, letters)), len(self.blocks))
 
     def _record(self, letter: str) -> int:
@@ -97,24 +99,32 @@ class _Tables:
         self.expansions += [*map(ord, form), 0]
         return _EXPANDS + len(self.expansions) - len(form) - 1
 
+    def rows(self) -> list[dict[str, object]]:
+        return [{"classes": r[0], "decimal": r[1], "mappings": r[2:]} for r in self.records]
 
-_tables = _Tables()
-_BLOCKS: Ptr[u16] = table(u16, _tables.index, "unicode blocks")
-_NUMBERS: Ptr[u16] = table(u16, [n for block in _tables.blocks for n in block], "unicode numbers")
-_RECORDS: Ptr[_Record] = table(
-    Embedded[_Record],
-    [{"classes": r[0], "decimal": r[1], "mappings": r[2:]} for r in _tables.records],
-    "unicode records",
-)
-_EXPANSIONS: Ptr[i32] = table(i32, _tables.expansions, "unicode expansions")
+
+def _table(element: Any, name: str, content: Callable[[Tables], object]) -> Any:
+    """Filling the tables takes a second, which a build that never reads them is spared."""
+    return table(element, later(lambda _: content(_tables())), f"unicode {name}")
+
+
+_tables = cache(Tables)
+BLOCKS: Ptr[u16] = _table(u16, "blocks", lambda made: made.index)
+NUMBERS: Ptr[u16] = _table(u16, "numbers", lambda made: [n for row in made.blocks for n in row])
+RECORDS: Ptr[Record] = _table(Embedded[Record], "records", Tables.rows)
+EXPANSIONS: Ptr[i32] = _table(i32, "expansions", lambda made: made.expansions)
 _NARROW_CLASSES: Ptr[u16] = table(
     u16, [*(_byte_classes(bytes([n])) for n in range(256)), *(_classes(chr(n)) for n in range(256))]
 )
 
 
-def _record_of(character: int) -> _Record:
-    start = _BLOCKS[character >> _BLOCK_BITS] << _BLOCK_BITS
-    return _RECORDS[_NUMBERS[start + character % (1 << _BLOCK_BITS)]]
+def record_of(character: int) -> Record:
+    start = BLOCKS[character >> BLOCK_BITS] << BLOCK_BITS
+    return RECORDS[NUMBERS[start + character % (1 << BLOCK_BITS)]]
+
+
+def expansion_at(index: int) -> int:
+    return EXPANSIONS[index]
 
 
 @inline
@@ -122,25 +132,25 @@ def is_in_class(character: int, classes: int, is_unicode: bool = True) -> bool:
     """Whether a character is in any of the classes."""
     if character < 0x100:
         return _NARROW_CLASSES[character + (is_unicode << 8)] & classes != 0
-    return is_unicode and _record_of(character).classes & classes != 0
+    return is_unicode and record_of(character).classes & classes != 0
 
 
 def decimal_value(character: int) -> int:
     """What a decimal digit of any script stands for; -1 for any other character."""
-    return _record_of(character).decimal
+    return record_of(character).decimal
 
 
 def simple_case(character: int, case: int) -> int:
     """A character in another case, or else itself if it would become several."""
-    mapping = _record_of(character).mappings[case]
+    mapping = record_of(character).mappings[case]
     return character + mapping if mapping < _EXPANDS else character
 
 
 def add_in_case(writer: Writer, character: int, case: int) -> None:
-    mapping = _record_of(character).mappings[case]
+    mapping = record_of(character).mappings[case]
     if mapping < _EXPANDS:
         writer.add_character(character + mapping)
         return
-    while _EXPANSIONS[mapping - _EXPANDS]:
-        writer.add_character(_EXPANSIONS[mapping - _EXPANDS])
+    while part := expansion_at(mapping - _EXPANDS):
+        writer.add_character(part)
         mapping += 1

@@ -1,4 +1,4 @@
-"""What the host does for a specialised image: it words errors, and writes numbers as text.
+"""How a specialised image fails: the host words the error.
 
 The program catches no exception, so raising one ends the run. The host is given the message's
 template and its values, and reads the frames for a traceback.
@@ -8,19 +8,21 @@ from __future__ import annotations
 
 from typing import NoReturn, cast
 
-from ipupyc.lower.subset import Ptr, address, cold, i64, size_of, u8, u64
+from ipupyc.lower.subset import Ptr, address, cold, u8, u64
 from ipupyc.protocol.metal import Request
 
-from ..metal.window import await_answer, tell
+from ..metal.standing_in import replaces
+from ..metal.window import await_answer, halt, tell
 from ..vm import tile as tiles
-from ..vm.objects import exception, utf8, writer
+from ..vm.endings import exit_status
+from ..vm.image.types import type_of
+from ..vm.interpreter import arguments
+from ..vm.interpreter.frames import Frame
+from ..vm.modules import sys
+from ..vm.objects import exception, utf8
 from ..vm.objects.exception import ExceptionObject
-from ..vm.objects.numbers import float_methods, formatting, int_methods
-from ..vm.objects.str import Str, text
 from ..vm.objects.type import Type
-from ..vm.values import Value, make_float, small_int
-from .letters import take_answer
-from .standing_in import replaces
+from ..vm.values import Value
 
 
 @replaces(exception._raise_message)
@@ -35,6 +37,8 @@ def fail(type: Type, template: Ptr[u8] | None, words: Ptr[u64] | None) -> NoRetu
 @replaces(exception._raise_new)
 @cold
 def _raise_new(type: Type, argument: Value | None) -> NoReturn:
+    if type is type_of(SystemExit):
+        _exit(argument)
     fail(type, None, None if argument is None else cast(Ptr[u64], address(argument)))
 
 
@@ -46,9 +50,27 @@ def _raise(error: ExceptionObject) -> NoReturn:
     _raise_new(error.type, given.items[0] if given.length else None)
 
 
+@replaces(sys.leave)
+def _exit(status: Value | None = None, /) -> NoReturn:
+    halt(Request.END, 0 if status is None else exit_status(status))
+
+
 @replaces(exception.raise_memory_error)
 def _out_of_memory() -> NoReturn:
     raise MemoryError
+
+
+@replaces(arguments._missing)
+def _missing(frame: Frame, start: int, stop: int, kind: bytes) -> NoReturn:
+    """Only the first is named."""
+    code, count = frame.function.code, 0
+    for index in range(start, stop):
+        count += frame.peek(index) is None
+    ending, others = b"s" if count > 1 else b"", b" and more" if count > 1 else b""
+    raise TypeError(
+        f"{code.qualifier}{code.name}() missing {count} required {kind!s} argument{ending!s}: "
+        f"'{code.parameters.items[start]}'{others!s}"
+    )
 
 
 @replaces(tiles.poll)
@@ -61,33 +83,3 @@ def _refuse_surrogate(character: int) -> bool:
     if 0xD800 <= character <= 0xDFFF:
         raise UnicodeError(f"'utf-8' codec can't encode character '\\u{character:04x}'")
     return False
-
-
-# Numbers as text
-
-
-@replaces(formatting.format_int)
-def _format(number: Value, spec: Str) -> Str:
-    tell(Request.FORMAT, cast(int, spec), 0, cast(Ptr[u8], address(number)), size_of(Value))
-    await_answer()
-    return take_answer()
-
-
-@replaces(writer.decimal_str)
-def _decimal(number: i64) -> Str:
-    return _format(small_int(number), text(""))
-
-
-@replaces(int_methods.int_repr)
-def _int_repr(self: int_methods.AnInt, /) -> Str:
-    return _format(self, text("d"))
-
-
-@replaces(float_methods.float_repr)
-def _float_repr(self: float_methods.AFloat, /) -> Str:
-    return _format(make_float(self), text(""))
-
-
-@replaces(float_methods.float_format)
-def _float_format(self: Value, format_spec: Str, /) -> Str:
-    return _format(make_float(float_methods._checked_float(self)), format_spec)
