@@ -80,9 +80,10 @@ class Planner:
 
     def _consider_recursion(self, context: Context) -> None:
         if self._may_recur(context) and self._runs_of(context):
-            callee = self.program.callee(context)
-            returns = any(each.operation == "return" for each in context.routine.instructions)
-            if callee.obstacle is None and callee.is_recursive and returns:
+            callee, routine = self.program.callee(context), context.routine
+            returns = any(each.operation == "return" for each in routine.instructions)
+            is_possible = callee.obstacle is None and returns and not _deletes_parameter(routine)
+            if is_possible and callee.is_recursive:
                 self.plan.entries.append(self.program.call_entry(context))
                 self.plan.recursive.add(context.routine)
 
@@ -171,6 +172,12 @@ class Planner:
             calls = sum(instruction in context.callees for instruction in block.instructions)
             lap += laps * (len(block.instructions) + 50 * calls)
         return self._runs_of(context) * lap
+
+
+def _deletes_parameter(routine: Routine) -> bool:
+    """An exit from the whole call goes back to its first frame, which still has the arguments."""
+    deleted = (each.outputs[0] for each in routine.instructions if each.operation == "unbind")
+    return any(register < len(routine.code.parameters) for register in deleted)
 
 
 def _names_its_callee(context: Context, call: Instruction) -> bool:

@@ -71,3 +71,21 @@ log = []
 print(inlined(log, 60), len(log), log[-4:])
 note.__defaults__ = (0.5,)
 print(inlined([], 5))
+
+
+def forgets(turns, value):
+    global forgotten
+    if turns == 0:
+        return 0
+    forgets(turns - 1, value)
+    if turns == 5:
+        del value
+    forgotten += 1
+    return value
+
+
+forgotten = 0
+try:
+    print(forgets(5, 1))
+except UnboundLocalError:
+    print("forgotten", forgotten)
