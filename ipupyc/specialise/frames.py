@@ -106,7 +106,8 @@ class Step(View):
         run = self.instruction.registers("Run")
         if (cell.offset - self.tail) // _VALUE_BYTES not in run:
             run = self.instruction.registers("Register", "Run", "Update")
-        return merge_all(self.read_register(register, reader) for register in run)
+        found: Atoms = merge_all(self.read_register(register, reader) for register in run)
+        return found
 
     def write(self, cell: Cell, atoms: Atoms) -> None:
         if not cell.stride:
