@@ -246,6 +246,8 @@ class Types:
             base = self.layout(bases[0]) if bases else Layout({}, 0, 1)
             fields, end, alignment = dict(base.fields), base.end, base.alignment
             for name, annotation in declared_fields(cls).items():
+                if name in fields:
+                    raise SubsetError(f"the field '{name}' of {cls.__name__} hides its base's")
                 stored = self.resolve(annotation)
                 size, needed = self.measure(stored)
                 fields[name] = Field(align_up(end, needed), stored)

@@ -155,7 +155,8 @@ def remove_dead_nodes(function: Function) -> None:
             waiting.append(block.end.value)
         elif isinstance(block.end, Exit):
             waiting += block.end.words
-        waiting += [node for node in block.nodes if node.is_unique or node.exit is not None]
+        needed = [node for node in block.nodes if not node.is_optional]
+        waiting += [node for node in needed if node.is_unique or node.exit is not None]
 
     def jumps_to(block: Block) -> list[Jump]:
         return [each.end for each in shape.predecessors[block] if isinstance(each.end, Jump)]

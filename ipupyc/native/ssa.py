@@ -44,6 +44,7 @@ class Node:
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     is_unique: bool = False
+    is_optional: bool = False  # It only makes an object, so it goes if nothing uses that.
     attribute: str = ""  # The name that it looks up, whichever site its first two operands choose.
     mobility: Mobility = Mobility.SAFE
     block: Block | None = None  # None for what is the same everywhere.

@@ -32,8 +32,8 @@ def miniature(value: Any, depth: int = 3) -> object:
     """Something small that would be compiled for in the same way."""
     if type(value) in (list, tuple) and depth:
         return type(value)(miniature(item, depth - 1) for item in value[: _LONGEST_RECORD + 1])
-    if isinstance(value, array | bytearray | str | bytes) or _is_vector(value):
-        return value[:0].copy() if _is_vector(value) else value[:0]
+    if isinstance(value, array | bytearray | str | bytes) or _rank(value):
+        return value[:0].copy() if _rank(value) else value[:0]
     return value if isinstance(value, int | float) else object()
 
 
@@ -80,9 +80,10 @@ class _Sampler:
             return Sample(_SIMPLE[type(value)])
         if type(value) in _HOLDERS:
             return Sample(type(value).__name__, len(value) if _is_record(value) else None)
-        if isinstance(value, array | bytearray) or _is_vector(value):
-            code = memoryview(value).format[-1]
-            return Sample("array", _ARRAY_CODES.get(code, code))
+        if isinstance(value, array | bytearray) or _rank(value):
+            letter = memoryview(value).format[-1]
+            code, rank = _ARRAY_CODES.get(letter, letter), _rank(value)
+            return Sample("grid", (code, rank)) if rank > 1 else Sample("array", code)
         if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
             return self._outline(value.item(), is_constant=False)
         if isinstance(value, ModuleType):
@@ -104,8 +105,9 @@ class _Sampler:
         return _UNKNOWN
 
 
-def _is_vector(value: Any) -> bool:
-    return type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 1
+def _rank(value: Any) -> int:
+    """Zero for anything but a NumPy array."""
+    return getattr(value, "ndim", 0) if type(value).__module__ == "numpy" else 0
 
 
 def _is_record(value: Any) -> bool:

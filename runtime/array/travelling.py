@@ -9,19 +9,18 @@ from ipupyc.lower.subset import Ptr, address, local, size_of, u8, u64
 from ..vm.image.natives import BuiltinModule, function
 from ..vm.importing import import_module
 from ..vm.interpreter.frames import python_frames
-from ..vm.memory.heap import is_in_arena, objects_in_arena
+from ..vm.memory.heap import objects_in_arena
 from ..vm.objects.buffers import view_of
 from ..vm.objects.bytes import Bytes, bytes_from
 from ..vm.objects.code import Code
 from ..vm.objects.dict import Dict
-from ..vm.objects.elements import TypedArray, borrow_array
 from ..vm.objects.list import List, new_list
 from ..vm.objects.str import Str, text
 from ..vm.objects.tuple import Tuple, make_tuple
 from ..vm.objects.type import Type
 from ..vm.protocols.attributes import get_attribute
 from ..vm.tile import tile
-from ..vm.values import Object, Value, small_int
+from ..vm.values import Value, small_int
 from .buffers import Buffer
 from .catalogue import unit_named
 from .packing import pack
@@ -108,15 +107,3 @@ def names_used(code: Code, /) -> List:
         for site in range(unit.codes[index].site_count):
             names.append(unit.codes[index].site_names[site])
     return names
-
-
-@function(private)
-def window(array: TypedArray, start: int, length: int, /) -> TypedArray:
-    """Some elements of an array, over the same memory, which the window keeps alive."""
-    if not 0 <= start <= array.length or not 0 <= length <= array.length - start:
-        raise IndexError("array index out of range")
-    if length and not is_in_arena(cast(Object, array.data)):
-        raise BufferError("cannot share the memory of an array that belongs to the vertex")
-    made = borrow_array(array.address_of(start), length, array.code, array.is_read_only)
-    made.letter = array.letter
-    return made

@@ -75,3 +75,9 @@ def test_one_build_reports_mistakes_in_several_functions(lower):
     source = "".join(f"@export\ndef {name}() -> int:\n    return {name}_x\n" for name in "fg")
     with pytest.raises(CompileError, match=r"(?s)'f_x' is not defined.*'g_x' is not defined"):
         lower(source)
+
+
+def test_a_field_may_not_hide_one_of_its_base(lower):
+    source = DECLARATIONS.format("b = size_of(Leaf)") + "\nclass Leaf(Node):\n    length: i32\n"
+    with pytest.raises(CompileError, match="the field 'length' of Leaf hides its base's"):
+        lower(source)

@@ -37,6 +37,8 @@ def verdicts(source, fast_math=False):
         "for v in k: total += v",
         "for i in range(n): floats[i] = floats[i] * 1.5",
         "def twice(v): return v + v\nfor i in range(n): y[i] = twice(x[i])",
+        "from arrays import *\na = shared_mem_array(n, n)\nfor i in range(n): a[1, i] += a[0][i]",
+        "import arrays\na = arrays.Array(k, (2, 2, n))\nfor i in range(n): a[1][0][i] += 1",
     ],
 )
 def test_element_wise_loops_are_vectorised(source):

@@ -13,6 +13,7 @@ class Atom(NamedTuple):
     | int, str                          | The value, if it is known |                             |
     | word                              |                           |                             |
     | array                             | The elements' code        |                             |
+    | grid: an `arrays.Array`           | The elements' code        | The number of dimensions    |
     | range                             | The step, if known        | The length, if known        |
     | list, set, dict                   | Where it was made         |                             |
     | tuple                             | Where it was made         | The length, if it is fixed  |
@@ -59,6 +60,11 @@ BYTES = only("bytes")
 
 SEQUENCES = frozenset(["list", "tuple", "array", "bytes", "str"])
 NUMERIC = frozenset(["bool", "int", "word", "float", "single"])
+
+
+def shaped(code: str | None, rank: int) -> Guess:
+    """A typed array with so many dimensions."""
+    return only("array", code) if rank == 1 else only("grid", code, rank)
 
 
 def join(*guesses: Guess) -> Guess:

@@ -8,7 +8,19 @@ from collections.abc import Iterator, Sequence
 from ipupyc.bytecode import format
 
 from ..routines import Routine
-from .atoms import NOTHING, UNBOUND, UNKNOWN, Atom, Guess, in_general, join, joined, only
+from .atoms import (
+    INT,
+    NOTHING,
+    UNBOUND,
+    UNKNOWN,
+    Atom,
+    Guess,
+    in_general,
+    join,
+    joined,
+    only,
+    shaped,
+)
 from .contexts import State, arrange
 from .values import Values
 
@@ -144,7 +156,11 @@ class Calls(Values):
             return self.bind(self.member(owner.detail, name), owner) or UNKNOWN
         if owner.kind == "module":
             return self.module_member(owner.detail, name)
-        if owner.kind in _WITH_METHODS:
+        if owner.kind == "grid" and name == "flat":
+            return shaped(owner.detail, 1)
+        if owner.kind == "grid" and name == "shape":
+            return self.make_tuple([INT] * owner.extra)
+        if owner.kind in (*_WITH_METHODS, "grid"):
             return only("method", Atom("builtin", f"{owner.kind}.{name}"), in_general(owner))
         if owner.kind in ("none", "unbound"):
             return NOTHING

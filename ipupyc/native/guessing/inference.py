@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable, Iterable
 
 from ..instructions import Instruction, Literal
@@ -25,7 +24,7 @@ from .atoms import (
 )
 from .calls import in_order
 from .contexts import Context, State, World
-from .library import Library
+from .library import Library, may_export
 
 SPECIAL_NAMES = {
     "add": "add",
@@ -156,7 +155,7 @@ class _Run(Library):
         if name not in source.globals:
             for module in in_order(self.world["starred", source]):
                 own = self.world.modules.get(module.detail)
-                if name in own.globals if own else not hasattr(builtins, name):
+                if name in own.globals if own else may_export(module.detail, name):
                     return self.module_member(module.detail, name)
             return join(
                 self.library_member(f"builtins.{name}"), self.world["foreign", source, name]
@@ -275,7 +274,11 @@ class _Run(Library):
         methods = joined(self.special(atom, "__getitem__") for atom in in_order(objects))
         if "slice" in kinds(key):
             return join(self.call(methods, [key]), self.on_get_slice(container - objects))
-        items = [self.item_at(atom, known_int(key)) for atom in container - objects]
+        depth = next((atom.extra for atom in in_order(key) if atom.kind == "tuple"), None) or 1
+        items = [
+            self.part_of(atom, depth) if atom.kind == "grid" else self.item_at(atom, known_int(key))
+            for atom in container - objects
+        ]
         return join(self.call(methods, [key]), *items)
 
     def on_get_slice(self, container: Guess, *bounds: Guess) -> Guess:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Sequence
 
 from .atoms import (
@@ -22,6 +23,7 @@ from .atoms import (
     kinds,
     known_int,
     only,
+    shaped,
     sole,
 )
 from .calls import Calls
@@ -60,6 +62,7 @@ _RESULTS = _table(
     },
     random={INT: "randint randrange getrandbits", FLOAT: "random uniform gauss expovariate"},
     time={FLOAT: "time perf_counter monotonic process_time"},
+    arrays={INT: "ndim size nbytes", NONE: "arraycopy freearray"},
     bisect={INT: "bisect bisect_left bisect_right"},
     parallel={INT: "coreid numcores"},
     int={INT: "bit_length bit_count", BYTES: "to_bytes"},
@@ -73,6 +76,7 @@ _RESULTS = _table(
 )
 _NUMERIC_CODES = frozenset("?bBhHiIqQefd")
 _ARRAY_CODES = {"l": "q", "L": "Q"}
+_IN_ARRAYS = ("Array", "array", "shared_mem_array", "flatten", "shape")  # With those above.
 _WIDEST_WALK = 16  # An exit has room to stack only so many values.
 # Calls that pass a value between tiles which run the same program, and give one like it back.
 _ECHOES = ("bcast", "allreduce", "reduce", "sendrecv")
@@ -92,6 +96,8 @@ class Library(Calls):
             self.call(arguments[len(positional) + keywords.index("key")], [self.items_of(first)])
         if owner == "math":
             return FLOAT
+        if owner == "arrays":
+            return self._of_arrays(member, positional, arguments[len(positional) :])
         if owner in ("tile", "parallel") or member == "alltoall":
             return self._message(member, first)
         if owner in ("builtins", "array", "collections", "copy", "random"):
@@ -152,8 +158,7 @@ class Library(Calls):
     def _of_objects(self, name: str, first: Guess, rest: Sequence[Guess]) -> Guess | None:
         atom = sole(first)
         if name == "array":
-            code = atom.detail if atom is not None and atom.kind == "str" else None
-            return only("array", _ARRAY_CODES.get(code or "", code))
+            return only("array", _code_named(first))
         if name == "dict":
             content = UNKNOWN if first or self.instruction.keywords else NOTHING
             return self.make_dict(content, content)
@@ -170,6 +175,19 @@ class Library(Calls):
             self.run_routine(atom.detail, {0: only("class", atom.detail)})
             return only("class", atom.detail)
         return None
+
+    def _of_arrays(self, name: str, positional: Sequence[Guess], named: Sequence[Guess]) -> Guess:
+        if name in ("array", "shared_mem_array") and positional:
+            return shaped(_code_named(named[0]) if named else "d", len(positional))
+        atoms = [sole(each) for each in positional]
+        if not atoms or atoms[0] is None or atoms[0].kind not in ("array", "grid"):
+            return self.make("tuple", INT) if name == "shape" else UNKNOWN
+        code, rank = atoms[0].detail, atoms[0].extra or 1
+        if name == "Array":
+            shape = atoms[-1]
+            is_known = shape is not None and shape.kind == "tuple" and shape.extra
+            return shaped(code, shape.extra) if shape and is_known else UNKNOWN
+        return self.make_tuple([INT] * rank) if name == "shape" else shaped(code, 1)
 
     def _message(self, name: str, value: Guess) -> Guess:
         if name in ("send", "sendrecv", "nonblocking_send"):
@@ -204,12 +222,31 @@ class Library(Calls):
             return only("view", self.here, name)
         if name in ("split", "splitlines", "rsplit"):
             return self.make("list", frozenset(map(in_general, receiver)))
-        if name == "tolist":
+        if name == "tolist" and "grid" not in kinds(receiver):
             return self.make("list", self.items_of(receiver))
         return {"copy": receiver, "index": INT, "count": INT}.get(name)
 
     def _values_of(self, container: Guess) -> Guess:
         return joined(self.item_at(atom, None) for atom in container)
+
+
+def may_export(module: str, name: str) -> bool:
+    """Whether `import *` from one of the library's modules is likely to bring this name."""
+    if module == "arrays":
+        return name in _IN_ARRAYS or f"arrays.{name}" in _RESULTS
+    return not hasattr(builtins, name)
+
+
+def _code_named(typecode: Guess) -> str | None:
+    atom = sole(typecode)
+    code = atom.detail if atom is not None and atom.kind == "str" else None
+    return _ARRAY_CODES.get(code or "", code)
+
+
+def grid_kind(guess: Guess) -> Atom | None:
+    """The one kind of grid that a value is, if it is of one, and holds numbers."""
+    atom = sole(guess, ignoring=("unbound", "none"))
+    return atom if atom and atom.kind == "grid" and atom.detail in _NUMERIC_CODES else None
 
 
 def sequence_kind(guess: Guess) -> Atom | None:

@@ -50,6 +50,8 @@ class HostCall(Library):
         kind, detail, parts = sample
         if kind in ("list", "set", "dict", "tuple"):
             return only(kind, number, detail)
+        if kind == "grid":
+            return only(kind, *detail)
         if kind == "function":
             routines = self.world.modules[detail[0]].routines
             named = (each for each in routines[::-1] if each.code.qualified_name == detail[1])

@@ -26,6 +26,7 @@ from .atoms import (
     join,
     joined,
     only,
+    shaped,
 )
 from .contexts import Context, World
 
@@ -116,6 +117,8 @@ class Values:
             return self._items_of(atom.detail)
         if atom.kind == "array":
             return self._element(atom.detail)
+        if atom.kind == "grid":
+            return self.part_of(atom, 1)
         simple = {"range": INT, "bytes": INT, "str": STR, "none": NOTHING, "unbound": NOTHING}
         return simple.get(atom.kind, UNKNOWN)
 
@@ -124,6 +127,11 @@ class Values:
             return SINGLE
         special = {"e": FLOAT, "f": FLOAT, "d": FLOAT, "?": BOOL, "Q": WORD, "u": STR, None: NUMBER}
         return special.get(code, INT)
+
+    def part_of(self, grid: Atom, depth: int) -> Guess:
+        """What so many indexes choose."""
+        rank = grid.extra - depth
+        return shaped(grid.detail, rank) if rank > 0 else self._element(grid.detail)
 
     def item_at(self, atom: Atom, index: int | None) -> Guess:
         """What subscripting or unpacking gives."""

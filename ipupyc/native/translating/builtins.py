@@ -81,6 +81,8 @@ class Builtins(Objects):
         kind = sequence_kind(container.guess)
         if not extra and kind is not None and kind.kind != "range":
             return Int(self.length(self.sequence(container)))
+        if not extra and container.kind == "grid":
+            return Int(self.primitive("grid_length", self.grid(container), 0))
         if not extra and kinds(container.guess) <= {"unknown", "list", "tuple", "array", "none"}:
             return Int(self.primitive("any_length", self.value(container)))
         return None

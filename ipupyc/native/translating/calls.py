@@ -45,7 +45,7 @@ class Calls(Reductions):
         targets, value = self.targets(Purity.INITIALISER), self.value(cls)
         initialiser = self.primitive("initialiser_of", value, mobility=Mobility.EAGER)
         instance = Fresh(self.primitive("blank_instance", value))
-        arguments = [Operand(NOTHING, lambda: instance), *arguments]
+        arguments = [Operand.of(NOTHING, instance), *arguments]
         self.dispatch(targets, initialiser, arguments, Purity.INITIALISER)
         return Boxed(instance.node)
 

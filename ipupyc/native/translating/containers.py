@@ -39,6 +39,10 @@ class Operand:
         self.guess = guess
         self._read = read
 
+    @classmethod
+    def of(cls, guess: Guess, held: Held) -> Operand:
+        return cls(guess, lambda: held)
+
     @cached_property
     def held(self) -> Held:
         return self._read()
@@ -163,11 +167,11 @@ class Containers(Arithmetic):
             self.effect("set_any_item", self.value(container), self.index(key), self.value(value))
         elif container.kind in ("list", "array") and number_kind(key.guess) is not None:
             sequence = self.sequence(container)
-            self._store_item(sequence, self.position(sequence, self.index(key)), value)
+            self.store_item(sequence, self.position(sequence, self.index(key)), value)
         else:
             raise Unsupported(f"assigns to {describe(container.guess)} by {describe(key.guess)}")
 
-    def _store_item(self, sequence: Sequence, at: Node, value: Operand) -> None:
+    def store_item(self, sequence: Sequence, at: Node, value: Operand) -> None:
         kind, code, _ = sequence.kind
         if kind == "list":
             items = self.primitive("list_items", sequence.node)
@@ -213,7 +217,9 @@ class Containers(Arithmetic):
         self.effect("append", self.primitive("as_list", self.value(items)), self.value(item))
 
     def on_unpack(self, source: Operand) -> list[Held]:
-        count = len(self.instruction.outputs)
+        return self.unpack(source, len(self.instruction.outputs))
+
+    def unpack(self, source: Operand, count: int) -> list[Held]:
         if (items := self._unmade_items(source)) and len(items) == count:
             return [*items]
         sequence = self.sequence(source)

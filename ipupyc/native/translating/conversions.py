@@ -257,6 +257,7 @@ _PLURALS = {
     "str": "strings",
     "unknown": "values of unknown type",
     "bag": "iterables",
+    "grid": "Arrays",
     "view": "views of dicts",
     "walk": "iterators",
     "mapping": "mappings",

@@ -7,9 +7,9 @@ from ..ssa import Mobility, Node
 from .builder import Unsupported
 from .containers import Operand
 from .conversions import describe, int_constant, mobility_for
+from .grids import Grids
 from .held import EMPTY, Boxed, Fresh, Held, Huge, Int, Word
 from .joins import memory_of
-from .tables import Tables
 
 # Methods of built-in types that change nothing and use up no iterator, given plain arguments.
 INERT_METHODS = {
@@ -21,7 +21,7 @@ INERT_METHODS = {
 OWN_METHODS = {"list": ["append", "pop"], "dict": ["get", "setdefault"], "set": ["add"]}
 
 
-class Objects(Tables):
+class Objects(Grids):
     @property
     def site(self) -> tuple[Node, int]:
         return self.activation.function, self.instruction.site
@@ -108,6 +108,8 @@ class Objects(Tables):
 
     def read_attribute(self, owner: Operand) -> Held:
         mobility = mobility_for(owner.guess)
+        if owner.kind == "grid" and self.instruction.name in ("flat", "shape"):
+            return Boxed(self.primitive(f"grid_{self.instruction.name}", self.grid(owner)))
         if owner.kind in ("module", "class") and not kinds(self.expected) & {"unknown"}:
             atom = sole(self.expected)
             if atom is not None and atom.kind == "builtin" and not self.program.knows(atom.detail):
