@@ -35,9 +35,11 @@ def preprocess(path: str, options: BuildOptions, snapshot: Snapshot, tile_memory
     stage = Stage(load_codelets(SOURCE), tile_memory)
     output = stage.preprocess(path, options, snapshot)
     if stage.needed_memory > tile_memory:
+        # Stale words on the stack can keep garbage alive, so a size that just did may not again.
+        advised = option(min(_next_size(stage.needed_memory), MAX_TILE_MEMORY))
         raise TileMemoryError(
             f"{printable_path(path)}: error: a tile of {format_size(tile_memory)} is too small to "
-            f"preprocess {stage.hungriest}; it needs --tile-memory {option(stage.needed_memory)}"
+            f"preprocess {stage.hungriest}; it needs --tile-memory {advised}"
         )
     return output
 
