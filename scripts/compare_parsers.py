@@ -34,7 +34,8 @@ def compiled_by_host(files: list[Path]) -> Iterator[Module]:
         try:
             source = read_python_source(file)
             with warnings.catch_warnings(action="ignore"):
-                yield Module(file.stem, compile_module(source, str(file)), False, str(file), source)
+                unit = compile_module(source, str(file))
+            yield Module("__main__", unit, False, str(file), source)
         except CompileError:
             print(f"{file}: skipped, since the host refuses it")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 # The first item of a request.
 SOURCE = b"source"  # path, content; for each module: name, path, 1 if a package, source, unit
 MODULE = b"module"  # path, source
+BARE_MODULE = b"bare module"  # the same, for a unit without docstrings or annotations
 
 # The first item of a reply.
 DONE = b"done"  # the preprocessed source, or the module's unit

@@ -29,12 +29,21 @@ struct Preprocess : Vertex {
 
         return compile_module(decode(source), decode(path))
 
+    def compile_bare_module(path, source):
+        from ipupyc.compiler.remarks import compile_without_remarks
+
+        return compile_without_remarks(decode(source), decode(path))
+
     def answer(kind, *arguments):
         from ipupyc.diagnostics import CompileError
 
-        job = preprocess_source if kind == messages.SOURCE else compile_one_module
+        jobs = {
+            messages.SOURCE: preprocess_source,
+            messages.MODULE: compile_one_module,
+            messages.BARE_MODULE: compile_bare_module,
+        }
         try:
-            return [messages.DONE, job(*arguments)]
+            return [messages.DONE, jobs[kind](*arguments)]
         except CompileError as error:
             return [messages.REFUSED, encode(str(error))]
 

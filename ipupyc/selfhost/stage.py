@@ -21,6 +21,7 @@ from ipupyc.host.engine import Engine
 from ipupyc.targets import KIB, MAX_TILE_MEMORY, Target, format_size
 from ipupyc.toolchain import BuildOptions, Codelets, Module, load_codelets
 from ipupyc.toolchain.files import Snapshot, no_such_file, printable_path
+from ipupyc.toolchain.modules import is_bare
 from ipupyc.toolchain.preprocess import gather
 
 SOURCE = Path(__file__).with_name("preprocessor.cpp")
@@ -83,10 +84,10 @@ class Stage:
     def compile(self, modules: Sequence[Module]) -> list[bytes]:
         """The unit of each module."""
         paths = [printable_path(module.path) for module in modules]
-        requests = [
-            [messages.MODULE, encode(path), encode(module.source)]
-            for path, module in zip(paths, modules, strict=True)
-        ]
+        requests = []
+        for path, module in zip(paths, modules, strict=True):
+            kind = messages.BARE_MODULE if is_bare(module.name) else messages.MODULE
+            requests.append([kind, encode(path), encode(module.source)])
         return self._answers(paths, requests)
 
     def _answers(self, paths: Sequence[str], requests: Sequence[list[bytes]]) -> list[bytes]:

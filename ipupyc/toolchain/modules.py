@@ -20,7 +20,7 @@ LIBRARY_PATH = "<library>/"
 
 # What the VM leans on, and what a tile compiles with. No module of the user's can hide these.
 RESERVED_PACKAGES = ("ipupyc", "_ipupyc", "_ast", "_compiling", "_unicode")
-_BARE_PACKAGES = ("ipupyc", "_ast", "_unicode")  # Nothing reads their docstrings or annotations.
+_BARE_PACKAGES = ("ipupyc", "_ast", "_unicode")
 _PORTABLE_PARTS = ("bytecode", "compiler", "diagnostics", "extract", "version")
 
 
@@ -143,5 +143,10 @@ def load(name: str, location: Location, files: Snapshot) -> Module:
     """Compile a module that `locate` found."""
     path = location.file or location.folders[0]
     source = decode_python(files.read(path) or b"", path) if location.file else ""
-    unit = compile_unit(source, path, is_bare=name.partition(".")[0] in _BARE_PACKAGES)
+    unit = compile_unit(source, path, is_bare(name))
     return Module(name, unit, bool(location.folders), path, source)
+
+
+def is_bare(name: str) -> bool:
+    """Whether a module is compiled without its docstrings and annotations, which nothing reads."""
+    return name.partition(".")[0] in _BARE_PACKAGES
