@@ -33,6 +33,7 @@ clean:
 $(VENV)/runs: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(VENV)/bin/python -m compileall -q ipupyc
 	touch $@
 
 $(VENV)/develops: $(VENV)/runs

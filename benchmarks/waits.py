@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import sys
 import tempfile
@@ -47,6 +48,8 @@ def _first_and_later_runs() -> Iterator[list[str | float]]:
 
 
 def measure() -> None:
+    # As pip does. Under PYTHONDONTWRITEBYTECODE, a clone would be compiled at every start.
+    compileall.compile_dir(HERE.parent / "ipupyc", quiet=1)
     with tempfile.TemporaryDirectory() as name:
         with mock.patch.dict(os.environ, IPUPYC_CACHE=os.path.join(name, "cache")):
             print_table(["Wait", "Seconds", "Times the first"], _commands(Path(name)))
