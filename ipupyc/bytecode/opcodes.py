@@ -139,7 +139,7 @@ OPERAND_KINDS: dict[str, tuple[str, ...]] = {
     "load_none": ("Target",),  # (result) Load None.
     "load_small": ("Target", "Small"),  # (result, number) Load a small int.
     "load_super_method": ("Target", "Target", "Register", "Register", "Register", "Site"),  # (method, receiver, callee, class_cell, instance, site) Load a method of `super()` without making the super object.
-    "load_support": ("Target", "Constant"),  # (result, name) Load a helper from the library module `_ipupyc.support`.
+    "load_support": ("Target", "Constant"),  # (result, name) Load a helper from the module `_matching`, or else from `_ipupyc.support`.
     "logical_not": ("Target", "Register"),  # (result, operand) True for a false operand, and False for a true one.
     "make_cell": ("Update",),  # (local) Wrap the register's content, possibly empty, in a new cell.
     "make_function": ("Target", "Child", "Run", "Count"),  # (result, code, first, count) Make a function, given the cells of its free variables.

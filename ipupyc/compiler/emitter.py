@@ -107,7 +107,7 @@ class Emitter:
         self.emit(f"call_{len(arguments)}", result, callee, *arguments)
 
     def call_support(self, name: str, arguments: list[int]) -> int:
-        """Call a function of the tile's `_ipupyc.support` module, into a new temporary."""
+        """Call a helper that `load_support` finds, into a new temporary."""
         result = self.push()
         self.emit("load_support", result, name)
         self.call_registers(result, result, arguments)

@@ -1,7 +1,7 @@
 """Code for `match`.
 
 A pattern keeps what it captures in temporaries, and the names are bound only once all of it has
-matched. The tests for sequences, mappings and classes are in the tile's `_ipupyc.support` module.
+matched. The tests for sequences, mappings and classes are in the VM's `_matching` module.
 """
 
 from __future__ import annotations

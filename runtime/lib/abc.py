@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _matching import pattern_of, set_pattern
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -56,7 +58,11 @@ class ABCMeta(type):
     __abstractmethods__: frozenset[str]
 
     def __new__(mcls, name: str, bases: Any, namespace: Any, /, **keywords: Any) -> Any:
-        return _find_abstract_methods(super().__new__(mcls, name, bases, namespace, **keywords))
+        made = super().__new__(mcls, name, bases, namespace, **keywords)
+        if "__abc_tpflags__" in namespace:
+            set_pattern(made, namespace["__abc_tpflags__"])
+            delattr(made, "__abc_tpflags__")
+        return _find_abstract_methods(made)
 
     def register(cls, subclass: Any) -> Any:
         global _registrations
@@ -68,6 +74,8 @@ class ABCMeta(type):
             _registered.setdefault(cls, []).append(subclass)
             _registrations += 1
             _answers.clear()
+            if pattern := pattern_of(cls):
+                _pass_on_pattern(subclass, pattern)
         return subclass
 
     def __instancecheck__(cls, instance: object) -> bool:
@@ -84,6 +92,13 @@ class ABCMeta(type):
                 _answers.clear()
             _answers[subclass, cls] = answer
         return answer
+
+
+def _pass_on_pattern(cls: Any, pattern: int) -> None:
+    """Have `match` take a class and its subclasses for sequences, or for mappings."""
+    if set_pattern(cls, pattern):
+        for subclass in type.__subclasses__(cls):
+            _pass_on_pattern(subclass, pattern)
 
 
 def _is_subclass(subclass: type, cls: type) -> bool:

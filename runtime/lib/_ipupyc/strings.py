@@ -51,24 +51,5 @@ def _bytes_table(old: Any, new: Any, /) -> bytes:
     return bytes(table)
 
 
-def _from_hex(cls: Any, string: str, /) -> Any:
-    if not isinstance(string, str):
-        raise TypeError(f"fromhex() argument must be str, not {type(string).__name__}")
-    made, at = bytearray(), 0
-    while at < len(string):
-        if string[at] in " \t\n\r\v\f":
-            at += 1
-            continue
-        for place in at, at + 1:
-            if place == len(string) or string[place] not in "0123456789abcdefABCDEF":
-                raise ValueError(
-                    f"non-hexadecimal number found in fromhex() arg at position {place}"
-                )
-        made.append(int(string[at : at + 2], 16))
-        at += 2
-    return cls(made if issubclass(cls, bytearray) else bytes(made))
-
-
 str_maketrans = staticmethod(_str_table)
 bytes_maketrans = staticmethod(_bytes_table)
-bytes_fromhex: Any = classmethod(_from_hex)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from operator import attrgetter
 
+from _vm import set_fields
+
 from ._fields import CLASS_VARIABLE, INIT_ONLY, MISSING, STORED, Field, is_optional
 
 TYPE_CHECKING = False
@@ -30,7 +32,7 @@ def make_init(cls: type, table: dict[str, Field], frozen: bool, slots: bool) -> 
     for index, each in enumerate(positional):
         if index and not is_optional(each) and is_optional(positional[index - 1]):
             raise TypeError(f"non-default argument {each.name!r} follows default argument")
-    names = [each.name for each in positional]
+    names = tuple([each.name for each in positional])
     init_only = [each.name for each in table.values() if each._field_type is INIT_ONLY]
     # Without slots, a plain default that __init__ does not take is found on the class.
     stored = [
@@ -45,10 +47,12 @@ def make_init(cls: type, table: dict[str, Field], frozen: bool, slots: bool) -> 
 
     def __init__(self: Any, /, *arguments: Any, **keywords: Any) -> None:
         count = len(arguments)
-        if is_plain and (count == len(names) and not keywords or _fits(stored, count, keywords)):
-            for index in range(len(names)):
-                value = arguments[index] if index < count else _value_of(stored[index], keywords)
-                store(self, names[index], value)
+        if is_plain and count == len(names) and not keywords:
+            set_fields(self, names, arguments, frozen)
+        elif is_plain and _fits(stored, count, keywords):
+            set_fields(self, names, arguments, frozen)
+            for each in stored[count:]:
+                store(self, each.name, _value_of(each, keywords))
         else:
             _bind(f"{cls.__qualname__}.__init__()", positional, named, arguments, keywords)
             for each in stored:

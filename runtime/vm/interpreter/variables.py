@@ -11,6 +11,7 @@ from ..image.types import type_of
 from ..importing import chosen_builtins, import_module
 from ..memory.heap import new
 from ..modules.builtins import ORIGINAL_BUILTINS
+from ..modules.matching import MATCHING
 from ..objects.builtin import Deferred
 from ..objects.code import Code
 from ..objects.dict import Dict, entry_of
@@ -272,8 +273,11 @@ def load_builtin(frame: Frame, result: Target, name: Constant) -> None:
 
 @opcode
 def load_support(frame: Frame, result: Target, name: Constant) -> None:
-    """Load a helper from the library module `_ipupyc.support`."""
-    frame[result] = get_attribute(import_module(text("_ipupyc.support")), frame.name(name))
+    """Load a helper from the module `_matching`, or else from `_ipupyc.support`."""
+    helper = MATCHING.get_name(frame.name(name))
+    if helper is None:
+        helper = get_attribute(import_module(text("_ipupyc.support")), frame.name(name))
+    frame[result] = helper
 
 
 # Class bodies

@@ -28,7 +28,7 @@ from .list import List, list_of
 from .singletons import NOT_IMPLEMENTED, make_bool, or_none
 from .slice import Slice, subscript_of
 from .str import Str, str_of_character
-from .text.bytes_methods import hexadecimal
+from .text.hexadecimal import to_hex
 from .text.strings import string_of
 from .tuple import EMPTY_TUPLE, Tuple, make_tuple, tuple_of
 from .type import Type
@@ -268,7 +268,7 @@ def tolist(self: MemoryView, /) -> List:
 
 @method(MemoryView, "hex")
 def view_hex(self: MemoryView, /, sep: Value | None = None, bytes_per_sep: int = 1) -> Str:
-    return hexadecimal(string_of(self.gather()), sep, bytes_per_sep)
+    return to_hex(string_of(self.gather()), sep, bytes_per_sep)
 
 
 @method(MemoryView)

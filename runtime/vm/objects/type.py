@@ -41,6 +41,7 @@ class Type(Shape):
     attributes_offset: u8  # Where a built-in type's objects keep their `attributes` dict, or 0.
     member_count: u8  # The slots that `__slots__` takes, in this class and its bases.
     wanted_slots: u8  # The most that an instance has needed.
+    pattern: u8  # If `abc` made it a sequence or a mapping: see modules/matching.py.
     has_dict: bool
     is_subclassable: bool
     is_cached: bool  # Some cache relies on what this class's dict holds, or lacks.

@@ -98,5 +98,7 @@ def set_attribute(owner: Value, name: Str, value: Value | None) -> None:
     """Assign an attribute, or with no value, delete it."""
     if value is None:
         call_special(cast(Value, find_special(owner, "__delattr__")), owner, name)
+    elif has_ordinary_attributes(owner.type, is_assigning=True):
+        set_ordinary_attribute(owner, name, value)
     else:
         call_special(cast(Value, find_special(owner, "__setattr__")), owner, name, value)

@@ -30,3 +30,33 @@ for subject in (
         case _:
             print("neither")
 print(dict(counts))
+
+
+# A class takes its kind from the first class in its order that has one, or from being registered.
+class Early(Unregistered):
+    pass
+
+
+class Letters(str, abc.Sequence):
+    pass
+
+
+class Both(dict, abc.Sequence):
+    pass
+
+
+class Other(abc.Sequence, dict):
+    __len__, __getitem__ = Registered.__len__, Registered.__getitem__
+
+
+def kind_of(subject):
+    match subject:
+        case [*_]:
+            return "sequence"
+        case {}:
+            return "mapping"
+
+
+print([kind_of(each) for each in (Early(), Letters("ab"), Both(), Other(), "ab", range(2))])
+abc.Mapping.register(Unregistered)
+print(kind_of(Early()), hasattr(abc.Sequence, "__abc_tpflags__"))

@@ -66,3 +66,30 @@ for wrong in (Point, len):
                 pass
     except TypeError as error:
         print(error)
+
+
+def with_match_args(names, base=object):
+    members = {"x": 1, "y": 2} | ({} if names is None else {"__match_args__": names})
+    cls = type("Made", (base,), members)
+    try:
+        match cls():
+            case cls(first, y=second):
+                return first, second
+    except TypeError as error:
+        return error
+
+
+for names in ("x",), ("y",), ("absent",), (), ["x"], (1,), None:
+    print(with_match_args(names), with_match_args(names, int))
+
+
+class Keys:
+    one = same = "key"
+
+
+try:
+    match {"key": 1, "other": 2}:
+        case {Keys.one: _, Keys.same: _}:
+            pass
+except ValueError as error:
+    print(error)

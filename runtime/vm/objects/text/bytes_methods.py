@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Ptr, local, u8, u32, u64
+from ipupyc.lower.subset import Ptr, local, u8, u32
 
 from ...image.natives import constructor, method, written_in_python
 from ...memory.heap import checked_size, new_as
@@ -10,7 +10,6 @@ from ...modules.builtins import builtins
 from ...port import copy_bytes, fill_bytes, find_byte
 from ...protocols.iteration import is_iterable
 from ...protocols.specials import call_special, find_special
-from ...protocols.truth import length_of
 from ...values import Value
 from ..buffers import is_buffer, view_of
 from ..builtin import Keywords, Rest
@@ -26,11 +25,11 @@ from ..type import Type
 from ..writer import Writer
 from .encoding import LEFT_OUT, STRICT, encode, given_or
 from .searching import byte_of
-from .strings import AnyString, bytes_method, string_of
+from .strings import AnyString, bytes_method
 
 builtins.add(bytes=Bytes, bytearray=ByteArray)
-written_in_python(Bytes, "_ipupyc.strings", "fromhex", "maketrans", prefix="bytes_")
-written_in_python(ByteArray, "_ipupyc.strings", "fromhex", "maketrans", prefix="bytes_")
+written_in_python(Bytes, "_ipupyc.strings", "maketrans", prefix="bytes_")
+written_in_python(ByteArray, "_ipupyc.strings", "maketrans", prefix="bytes_")
 
 
 def special_bytes(value: Value) -> Bytes | None:
@@ -200,24 +199,3 @@ def translate(self: AnyString, table: Value, /, delete: Value | None = None) -> 
         if unwanted.length == 0 or find_byte(unwanted.data, byte, unwanted.length) is None:
             writer.add_character(byte if table is NONE else mapping.data[byte])
     return self.written(writer)
-
-
-def _hex_separator(separator: Value) -> int:
-    if length_of(separator) != 1:
-        raise ValueError("sep must be length 1.")
-    if not (isinstance(separator, Str) or isinstance(separator, Bytes)):
-        raise TypeError("sep must be str or bytes.")
-    if string_of(separator).at(0) >= 0x80:
-        raise ValueError("sep must be ASCII.")
-    return string_of(separator).at(0)
-
-
-@bytes_method("hex")
-def hexadecimal(self: AnyString, /, sep: Value | None = None, bytes_per_sep: int = 1) -> Str:
-    writer, separator = local(Writer), 0 if sep is None else _hex_separator(sep)
-    group = 0 if sep is None else abs(bytes_per_sep)
-    for index in range(self.length):
-        if index and group and (index if bytes_per_sep < 0 else self.length - index) % group == 0:
-            writer.add_character(separator)
-        writer.add_unsigned(u64(self.data[index]), 16, 2)
-    return writer.finish()

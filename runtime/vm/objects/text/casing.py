@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from ipupyc.lower.subset import inline, local
+from ipupyc.lower.subset import inline, local, store_unaligned, u64
 
 from ...image.natives import method
 from ...values import Value
 from ..str import Str
+from ..words import ONES, TOP_BITS, word_at
 from ..writer import Writer
 from .strings import AnyString, String, string_method
 from .unicode import (
@@ -128,13 +129,23 @@ def _ascii_in_case(character: int, case: int) -> int:
     return character ^ int(first <= character < first + 26) << 5
 
 
+@inline
+def _eight_in_case(word: u64, case: int) -> u64:
+    """The same for each byte, which is compared by whether a sum carries into its top bit."""
+    first, low = u64(ord("a") if case == Case.UPPER else ord("A")), word & ~u64(TOP_BITS)
+    from_first, past_last = low + (0x80 - first) * ONES, low + (0x80 - 26 - first) * ONES
+    return word ^ (from_first & ~past_last & ~word & TOP_BITS) >> 2
+
+
 def _recase(string: String, style: int) -> Value:
     if string.is_unicode and not string.is_ascii():
         return _recase_unicode(string, style)
     made = string.blank(string.length)
     if style < _Style.WORDS:
-        source, target = string.data, made.data
-        for index in range(string.length):
+        source, target, whole = string.data, made.data, string.length & -8
+        for index in range(0, whole, 8):
+            store_unaligned(u64, target + index, _eight_in_case(word_at(source + index), style))
+        for index in range(whole, string.length):
             target[index] = _ascii_in_case(source[index], style)
         return made.source
     for index in range(string.length):
