@@ -391,7 +391,7 @@ def test_a_model_cannot_catch_the_refusal_of_its_control_flow(device):
 def test_a_traced_array_cannot_outlive_its_model(device):
     kept = []
     device.compile_model(kept.append, 1.0)
-    with pytest.raises(ipupyc.CompileError, match="traced for another model"):
+    with pytest.raises(ipupyc.CompileError, match="kept from an earlier call"):
         device.compile_model(lambda x: x + kept[0], 1.0)
 
 

@@ -29,6 +29,42 @@ def test_a_step_updates_residents(device):
     assert (a.numpy().tolist(), b.numpy().tolist(), int(count)) == ([2, 1.5], [20.5, 10], 2)
 
 
+@pytest.mark.parametrize("is_resident", [True, False])
+def test_state_that_is_kept_by_rebinding_is_refused(device, is_resident):
+    state = {"w": device.resident(np.zeros(3)) if is_resident else np.zeros(3)}
+
+    def step(x):
+        state["w"] = state["w"] - x
+        return state["w"].sum()
+
+    with pytest.raises(ipupyc.CompileError, match=r'(?s)earlier call.*state\["w"\] - x.*w -= '):
+        device.compile_model(step, np.ones(3))
+
+
+def test_an_activation_may_be_kept_within_a_call(device):
+    kept = {}
+
+    def model(x):
+        kept["hidden"] = x + 1
+        return kept["hidden"] * 2
+
+    assert device.compile_model(model, np.ones(2))(np.arange(2.0)).tolist() == [2, 4]
+
+
+@pytest.mark.parametrize("recompute", [False, True])
+def test_a_function_that_keeps_nothing_is_called_once(device, recompute):
+    w, calls = device.resident(np.ones(3)), []
+
+    def step(x):
+        calls.append(None)
+        gradient = ipupyc.grad(lambda w: np.tanh(x.T @ x @ w)[1:].sum(), recompute=recompute)
+        w[...] -= gradient(w)
+        return x[x > 0].sum()
+
+    device.compile_model(step, np.ones((2, 3)))
+    assert len(calls) == 1
+
+
 def test_residents_stay_on_the_tiles(device, monkeypatch):
     total = device.resident(np.zeros(5))
     compiled = device.optimize_model(lambda x: total.assign(total + x), np.ones(5))

@@ -96,9 +96,9 @@ def current_trace() -> Trace:
 
 def outlived() -> CompileError:
     return CompileError(
-        "this array was traced for another model, and has no values",
+        "this array was kept from an earlier call of a model, and has no values",
         places.users_place().span(),
-        hint="return it from that model, or update a resident array with w -= ... or w[...] = ...",
+        hint="return it, or update a resident array with w -= ... or w[...] = ...",
     )
 
 
