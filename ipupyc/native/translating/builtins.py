@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partialmethod
 
 from ..guessing.atoms import joined, kinds
 from ..guessing.library import sequence_kind
@@ -127,12 +128,16 @@ class Builtins(Objects):
         key, default = self.hashed(arguments[0]), self.value(arguments[1])
         return Boxed(self.closed("set_default", self.checked(table), key, default))
 
-    def _set_add(self, members: Operand, *arguments: Operand) -> Held | None:
+    def _change_set(self, primitive: str, members: Operand, *arguments: Operand) -> Held | None:
         if len(arguments) != 1 or not self.is_plain(arguments[0].guess):
             return None
         none = self.none()
-        self.closed("add_to_set", self.value(members), self.value(arguments[0]))
+        self.closed(primitive, self.value(members), self.value(arguments[0]))
         return none
+
+    _set_add = partialmethod(_change_set, "add_to_set")
+    _set_discard = partialmethod(_change_set, "discard_from_set")
+    _set_remove = partialmethod(_change_set, "remove_from_set")
 
     def _on_numbers(self, name: str, arguments: list[Operand]) -> Held | None:
         if name in ("int", "float", "min", "max") and any(

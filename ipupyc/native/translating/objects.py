@@ -18,7 +18,11 @@ INERT_METHODS = {
     "list": ["copy", "count", "index"],
     "dict": ["items", "keys", "values"],
 }
-OWN_METHODS = {"list": ["append", "pop"], "dict": ["get", "setdefault"], "set": ["add"]}
+OWN_METHODS = {
+    "list": ["append", "pop"],
+    "dict": ["get", "setdefault"],
+    "set": ["add", "discard", "remove"],
+}
 
 
 class Objects(Grids):

@@ -11,6 +11,8 @@ from .containers import Containers, Operand
 from .conversions import describe, int_constant
 from .held import Bool, Boxed, Group, Held, Huge, Int
 
+_BESIDE_TEXT = {"str", "none", "int", "float"}  # What `equals_text` can compare with a str.
+
 
 class Operators(Containers):
     def numeric(self, operand: Operand) -> Held:
@@ -83,8 +85,16 @@ class Operators(Containers):
             return self.relate(relation, self.numeric(left), self.numeric(right))
         if not self.is_plain(left.guess | right.guess):
             raise Unsupported(f"compares {describe(left.guess | right.guess)}")
+        if relation in ("equal", "not_equal") and (found := self._equal_texts(left, right)):
+            return found if relation == "equal" else self.logical_not(found)
         values = self.value(left), self.value(right)
         return self.closed("relation_holds", *values, RELATIONS.index(relation))
+
+    def _equal_texts(self, left: Operand, right: Operand) -> Node | None:
+        for other, text in (left, right), (right, left):
+            if kinds(text.guess) == {"str"} and kinds(other.guess) <= _BESIDE_TEXT:
+                return self.primitive("equals_text", self.value(other), self.checked(text))
+        return None
 
     def _are_identical(self, left: Operand, right: Operand) -> Node:
         for one, other in (left, right), (right, left):

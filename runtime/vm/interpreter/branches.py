@@ -10,12 +10,13 @@ from ..objects.containers.tuple_methods import TupleIterator
 from ..objects.list import ListIterator
 from ..objects.range import RangeIterator
 from ..objects.singletons import NONE, make_bool
+from ..objects.str import Str
 from ..protocols import comparing
-from ..protocols.comparing import Relation, holds, relates
+from ..protocols.comparing import Relation, holds, is_equality, relates
 from ..protocols.items import contains
 from ..protocols.iteration import iterate, step_once
 from ..protocols.truth import is_true
-from ..values import Object, Value, small_int
+from ..values import Object, Value, is_exactly, small_int
 from .arithmetic import both_small, raised
 from .frames import Frame
 from .opcodes import Constant, Count, Label, Register, Target, declare, final_opcode, opcode
@@ -54,7 +55,13 @@ def _declare(relation: Relation, wanted: bool) -> None:
 
     @declare(f"jump_{when}_{what}_constant", f"{doc}, with a constant on the right.")
     def with_constant(frame: Frame, left: Register, right: Constant, target: Label) -> bool:
-        return _holds(frame[left], frame.constant(right), relation) == wanted
+        value, constant = frame[left], frame.constant(right)
+        if likely(both_small(value, constant)):
+            return relates(raised(value), raised(constant), relation) == wanted
+        if is_equality(relation) and is_exactly(value, Str) and is_exactly(constant, Str):
+            is_equal = cast(Str, value).equals_constant(cast(Str, constant))
+            return is_equal == (wanted == (relation == Relation.EQUAL))
+        return holds(value, constant, relation) == wanted
 
 
 for _relation in Relation:

@@ -16,6 +16,7 @@ from ipupyc.lower.subset import (
     i32,
     i64,
     inline,
+    likely,
     noinline,
     u8,
     u16,
@@ -29,6 +30,7 @@ from ..objects.elements import ByteArray, Elements, TypedArray, load_element, tr
 from ..objects.halves import float_from_half, half_from_float
 from ..objects.list import List, new_list
 from ..objects.range import Range
+from ..objects.singletons import NONE
 from ..objects.str import Str, str_of_character
 from ..objects.tuple import Tuple, new_tuple
 from ..values import Object, Value, is_exactly, make_float, small_int
@@ -291,6 +293,13 @@ def _set_other_item(sequence: Value, index: i64, value: Value) -> bool:
 
 
 # Ranges
+
+
+@primitive()
+def equals_text(value: Value, text: Str) -> tuple[bool, bool]:
+    if likely(is_exactly(value, Str)):
+        return cast(Str, value).equals_constant(text), False
+    return False, value.is_object and value is not NONE
 
 
 @primitive()

@@ -14,7 +14,7 @@ from ..objects.containers.dict_views import (
     ValueIterator,
     View,
 )
-from ..objects.containers.set_methods import SetIterator, set_next
+from ..objects.containers.set_methods import SetIterator, discard, remove, set_next
 from ..objects.dict import Dict, Entry, new_dict
 from ..objects.set import Set, new_set
 from ..protocols.iteration import iterate
@@ -56,6 +56,18 @@ def set_dict_item(table: Dict, key: Value, value: Value) -> Failed:
 def add_to_set(members: Set, key: Value) -> None:
     with closed():
         members.add(key)
+
+
+@primitive(writes="tables")
+def discard_from_set(members: Set, key: Value) -> None:
+    with closed():
+        discard(members, key)
+
+
+@primitive(writes="tables")
+def remove_from_set(members: Set, key: Value) -> None:
+    with closed():
+        remove(members, key)
 
 
 @primitive(writes="tables")

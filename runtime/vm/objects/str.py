@@ -78,6 +78,14 @@ class Str(Object):
         return self is other or self.has_text_of(other)
 
     @inline
+    def equals_constant(self, constant: Str) -> bool:
+        """For a string that is likely to be hashed, and to be this very one if it is equal."""
+        if self is constant or self.length != constant.length:
+            return self is constant
+        own, other = self.state >> HASH_POSITION, constant.state >> HASH_POSITION
+        return (own == other or own == 0 or other == 0) and self.equals(constant)
+
+    @inline
     def has_text_of(self, other: Str) -> bool:
         if self.length != other.length or self.shift != other.shift:
             return False

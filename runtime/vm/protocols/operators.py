@@ -8,7 +8,9 @@ from typing import cast
 from ipupyc.lower.subset import Const, Struct, later, noinline, static, u8
 
 from ..objects.concatenation import concatenated
+from ..objects.containers.list_methods import list_add
 from ..objects.int import is_exact_int
+from ..objects.list import List
 from ..objects.numbers.int_methods import INT_OPERATIONS
 from ..objects.singletons import FALSE, NOT_IMPLEMENTED, TRUE
 from ..objects.str import Str
@@ -92,6 +94,8 @@ def operate(operator: Operator, left: Value, right: Value, in_place: bool = Fals
             return on_ints(left, small_int(right is TRUE))
     if operator is ADD and is_exactly(left, Str) and is_exactly(right, Str):
         return concatenated(cast(Str, left), cast(Str, right))
+    if operator is ADD and not in_place and is_exactly(left, List) and is_exactly(right, List):
+        return list_add(cast(List, left), right)
     return _operate_by_methods(operator, left, right, in_place)
 
 

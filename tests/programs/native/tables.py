@@ -99,3 +99,34 @@ print(evaluated([("push", 2), ("push", 3.5), ("add", None), ("copy", 0), ("push"
 surprise(evaluated, [("push", "a"), ("push", 3), ("times", None), ("copy", -1), ("add", None)])
 surprise(evaluated, [("push", "a"), ("push", 3), ("add", None)])
 surprise(evaluated, [("push", 1), ("copy", "top")])
+
+
+def emptied(members, keys):
+    for key in keys:
+        members.discard(key + 1)
+        members.remove(key)
+    return sorted(members)
+
+
+print(emptied(set(range(9)), [0, 2, 6]))
+surprise(emptied, set(range(9)), [0, 2, 3])
+surprise(emptied, set(range(9)), [0, 2.0, None])
+surprise(emptied, frozenset(range(9)), [0])
+
+
+class Agreeable(str):
+    def __eq__(self, other):
+        return True
+
+
+def compared(words, wanted):
+    found = []
+    for word in words:
+        found.append((word == "push") + 2 * (wanted != word))
+    return found
+
+
+print(compared(["push", "pull", "".join("pull"), "püsh", "p€sh", None, 1], "pull"))
+surprise(compared, ["push", Agreeable("x"), b"push", 2**70, True, ["push"], "pull"], "pull")
+surprise(compared, ["push", "pull"], Agreeable("x"))
+surprise(compared, ["push", None, 1], None)
