@@ -26,7 +26,7 @@ from ipupyc.lower.subset import (
 
 from . import port
 from .failures import report_native_failure
-from .lanes import GUARD_BYTES, STACK_BYTES, current_slot, suspend
+from .lanes import GUARD_BYTES, STACK_BYTES, STAGGER_BYTES, current_slot, suspend
 from .state import Slot
 from .waiting import Lock
 
@@ -107,7 +107,7 @@ def _end_process(slot: Slot, cause: bytes) -> None:
 
 def _cause(slot: Slot, number: i32, place: int) -> bytes:
     if number == _SEGMENTATION_FAULT:
-        if 0 < cast(int, slot.lane.top) - STACK_BYTES - place <= GUARD_BYTES:
+        if 0 < cast(int, slot.lane.top) - STACK_BYTES - place <= STAGGER_BYTES + GUARD_BYTES:
             return _OVERFLOW
         if 0 <= place < _NULL_PAGE_BYTES:
             return b"segmentation fault, probably through a null pointer"

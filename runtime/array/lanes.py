@@ -20,6 +20,8 @@ from .yielding import hand_over
 STACK_BYTES = 8 * 2**20
 # Vertices are compiled to touch every page of a large frame, but what they call may not be.
 GUARD_BYTES = 2**20
+# The tops of the stacks are staggered by up to this, or they would all share a few sets of a cache.
+STAGGER_BYTES = 2**16
 
 
 class _CurrentSlotKey(Struct):

@@ -8,7 +8,7 @@ from ..vm.memory.heap import LARGEST_ARENA_BYTES
 from . import port
 from .control import control
 from .crashes import intercept_crashes
-from .lanes import GUARD_BYTES, STACK_BYTES, prepare_process
+from .lanes import GUARD_BYTES, STACK_BYTES, STAGGER_BYTES, prepare_process
 from .state import Array, Lane, Slot
 
 _PAGE_BYTES = 4096
@@ -19,7 +19,8 @@ _STRIDE_PADDING = 192
 # whose numbers follow a power of two.
 _LANES_PER_THREAD = 16
 _MOST_LANES = 4095
-_LANE_BYTES = GUARD_BYTES + STACK_BYTES
+_LANE_BYTES = GUARD_BYTES + STACK_BYTES + STAGGER_BYTES
+_STAGGER_STEP_BYTES = 17 * 64
 
 
 def create(tile_count: int, virtual_count: int, tile_bytes: int, thread_count: int) -> Array | None:
@@ -147,7 +148,8 @@ def _map_stacks(array: Array) -> bool:
         return False
     array.stacks = stacks
     for index in range(array.lane_count):
-        array.lanes[index].top = stacks + (index + 1) * _LANE_BYTES
+        stagger = index * _STAGGER_STEP_BYTES % STAGGER_BYTES
+        array.lanes[index].top = stacks + (index + 1) * _LANE_BYTES - stagger
         if not port.forbid(stacks + index * _LANE_BYTES, GUARD_BYTES):
             return False
     return True
