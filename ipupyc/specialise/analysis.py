@@ -43,6 +43,8 @@ class Analysis(Evaluator):
         self._blocks: dict[object, Atoms] = {}
         self._members: dict[object, Atoms] = {}
         self._ambient: Atoms = NOTHING
+        self._raised_anywhere: frozenset[str] = frozenset()
+        self._interpreters: dict[Context, None] = {}  # Those that run a frame.
         self.kept_whole = [program.name_of(self._linking.search)]
         models = {
             "vm.values:make_float": partial(self._giving, only(DOUBLE)),
@@ -139,6 +141,10 @@ class Analysis(Evaluator):
         if unusual := names - _PLAINLY_WORDED:
             raise BeyondAnalysisError(f"this may raise {min(unusual)}")
         self.note_raised(caller, names)
+        if not names <= self._raised_anywhere:
+            self._raised_anywhere |= names
+            for interpreter in list(self._interpreters):
+                self.note_raised(interpreter, names)
         return self._on_anything(caller, routine, arguments)
 
     # Objects
@@ -254,8 +260,9 @@ class Analysis(Evaluator):
         return self._giving(flags, caller, routine, arguments)
 
     def _interpret(self, caller: Context, routine: Routine, arguments: list[Known]) -> Known:
-        """The frame's steps are followed by its `Flow`. Any of them may raise anything."""
-        self.note_raised(caller, frozenset(["*"]))
+        """The frame's steps are followed by its `Flow`. It may raise what any step may."""
+        self._interpreters[caller] = None
+        self.note_raised(caller, self._raised_anywhere)
         return self._giving(ONE, caller, routine, arguments)
 
     def _execute(self, step: Step) -> None:

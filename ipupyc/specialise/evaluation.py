@@ -170,7 +170,7 @@ class Evaluator:
                 found = model(context, routine, arguments)
             result = merge(result, found)
         for caught, raised in product(statement.detail, context.just_raised):
-            if raised == "*" or issubclass(getattr(builtins, raised), getattr(builtins, caught)):
+            if issubclass(getattr(builtins, raised), getattr(builtins, caught)):
                 raise BeyondAnalysisError(f"the interpreter may have to catch {caught} here")
         return result
 

@@ -120,3 +120,11 @@ def test_an_obstacle_is_placed_in_the_users_own_module(tmp_path):
     made = specialised_interpreter(read_program(str(program), []), is_checked=False)
     assert not made.content
     assert tuple(made.facts.obstacle[:2]) == (str(tmp_path / "helper.py"), 3)
+
+
+def test_a_function_that_may_end_a_map_is_an_obstacle(tmp_path):
+    (program := tmp_path / "program.py").write_text(
+        "print(list(map(lambda n: next(n), [iter(())])))"
+    )
+    made = specialised_interpreter(read_program(str(program), []), is_checked=False)
+    assert "may have to catch StopIteration" in made.facts.obstacle[2]

@@ -17,6 +17,10 @@ def describe(first, second=2.5, *rest, flag=False):
     print(first, second, len(rest), flag)
 
 
+def successor(number):
+    return number + 1
+
+
 def twice(function, value):
     return function(function(value))
 
@@ -27,6 +31,7 @@ print(by_one(), by_half(), by_one(), by_half())
 describe(1)
 describe("a", None, 3, 4, flag=True)
 print(twice(lambda x: x * 3, 2), twice(abs, -1.5), sep=", ", end=".\n")
+print(list(map(successor, filter(lambda n: n % 2, range(5)))))
 value = None
 for value in (0, "", 2.0, "x"):
     print("true" if value else "false", value is None)

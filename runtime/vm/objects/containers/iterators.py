@@ -194,6 +194,7 @@ class Map(Object):
 
     function: Value
     iterators: Tuple
+    has_several: bool  # The specialiser can follow this, where it cannot a tuple's length.
 
 
 @constructor(Map)
@@ -203,13 +204,14 @@ def map_new(type: Type, arguments: Rest, /) -> Map:
     iterators = iterators_over(Rest(arguments.items + 1, arguments.length - 1))
     made = new_as(Map, type)
     made.function, made.iterators = arguments.items[0], iterators
+    made.has_several = arguments.length > 2
     return made
 
 
 @method(Map, "__next__")
 def map_next(self: Map, /) -> Value | None:
     try:
-        if likely(self.iterators.length == 1):
+        if likely(not self.has_several):
             item = next_item(self.iterators.items[0])
             return None if item is None else call(self.function, item)
         items = _next_of_each(self.iterators, False)
