@@ -123,9 +123,20 @@ def _peers(name: str, kernel: Kernel, twins: ctypes.CDLL) -> dict[str, Contestan
     return peers
 
 
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """A tile runs on a thread of its own, and virtual cores can differ in speed by half."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def _race(name: str, kernel: Kernel, twins: ctypes.CDLL) -> dict[str, float]:
     """Microseconds for one call."""
-    with _on_a_tile(name, kernel) as ours:
+    with _on_one_core(), _on_a_tile(name, kernel) as ours:
         field = {"ipupyc": ours, **_peers(name, kernel, twins)}
         best = dict.fromkeys(field, float("inf"))
         for _ in range(_ROUNDS):

@@ -48,11 +48,11 @@ def _is_installed(command: list[str]) -> bool:
     return subprocess.run([*command, "-c", "pass"], capture_output=True).returncode == 0
 
 
-def _race(program: Path, field: Contestants, rounds: int) -> dict[str, float]:
+def _race(program: Path, field: Contestants) -> dict[str, float]:
     timed(*field[OURS], program)  # This compiles it. `waits.py` says how long that takes.
     times: dict[str, list[float]] = {name: [] for name in field}
     outputs = {}
-    for _ in range(rounds):
+    for _ in range(_ROUNDS):
         for name, command in field.items():
             if sum(times[name]) < _PATIENCE_SECONDS:
                 seconds, _, outputs[name] = timed(*command, program)
@@ -62,17 +62,19 @@ def _race(program: Path, field: Contestants, rounds: int) -> dict[str, float]:
     return {name: min(runs) for name, runs in times.items()}
 
 
-def _measure(programs: list[Path], field: Contestants, rounds: int) -> Times:
+def _measure(programs: list[Path], field: Contestants) -> Times:
+    """Starting is timed all through: if timed in one slow spell, it would flatter every program."""
+    times, starts = {}, []
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty.py")
         empty.write_text("pass\n")
-        starts = _race(empty, field, 2 * _ROUNDS)
+        for program in programs:
+            starts.append(_race(empty, field))
+            times[program.stem] = _race(program, field)
+    least = {name: min(each[name] for each in starts) for name in field}
     return {
-        program.stem: {
-            name: max(seconds - starts[name], _SHORTEST_SECONDS)
-            for name, seconds in _race(program, field, rounds).items()
-        }
-        for program in programs
+        program: {name: max(row[name] - least[name], _SHORTEST_SECONDS) for name in field}
+        for program, row in times.items()
     }
 
 
@@ -84,7 +86,7 @@ def _with_mean(table: Times) -> Times:
 
 def compare(chart: Path | None) -> None:
     field = contestants()
-    times = _with_mean(_measure(PROGRAMS, field, _ROUNDS))
+    times = _with_mean(_measure(PROGRAMS, field))
     others = [name for name in field if name != BASELINE]
     speeds = {
         program: {name: row[BASELINE] / row[name] for name in others}
@@ -116,7 +118,7 @@ def compare_at_ten_times() -> None:
     peer = "PyPy" if "PyPy" in field else BASELINE
     with tempfile.TemporaryDirectory() as folder:
         programs = list(_enlarged(Path(folder), 10))
-        times = _measure(programs, {OURS: field[OURS], peer: field[peer]}, rounds=1)
+        times = _measure(programs, {OURS: field[OURS], peer: field[peer]})
     rows = [[name, *row.values(), row[peer] / row[OURS]] for name, row in _with_mean(times).items()]
     print("With ten times the rounds:\n")
     print_table(["Program", "ipupyc, seconds", f"{peer}, seconds", "Times as fast"], rows)
