@@ -99,6 +99,7 @@ class Tile(Struct):
     native_depth: int
     cache_misses: int
     cache_flushes: int
+    badge_count: int
     class_count: int
     interrupted: bool  # Set from any thread.
     has_chores: bool  # Pause at a jump. This follows `interrupted`, so one load tests both.

@@ -35,6 +35,8 @@ from .caches import Access, Mode, find_site, rely_on, remember, writable_site
 from .frames import Frame
 from .opcodes import Constant, Register, Site, Target, opcode
 
+_LARGEST_OFFSET = 2**15 - 1  # That a site can hold.
+
 
 @inline
 def _slot(owner: Value, site: caches.Site) -> Ptr[Value | None]:
@@ -260,7 +262,7 @@ def _get_from_super(
 def learn_super(frame: Frame, index: int, instance: Object, position: int) -> Value | None:
     """Cache and give the plain method, if any, that follows a position in the instance's MRO."""
     place = instance.type.locate(frame.site_name(index), position + 1)
-    if place is None or not is_plain_method(place[0]):
+    if place is None or not is_plain_method(place[0]) or position > _LARGEST_OFFSET:
         return None
     found = local(caches.Site)
     found.shape, found.access = instance.shape, Access.SUPER

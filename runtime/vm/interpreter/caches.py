@@ -16,6 +16,7 @@ from ipupyc.lower.subset import (
     Ptr,
     Struct,
     Tail,
+    i16,
     i32,
     inline,
     likely,
@@ -45,6 +46,7 @@ _SHARED_BITS = 8
 _MISSES_BEFORE_SHARING = 64  # A short program never pays for the shared table,
 _GRANULES_FOR_SHARING = 8192  # and nor does a small tile.
 _MOST_SITES_WITHOUT_CACHES = 256
+_MOST_BADGES = 31
 
 
 class Access(IntEnum):
@@ -68,14 +70,31 @@ class Mode(IntEnum):
 class Site(Struct):
     shape: Shape | None
     target: Ptr[Value]
-    offset: i32
+    sharers: u32  # A bit for the badge of each other shape that native code found this to suit.
+    offset: i16
     mode: u8
     access: u8
 
     @inline
     def copy(self, other: Site) -> None:
         self.shape, self.target, self.offset = other.shape, other.target, other.offset
-        self.mode, self.access = other.mode, other.access
+        self.mode, self.access, self.sharers = other.mode, other.access, 0
+
+    @inline
+    def suits(self, shape: Shape) -> bool:
+        return likely(self.shape is shape) or self.sharers >> shape.badge & 1 != 0
+
+    @inline
+    def admit(self, shape: Shape, found: Site) -> None:
+        """Serve another shape too, if it has the same slot or the same method, as siblings do."""
+        is_same_slot = self.mode == Mode.SLOT and self.offset == found.offset
+        is_same_method = self.mode == Mode.METHOD and self.target == found.target
+        if self.mode != found.mode or not (is_same_slot or is_same_method):
+            return
+        if shape.badge == 0 and tile.badge_count < _MOST_BADGES and is_in_arena(shape):
+            shape.badge = tile.badge_count = tile.badge_count + 1
+        if shape.badge:
+            self.sharers |= u32(1) << shape.badge
 
 
 class SharedSite(Site):

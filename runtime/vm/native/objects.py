@@ -117,9 +117,9 @@ def new_cell(content: Value | None) -> Cell:
 
 @inline
 def _own_cache(function: Function, site: i64, owner: Value, mode: Mode) -> Site | None:
-    """The quick way, for a site that always sees objects of one shape."""
+    """The quick way, for a site whose objects all keep the attribute in one way."""
     own = function.sites[int(site)]
-    is_hit = owner.is_object and own.shape is cast(Object, owner).shape and own.mode == mode
+    is_hit = owner.is_object and own.suits(cast(Object, owner).shape) and own.mode == mode
     return own if likely(is_hit) else None
 
 
@@ -131,9 +131,10 @@ def _cache_for(function: Function, site: i64, owner: Value, access: Access) -> S
     if own.shape is shape:
         return own
     found = find_shared(shape, function.code.site_names[int(site)], access)
-    if likely(found is not None) or access == Access.SUPER:
+    if found is not None:
+        own.admit(shape, found)
         return found
-    return _learn_cache(function, int(site), shape, access)
+    return None if access == Access.SUPER else _learn_cache(function, int(site), shape, access)
 
 
 @noinline

@@ -27,6 +27,7 @@ class Shape(Object):
     is_dictionary: bool  # The instance keeps its attributes in a dict.
     slot_count: u8
     inline_slots: u8  # How many slots are in the instance itself. The others overflow.
+    badge: u8  # Its bit in the sites that it shares, or 0. No other shape will ever have it.
     key: Str | None  # The attribute in the last slot.
     parent: Shape | None
     child: Shape | None
