@@ -47,12 +47,11 @@ def make_init(cls: type, table: dict[str, Field], frozen: bool, slots: bool) -> 
 
     def __init__(self: Any, /, *arguments: Any, **keywords: Any) -> None:
         count = len(arguments)
-        if is_plain and count == len(names) and not keywords:
+        if is_plain and (count == len(names) and not keywords or _fits(stored, count, keywords)):
             set_fields(self, names, arguments, frozen)
-        elif is_plain and _fits(stored, count, keywords):
-            set_fields(self, names, arguments, frozen)
-            for each in stored[count:]:
-                store(self, each.name, _value_of(each, keywords))
+            while count < len(names):
+                store(self, names[count], _value_of(stored[count], keywords))
+                count += 1
         else:
             _bind(f"{cls.__qualname__}.__init__()", positional, named, arguments, keywords)
             for each in stored:

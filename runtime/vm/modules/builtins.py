@@ -64,7 +64,7 @@ def test_subclass(cls: Value, classes: Value, /) -> bool:
     return check_against(cls, classes, wants_subclass=True)
 
 
-def _attribute_name(name: Value) -> Str:
+def attribute_name(name: Value) -> Str:
     if not isinstance(name, Str):
         raise TypeError(f"attribute name must be string, not '{name.type.name}'")
     return name
@@ -73,24 +73,24 @@ def _attribute_name(name: Value) -> Str:
 @function(builtins, "getattr")
 def get_named(owner: Value, name: Value, default: Value | None = None, /) -> Value:
     if default is None:
-        return get_attribute(owner, _attribute_name(name))
-    found = find_attribute(owner, _attribute_name(name))
+        return get_attribute(owner, attribute_name(name))
+    found = find_attribute(owner, attribute_name(name))
     return default if found is None else found
 
 
 @function(builtins, "hasattr")
 def has_named(owner: Value, name: Value, /) -> bool:
-    return find_attribute(owner, _attribute_name(name)) is not None
+    return find_attribute(owner, attribute_name(name)) is not None
 
 
 @function(builtins, "setattr")
 def set_named(owner: Value, name: Value, value: Value, /) -> None:
-    set_attribute(owner, _attribute_name(name), value)
+    set_attribute(owner, attribute_name(name), value)
 
 
 @function(builtins, "delattr")
 def delete_named(owner: Value, name: Value, /) -> None:
-    set_attribute(owner, _attribute_name(name), None)
+    set_attribute(owner, attribute_name(name), None)
 
 
 @function(builtins, "globals")

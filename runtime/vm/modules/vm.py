@@ -13,13 +13,14 @@ from ..objects.generator import AsyncGenerator, Coroutine, Generator
 from ..objects.mapping_proxy import MappingProxy
 from ..objects.module import Module
 from ..objects.singletons import EllipsisObject, NoneObject, NotImplementedObject
-from ..objects.str import Str, text
+from ..objects.str import text
 from ..objects.traceback import FrameView
 from ..objects.tuple import Tuple
 from ..protocols.attributes import set_attribute, set_ordinary_attribute
 from ..protocols.calling import call
 from ..protocols.showing import is_being_shown, showing
 from ..values import Value
+from .builtins import attribute_name
 
 vm: BuiltinModule = BuiltinModule("_vm")
 vm.add(
@@ -72,9 +73,7 @@ def show_once(container: Value, show: Value, /) -> Value:
 def set_fields(owner: Value, names: Tuple, values: Tuple, is_frozen: bool, /) -> None:
     """Assign each value to its attribute, past any `__setattr__` if the dataclass is frozen."""
     for index in range(min(names.length, values.length)):
-        name = names.items[index]
-        if not isinstance(name, Str):
-            raise TypeError(f"attribute name must be string, not '{name.type.name}'")
+        name = attribute_name(names.items[index])
         if is_frozen:
             set_ordinary_attribute(owner, name, values.items[index])
         else:

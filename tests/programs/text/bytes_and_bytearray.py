@@ -30,6 +30,7 @@ show(
     lambda: bytes.fromhex("6"),
     lambda: bytes.fromhex("6g é"),
     lambda: bytes.fromhex("\x10\x11"),
+    lambda: bytes.fromhex("61\x1c62"),
     lambda: bytes.fromhex(b"61"),
     lambda: bytes.fromhex(bytes(range(256)).hex("\n", 3).upper()) == bytes(range(256)),
     lambda: [b"abcde"[:n].hex(":", k) for n in range(6) for k in (-5, -2, 0, 1, 2)],

@@ -19,7 +19,7 @@ from .digits import Digits, copy_digits, divide_by_digit, new_digits
 from .real_conversion import float_from_int, has_minus, is_finite, is_nan
 
 _CHUNK_DIGITS, _CHUNK = 19, 10**19
-_LETTERS: Ptr[u8] = table(u8, b"0123456789abcdef")
+DIGIT_LETTERS: Ptr[u8] = table(u8, b"0123456789abcdef")
 _LAST_CHARACTER = 0x10FFFF
 _LARGEST_PRECISION = 2**31 - 1
 
@@ -102,7 +102,7 @@ def _add_binary_digits(writer: Writer, digits: Digits, bits_each: int, least: in
     writer.add_repeated(ord("0"), int(least - count))
     for place in range(count - 1, -1, -1):
         value = int(digits.bits_from(place * bits_each)) & (1 << bits_each) - 1
-        writer.add_character(_LETTERS[value])
+        writer.add_character(DIGIT_LETTERS[value])
 
 
 def _add_decimal_digits(writer: Writer, digits: Digits, least: int) -> None:

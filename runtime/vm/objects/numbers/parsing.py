@@ -54,7 +54,7 @@ def _is_space(character: int) -> bool:
     return character == ord(" ") or ord("\t") <= character <= ord("\r")
 
 
-def _digit_value(character: int) -> int:
+def digit_value(character: int) -> int:
     if ord("0") <= character <= ord("9"):
         return character - ord("0")
     return character - ord("a") + 10 if ord("a") <= character <= ord("z") else _NOT_A_DIGIT
@@ -67,10 +67,10 @@ def _after_sign(at: Ptr[u8]) -> Ptr[u8]:
 def _gather_digits(start: Ptr[u8], base: int) -> tuple[int, Ptr[u8]]:
     """Put the values of some digits in their place, less underscores. Gives their count and end."""
     count, at = 0, start
-    while (digit := _digit_value(at[0])) < base:
+    while (digit := digit_value(at[0])) < base:
         start[count] = digit
         count += 1
-        at += 2 if at[1] == ord("_") and _digit_value(at[2]) < base else 1
+        at += 2 if at[1] == ord("_") and digit_value(at[2]) < base else 1
     return count, at
 
 
@@ -179,9 +179,9 @@ def parse_complex(source: Str) -> tuple[float, float]:
 def _has_stray_underscore(at: Ptr[u8]) -> bool:
     follows_digit = False
     while at[0]:
-        if at[0] == ord("_") and not (follows_digit and _digit_value(at[1]) < 10):
+        if at[0] == ord("_") and not (follows_digit and digit_value(at[1]) < 10):
             return True
-        follows_digit, at = _digit_value(at[0]) < 10, at + 1
+        follows_digit, at = digit_value(at[0]) < 10, at + 1
     return False
 
 
@@ -216,7 +216,7 @@ def _read_float(start: Ptr[u8]) -> tuple[float, Ptr[u8]]:
         point -= _append(decimal, at, fraction_count)
     if whole_count + fraction_count == 0:
         return 0.0, start
-    if end[0] == ord("e") and _digit_value(_after_sign(end + 1)[0]) < 10:
+    if end[0] == ord("e") and digit_value(_after_sign(end + 1)[0]) < 10:
         is_downward, at = end[1] == ord("-"), _after_sign(end + 1)
         count, end = _gather_digits(at, 10)
         exponent: i64 = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ipupyc.lower.subset import Ptr, inline, local, table, u8
+from ipupyc.lower.subset import inline, local
 
 from ...image.natives import class_method
 from ...memory.heap import checked_size
@@ -11,11 +11,12 @@ from ...protocols.truth import length_of
 from ...values import Value
 from ..bytes import Bytes, bytes_from
 from ..elements import ByteArray
+from ..numbers.formatting import DIGIT_LETTERS
+from ..numbers.parsing import digit_value
 from ..str import Str, new_str
 from ..writer import Writer
 from .strings import AnyString, bytes_method, string_of
-
-_DIGITS: Ptr[u8] = table(u8, b"0123456789abcdef")
+from .unicode import SPACE, is_in_class
 
 
 def _separator(separator: Value) -> int:
@@ -39,7 +40,8 @@ def to_hex(self: AnyString, /, sep: Value | None = None, bytes_per_sep: int = 1)
         if group and index and (index if bytes_per_sep < 0 else self.length - index) % group == 0:
             target[0] = separator
             target += 1
-        target[0], target[1] = _DIGITS[self.data[index] >> 4], _DIGITS[self.data[index] & 15]
+        byte = self.data[index]
+        target[0], target[1] = DIGIT_LETTERS[byte >> 4], DIGIT_LETTERS[byte & 15]
         target += 2
     return made
 
@@ -47,10 +49,8 @@ def to_hex(self: AnyString, /, sep: Value | None = None, bytes_per_sep: int = 1)
 @inline
 def _digit_at(string: Str, index: int) -> int:
     character = string.at(index) if index < string.length else 0
-    if ord("0") <= character <= ord("9"):
-        return character - ord("0")
-    if ord("a") <= character | 0x20 <= ord("f"):
-        return (character | 0x20) - ord("a") + 10
+    if (digit := digit_value(character | 0x20 if character >= ord("A") else character)) < 16:
+        return digit
     raise ValueError(f"non-hexadecimal number found in fromhex() arg at position {index}")
 
 
@@ -65,7 +65,7 @@ def from_hex(cls: Value, string: Value, /) -> Value:
                 _digit_at(string, index)
     writer, index = local(Writer), 0
     while index < string.length:
-        if string.at(index) == ord(" ") or ord("\t") <= string.at(index) <= ord("\r"):
+        if is_in_class(string.at(index), SPACE, False):
             index += 1
         else:
             writer.add_character(_digit_at(string, index) << 4 | _digit_at(string, index + 1))
