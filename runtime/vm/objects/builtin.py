@@ -88,7 +88,7 @@ class Builtin(Object):
     entry: Callable[[Builtin, Ptr[Value], int, Ptr[Value | None]], Value]
     body: Ptr[u8]  # The function itself, whose type only the entry knows.
     name: Str
-    owner: Value  # A type, or a module's name.
+    owner: Object  # A type, or a module's name. A Value would be twice as wide on a 32-bit core.
     parameters: Tuple
     minimum: i32
     maximum: i32
