@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-
 from ipupyc.bytecode.encoder import encode
 from ipupyc.bytecode.format import Unit
 from ipupyc.compiler.definitions import CodeGenerator
 from ipupyc.compiler.emitter import Compilation
 from ipupyc.compiler.scopes import HIDDEN_PARAMETER, MODULE, Scope, analyse_scopes
 from ipupyc.compiler.source import Source, split_lines
-from ipupyc.compiler.syntax import ast
+from ipupyc.compiler.syntax import add_to_recursion_limit, ast, parse
 
 MAX_NESTING = 2000
 _ORDINARY_NESTING = 50
@@ -46,7 +44,7 @@ def compile_fragment(source: str, path: str, mode: str, postpones_annotations: b
 
     A mistake that the parser finds raises SyntaxError, and any other CompileError.
     """
-    tree = ast.parse(source, path, mode)
+    tree = parse(source, path, mode)
     assert isinstance(tree, (ast.Module, ast.Interactive, ast.Expression))
     if isinstance(tree, ast.Expression):
         body: list[ast.stmt] = [ast.copy_location(ast.Expr(tree.body), tree.body)]
@@ -69,7 +67,7 @@ def _compile(
     # The stages recurse over the tree, in calls that take no native stack.
     extra_frames = depth * _FRAMES_PER_LEVEL if depth > _ORDINARY_NESTING else 0
     if extra_frames:
-        sys.setrecursionlimit(sys.getrecursionlimit() + extra_frames)
+        add_to_recursion_limit(extra_frames)
     try:
         top = Scope(MODULE, "<module>", None)
         top.unmangled.update(_PREDEFINED_NAMES + bound_names)
@@ -82,7 +80,7 @@ def _compile(
         raise source.error("this is nested too deeply to compile", deepest) from None
     finally:
         if extra_frames:
-            sys.setrecursionlimit(sys.getrecursionlimit() - extra_frames)
+            add_to_recursion_limit(-extra_frames)
     return encode(Unit(source.path, bound_names, [top_level, *compilation.children]))
 
 

@@ -6,7 +6,7 @@ starts in the middle of a C++ file.
 
 from __future__ import annotations
 
-from ipupyc.compiler.syntax import PARSER_OVERFLOWS, ast
+from ipupyc.compiler.syntax import PARSER_OVERFLOWS, ast, parse
 from ipupyc.diagnostics import CompileError, Span
 
 _LANGUAGE_VERSION = (3, 11)
@@ -95,7 +95,7 @@ class Source:
 
 def _parse(text: str) -> ast.Module:
     # Given the name of a real file, the parser would measure error columns in that file's lines.
-    return ast.parse(text, "", feature_version=_LANGUAGE_VERSION)
+    return parse(text, "", feature_version=_LANGUAGE_VERSION)
 
 
 def _overflows_parser(text: str) -> bool:

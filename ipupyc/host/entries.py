@@ -8,6 +8,7 @@ from typing import Literal
 
 from ipupyc.compiler.driver import compile_tree
 from ipupyc.compiler.source import Source
+from ipupyc.cpython import parse
 
 # Which expression statements show their values: all outside functions and classes, as at
 # CPython's prompt; only one that ends the entry, as in a notebook; or none.
@@ -45,7 +46,7 @@ def _is_keyword(value: ast.expr) -> bool:
 
 
 def _displayed(value: ast.expr) -> ast.expr:
-    call = ast.parse("__import__('_host').display()", mode="eval").body
+    call = parse("__import__('_host').display()", mode="eval").body
     assert isinstance(call, ast.Call)
     for node in ast.walk(call):
         ast.copy_location(node, value)

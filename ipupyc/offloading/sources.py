@@ -14,7 +14,6 @@ import dis
 import hashlib
 import linecache
 import os
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -22,6 +21,7 @@ from typing import NamedTuple
 
 from ipupyc.compiler.driver import compile_tree
 from ipupyc.compiler.source import Source
+from ipupyc.cpython import parse, parsing_quietly
 from ipupyc.diagnostics import CompileError, Span
 from ipupyc.toolchain import Module
 from ipupyc.toolchain.files import printable_path
@@ -107,7 +107,7 @@ def _is_source_of(text: str, code: CodeType) -> bool:
 @lru_cache(maxsize=8)
 def _outlines_in(text: str) -> frozenset[object]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with parsing_quietly():
             top = compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError):
         return frozenset()
@@ -136,8 +136,8 @@ def _definitions_in(text: str) -> dict[tuple[str, int], list[_Definition]]:
     """By name and first line, with outer ones before those in them."""
     found: dict[tuple[str, int], list[_Definition]] = {}
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+        with parsing_quietly():
+            tree = parse(text)
     except (SyntaxError, ValueError):
         return found
     for node in ast.walk(tree):
@@ -202,14 +202,14 @@ def _without_evaluated_parts(definition: _Definition) -> _Definition:
 
 
 def _in_function(name: str, body: list[ast.stmt]) -> list[ast.stmt]:
-    function = ast.parse("def f(): pass").body[0]
+    function = parse("def f(): pass").body[0]
     assert isinstance(function, ast.FunctionDef)
     function.name, function.body = name, [*body, ast.Return(_load(_SPECIMEN))]
     return [function, _assign(_SPECIMEN, ast.Call(_load(name), [], []))]
 
 
 def _in_class(name: str, body: list[ast.stmt]) -> list[ast.stmt]:
-    cls = ast.parse("class C: pass").body[0]
+    cls = parse("class C: pass").body[0]
     assert isinstance(cls, ast.ClassDef)
     cls.name, cls.body = name, body
     return [cls, _assign(_SPECIMEN, ast.Attribute(_load(name), _SPECIMEN, ast.Load()))]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import codeop
 import re
-import warnings
+
+from ipupyc.cpython import parsing_quietly
 
 INDENT = "    "
 
@@ -26,7 +27,7 @@ _LONGEST_NAME = 400
 def is_unfinished(text: str) -> bool:
     """Whether more lines could make it valid. A mistake that none could mend is finished."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with parsing_quietly():
             return codeop.compile_command(text.removesuffix("\n"), symbol="exec") is None
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         return False

@@ -10,6 +10,7 @@ from ipupyc.bytecode.decoder import decode
 from ipupyc.bytecode.format import Unit
 from ipupyc.compiler.driver import compile_tree
 from ipupyc.compiler.source import Source
+from ipupyc.cpython import parse
 from ipupyc.toolchain.description import Module
 
 from .shaking import shake
@@ -87,6 +88,6 @@ def _do_without_the_class(tree: ast.Module) -> None:
             0, ast.copy_location(ast.Global(["gauss_next"]), method)
         )
     public = [each.name for each in methods if each.name[0] != "_"]
-    ending = ast.parse(_ONE_GENERATOR.format([*public, "random", "getrandbits", "Random"]))
+    ending = parse(_ONE_GENERATOR.format([*public, "random", "getrandbits", "Random"]))
     ast.increment_lineno(ending, generator.lineno - 2)
     tree.body[tree.body.index(generator) :] = [*methods, *ending.body]

@@ -67,10 +67,12 @@ def _public_names(package: str, folders: list[str], files: Snapshot) -> Iterator
     """The strings assigned to a package's `__all__`, which `import *` loads as submodules."""
     import ast  # Slow to import, and every run comes to this module.
 
+    from ipupyc.cpython import parse
+
     location = locate(package, folders, files)
     if location is None or not location.folders:
         return
-    for statement in ast.parse(load(package, location, files).source).body:
+    for statement in parse(load(package, location, files).source).body:
         nodes = list(ast.walk(statement))
         if any(isinstance(node, ast.Name) and node.id == "__all__" for node in nodes):
             for node in nodes:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ipupyc import paths
+from ipupyc.cpython import parse
 from ipupyc.diagnostics import CompileError
 from ipupyc.toolchain.description import Module
 from ipupyc.toolchain.embedding import Import, absolute_names, imported_names
@@ -126,7 +127,7 @@ class _Library:
             if found is None or found.is_linked:
                 return None
             source, is_package, _ = found
-            statements = _imports_on_import(ast.parse(source))
+            statements = _imports_on_import(parse(source))
         except (CompileError, SyntaxError, ValueError, RecursionError):
             return None
         return list(absolute_names(statements, name if is_package else name.rpartition(".")[0]))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import lark
 
+from ipupyc.cpython import parsing
 from ipupyc.toolchain.cache import Entry, digest
 
 
@@ -18,7 +19,8 @@ def load_parser(grammar_file: Path) -> lark.Lark:
     saved = entry.read()
     if saved is not None:
         return lark.Lark.load(io.BytesIO(saved))
-    parser = lark.Lark(grammar, parser="lalr", maybe_placeholders=False)
+    with parsing():  # Lark evaluates the strings of a grammar as Python.
+        parser = lark.Lark(grammar, parser="lalr", maybe_placeholders=False)
     stream = io.BytesIO()
     parser.save(stream)
     entry.write(stream.getvalue())
