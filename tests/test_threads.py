@@ -5,7 +5,9 @@ import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from threading import Barrier
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -92,6 +94,12 @@ def test_first_calls_of_offloaded_functions(tmp_path):
         assert in_threads(lambda n: offload(functions[n])(7)) == [
             [7 * n] * 2 for n in range(THREADS)
         ]
+
+
+def test_a_call_while_another_thread_imports_numpy(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numpy", ModuleType("numpy"))
+    with ipupyc.TilePool(ipupyc.Target(num_tiles=1)) as pool:
+        assert ipupyc.offload(lambda x: -x, pool=pool)(Fraction(1, 2)) == [Fraction(-1, 2)]
 
 
 def test_graphs(tmp_path):

@@ -120,11 +120,11 @@ class Packer:
     def _take_apart(self, value: Any) -> Iterator[Any]:
         if type(value) is _Name:
             return self._made_from(Tag.NAME, value, value)
-        if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray | numpy.generic):
+        if _is_numpy(value, "ndarray") or _is_numpy(value, "generic"):
             if value.ndim == 0 and value.dtype.kind in "biufcSU":
                 number = value.item()
                 return iter([_refuse_dtype(value) if type(number) is type(value) else number])
-            flat = numpy.asarray(_refuse_dtype(value)).reshape(-1)
+            flat = sys.modules["numpy"].asarray(_refuse_dtype(value)).reshape(-1)
             parts = _Name(("arrays", "_shaped")), flat, value.shape
             return self._made_from(Tag.CALL, value, parts)
         is_helper = getattr(value, "__module__", None) == "copyreg"
@@ -161,11 +161,16 @@ def _flat_form(value: Any) -> tuple[Tag, int, bytes] | None:
         return Tag.COMPLEX, 0, struct.pack("<2d", value.real, value.imag)
     if cls is array.array:
         return Tag.ARRAY, len(value) << CODE_BITS | ord(value.typecode), value.tobytes()
-    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray) and value.ndim == 1:
+    if _is_numpy(value, "ndarray") and value.ndim == 1:
         dtype = _refuse_dtype(value).dtype
-        data = numpy.asarray(value, dtype.newbyteorder("=")).tobytes()
+        data = sys.modules["numpy"].asarray(value, dtype.newbyteorder("=")).tobytes()
         return Tag.ARRAY, len(value) << CODE_BITS | ord(_CODES[dtype.str[1:]]), data
     return None
+
+
+def _is_numpy(value: object, class_name: str) -> bool:
+    """NumPy may not have been imported, or another thread may be halfway through that."""
+    return isinstance(value, getattr(sys.modules.get("numpy"), class_name, ()))
 
 
 def _refuse_dtype(value: Any) -> Any:

@@ -20,6 +20,9 @@ _POINTER = ir.PointerType()
 _STATUS = ir.IntType(32)
 _DESCRIPTOR = re.compile(rb"\x7fipupyc:block:1\0(.{8})((?:[0-5][?a-zA-Z])*)\0", re.DOTALL)
 
+# llvmlite fills a table when it first writes a string, and another thread could find it half full.
+str(ir.Constant(ir.ArrayType(ir.IntType(8), 1), bytearray(1)))
+
 
 def generate_kernels(kernels: list[Kernel]) -> bytes:
     """One object file with all the kernels."""
