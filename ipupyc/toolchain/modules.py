@@ -22,6 +22,7 @@ LIBRARY_PATH = "<library>/"
 RESERVED_PACKAGES = ("ipupyc", "_ipupyc", "_ast", "_compiling", "_unicode")
 _BARE_PACKAGES = ("ipupyc", "_ast", "_unicode")
 _PORTABLE_PARTS = ("bytecode", "compiler", "diagnostics", "extract", "version")
+_STAND_IN = paths.LIBRARY / "_ipupyc" / "stand_in"  # For the host's interface.
 
 
 class Location(NamedTuple):
@@ -118,8 +119,10 @@ def locate_reserved(name: str, files: Snapshot) -> Location | None:
     package, *inner = name.split(".")
     if package != "ipupyc":
         return locate(name, [str(paths.LIBRARY)], files)
-    if not inner:  # Its `__init__.py` is the host's interface.
-        return Location(None, [str(paths.PACKAGE)])
+    if not inner:
+        return Location(str(_STAND_IN / "__init__.py"), [str(paths.PACKAGE)])
+    if inner == ["tile"]:
+        return Location(str(_STAND_IN / "tile.py"), [])
     if inner[0] in _PORTABLE_PARTS and name != "ipupyc.extract.scanner":
         return locate(".".join(inner), [str(paths.PACKAGE)], files)
     return None

@@ -337,6 +337,36 @@ def test_a_module_runs_on_the_tile_if_more_of_it_is_needed(pool, project):
     assert offload(lambda name: package.a + getattr(package, name), pool=pool)("b") == [12, 12]
 
 
+def test_a_module_written_for_offloading_is_imported_on_a_tile(pool, project):
+    source = """
+import ipupyc
+from ipupyc import tile
+from ipupyc.tile import allreduce
+
+@ipupyc.offload(tiles=2)
+def where():
+    return tile.id, allreduce(1)
+
+@ipupyc.offload
+def count():
+    return ipupyc.tile.count
+"""
+    project("bringing_work", __init__="", work=source)
+
+    def run():
+        from bringing_work import work
+
+        return work.where(), work.count()
+
+    assert offload(run, pool=pool)() == [((0, 2), 2), ((1, 2), 2)]
+
+
+def test_a_tile_has_only_part_of_the_package(pool):
+    assert offload(lambda: ipupyc.tile.id, pool=pool)() == [0, 1]
+    with pytest.raises(ipupyc.TileError, match="no attribute 'Graph' on a tile"):
+        offload(lambda: ipupyc.Graph, pool=pool)()
+
+
 def test_an_edited_file_is_noticed(pool, project, tmp_path):
     package = project("bringing_c", __init__="def f(): return 1\ndef g(): return 1")
     (tmp_path / "bringing_c/__init__.py").write_text("def f(): return 1\ndef g(): return 1.0")
