@@ -180,7 +180,7 @@ class Array(NDArrayOperatorsMixin):
             hint="use NumPy's functions on it, and make resident any array that it indexes",
         )
 
-    def item(self) -> Any:
+    def item(self, *index: Any) -> Any:
         self._as_number()
 
     def __float__(self) -> float:

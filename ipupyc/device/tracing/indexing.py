@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ipupyc.device.nodes import Shape
+from ipupyc.device.nodes import Node, Shape
 from ipupyc.device.tracing.arrays import (
     Alias,
     Array,
@@ -31,8 +31,10 @@ def get_item(a: Any, key: Any) -> Any:
     items = _items_of(key)
     if any(map(_is_traced_mask, items)):
         return Masked.of(a, items)
-    if any(map(is_array, items)):
-        return Selection(a, items).read()
+    if arrays := list(filter(is_array, items)):
+        result = Selection(a, items).read()
+        is_view = all(isinstance(each, Array) and each._is_scalar for each in arrays)
+        return _computed_view(a, items) if is_view and result.ndim else result
     ranges, shape = _ranges(a, items)
     lengths = tuple(map(len, ranges))
     taken = tuple(stride * each.step for stride, each in zip(a._strides, ranges, strict=True))
@@ -45,6 +47,17 @@ def get_item(a: Any, key: Any) -> Any:
     )
     is_scalar = not shape and not any(item is ... for item in items)
     return Traced(result._node) if is_scalar else result
+
+
+def _computed_view(a: Any, items: list[Any]) -> Alias:
+    """Scalars are indexes as ints are, so they give a view though their values are unknown."""
+
+    def put(base: Node, new: Node) -> Node:
+        Selection(changed := Traced(base), items).assign(Traced(new))
+        return changed._node
+
+    steps = a[tuple(0 if is_array(item) else item for item in items)]._strides
+    return Alias(a, lambda base: node_of(Selection(Traced(base), items).read()), put, steps)
 
 
 @traces("__setitem__")
@@ -77,7 +90,8 @@ def at(ufunc: np.ufunc, a: Any, key: Any, value: Any = None) -> None:
 def take(a: Any, indices: Any, axis: Any = None) -> Any:
     indices = indices if isinstance(indices, Array) else np.asarray(indices)
     indices = indices.astype(int) if indices.dtype == bool else indices
-    return a.ravel()[indices] if axis is None else along(a, axis, indices)
+    taken = a.ravel()[indices] if axis is None else along(a, axis, indices)
+    return Traced(taken._node) if isinstance(taken, Alias) else taken
 
 
 def _items_of(key: Any) -> list[Any]:

@@ -76,6 +76,8 @@ def _are_same(kept: Values, now: Values) -> bool:
 def checked_array(given: Any) -> Values:
     if hasattr(given, "mask") and np.ma.is_masked(given):
         raise TypeError("masked arrays are not supported; use .filled()")
+    if isinstance(given, np.matrix):  # Its operators mean other things.
+        raise TypeError("numpy.matrix is not supported; use numpy.asarray and @")
     values = np.asarray(given)
     if values.dtype.kind not in "biuf" or values.itemsize > 8:
         what = f"an array of {values.dtype}" if values.ndim else f"a {type(given).__name__}"
