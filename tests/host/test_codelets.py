@@ -172,3 +172,34 @@ def test_a_missing_return_is_foretold_and_fails_the_tile(each_compiler, ipupyc_c
     _, errors = ipupyc_command("run", ipupyc_command.write("v.cpp", text), "--tiles=1", status=1)
     assert errors.startswith("v.cpp:3:") and "warning: this function returns no value" in errors
     assert "vertex 'V' failed on tile 0" in errors and "missing return" in errors
+
+
+@pytest.mark.parametrize(
+    "prelude",
+    [
+        "",
+        "using namespace std;",
+        "template <class T> T abs(T x) { return x < 0 ? T(-x) : x; }",
+        "static float abs(float x) { return fabsf(x); }",
+    ],
+)
+def test_abs_without_std_keeps_fractions(each_compiler, prelude, tmp_path, capfd):
+    (source := tmp_path / "abs.cpp").write_text(f"""
+        #include <poplar/Vertex.hpp>
+        #include <cmath>
+        #include <cstdio>
+        {prelude}
+        struct Sizes : poplar::Vertex {{
+          bool compute() {{
+            printf("%g %g %d\\n", double(abs(-0.5f)), double(abs(half(-1.75f))), abs(-3));
+            return true;
+          }}
+        }};
+    """)
+    graph = ipupyc.Graph(ipupyc.Target(num_tiles=1))
+    graph.add_codelets(source)
+    step = graph.add_compute_set("step")
+    graph.set_tile_mapping(graph.add_vertex(step, "Sizes"), 0)
+    with ipupyc.Engine(graph, [program.Execute(step)]) as engine:
+        engine.run(0)
+    assert capfd.readouterr().out == "0.5 1.75 3\n"

@@ -23,6 +23,15 @@
 #define __builtin_assume(condition) static_cast<void>(sizeof(!(condition)))
 #endif
 
+// GNU's <cmath> leaves only `int abs(int)` outside `std`, which would truncate without a word.
+// As a variadic template, this yields to any `abs` of the codelet's own.
+template <class... Real,
+          class = std::enable_if_t<((std::is_floating_point_v<ipupyc::Number<Real>> ||
+                                     std::is_same_v<ipupyc::Number<Real>, half>) && ...)>>
+auto abs(const Real &...value) {
+  return (static_cast<ipupyc::Number<Real>>(__builtin_fabs(value)), ...);
+}
+
 namespace poplar {
 
 class Vertex : public ipupyc::AnyVertex {};
