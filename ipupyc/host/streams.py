@@ -124,7 +124,12 @@ class StreamEnd:
     def _fetch(self) -> None:
         stream, number = self._stream, self._channel.allowed
         if self._fills_in_place:
-            self._call(given := np.zeros(stream.count, stream.dtype))
+            returned = self._call(given := np.zeros(stream.count, stream.dtype))
+            if isinstance(returned, np.ndarray | list) and not given.any() and np.any(returned):
+                raise GraphError(
+                    f"the callback of {self._name} takes an array to fill, but returned another; "
+                    "fill that one, or take no argument"
+                )
         elif (given := self._call()) is None:
             raise GraphError(f"the callback of {self._name} returned None, not its elements")
         values = convert(given, stream.dtype, self._name)

@@ -132,6 +132,7 @@ def test_slow_callbacks_do_not_hide_a_timeout():
         ("in", [1, 2.5], "cannot represent 2.5"),
         ("in", lambda: [1], "returned 1 elements, not 2"),
         ("in", lambda: None, "returned None"),
+        ("in", lambda unused: [1, 2], "takes an array to fill, but returned another"),
         ("out", [0, 0], "fills a NumPy array of int32"),
         ("out", np.zeros(2), "fills a NumPy array of int32"),
         ("out", np.zeros(4, "int32")[::2], "writable and in C order"),
