@@ -115,18 +115,3 @@ def consult_excepthook(hook: Any, error: BaseException) -> None:
     if hook is not excepthook and not isinstance(error, SystemExit):
         hook(type(error), error, error.__traceback__)
         raise SystemExit(1)
-
-
-def stream_writable(self: object) -> bool:
-    return True
-
-
-def stream_reconfigure(
-    self: object,
-    *,
-    encoding: str | None = None,
-    line_buffering: bool | None = None,
-    write_through: bool | None = None,
-) -> None:
-    if encoding is not None and encoding.lower() not in ("utf-8", "utf_8", "utf8"):
-        raise NotImplementedError("a tile's output is always UTF-8")

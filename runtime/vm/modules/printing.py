@@ -8,6 +8,7 @@ from ..image.natives import function, method, written_in_python
 from ..image.objects import image_object
 from ..image.types import builtin_type, class_attribute
 from ..objects.builtin import Rest
+from ..objects.bytes import Bytes
 from ..objects.singletons import NONE
 from ..objects.str import Str, text
 from ..objects.utf8 import LONGEST_CHARACTER_BYTES, encode_character, is_surrogate
@@ -29,7 +30,12 @@ STDOUT_STREAM: Stream = image_object(Stream, "stdout", number=STDOUT)
 STDERR_STREAM: Stream = image_object(Stream, "stderr", number=STDERR)
 class_attribute(Stream, "encoding", "utf-8")
 class_attribute(Stream, "closed", False)
-written_in_python(Stream, "_ipupyc.sys", "writable", "reconfigure", prefix="stream_")
+written_in_python(
+    Stream,
+    "_ipupyc.standard_output",
+    *"__enter__ __exit__ buffer close errors mode name".split(),
+    *"readable reconfigure seekable writable".split(),
+)
 
 
 @method(Stream)
@@ -47,6 +53,13 @@ def write(self: Stream, string: Str, /) -> int:
     if size:
         tile.services.write(self.number, chunk, size)
     return string.length
+
+
+@method(Stream, "_write_bytes")
+def write_bytes(self: Stream, content: Bytes, /) -> None:
+    for start in range(0, content.length, _CHUNK_BYTES):
+        size = min(content.length - start, _CHUNK_BYTES)
+        tile.services.write(self.number, content.data + start, size)
 
 
 @method(Stream)

@@ -242,8 +242,8 @@ def write(fd: int, data: Any, /) -> int:
     if fd in (1, 2):
         import sys
 
-        print(str(data, "utf-8"), end="", file=(sys.__stdout__, sys.__stderr__)[fd - 1])
-        return len(data)
+        stream: Any = sys.__stdout__ if fd == 1 else sys.__stderr__
+        return int(stream.buffer.write(data))
     return descriptor(fd).write(data)
 
 
