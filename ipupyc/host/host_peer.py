@@ -51,11 +51,8 @@ class HostPeer:
         )
 
     def scatter(self, values: Iterable[object] | None = None, root: int = 0) -> Any:
-        packed = (
-            [self._pack(value) for value in values]
-            if root == self.id and values is not None
-            else None
-        )
+        is_giving = root == self.id and values is not None
+        packed = self._pack_each(values, "scatter") if is_giving else None
         return self._unpack(self._call("scatter", packed, root))
 
     def gather(self, value: object, root: int = 0) -> Any:
@@ -65,7 +62,7 @@ class HostPeer:
         return self._unpack(self._call("allgather", self._pack(value)))
 
     def exchange(self, values: Iterable[object]) -> Any:
-        return self._unpack(self._call("exchange", [self._pack(value) for value in values]))
+        return self._unpack(self._call("exchange", self._pack_each(values, "exchange")))
 
     def reduce(self, value: object, op: Op = "sum", root: int = 0) -> Any:
         return self._unpack(self._call("reduce", self._pack(value), _stand_in(op), root))
@@ -86,6 +83,11 @@ class HostPeer:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _pack_each(self, values: Any, name: str) -> list[bytes]:
+        if isinstance(values, dict):
+            raise TypeError(f"{name}() takes a value for each tile in order, not a dict")
+        return [self._pack(value) for value in values]
 
     def _pack(self, value: object) -> bytes:
         return pack(value, self._refer)

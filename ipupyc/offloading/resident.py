@@ -41,6 +41,8 @@ class Resident(Traveller, Described):
 
     def scatter(self, values: Iterable[object], tiles: Tiles = None) -> None:
         """Give each tile one of the values."""
+        if isinstance(values, dict):
+            raise GraphError("scatter() takes a value for each tile in order, not a dict")
         chosen, values = self._choose(tiles), list(values)
         if len(values) != len(chosen):
             raise GraphError(f"{len(chosen):,} tiles need as many values, not {len(values):,}")

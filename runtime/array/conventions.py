@@ -9,6 +9,7 @@ from ipupyc.lower.subset import cold, inline
 from ipupyc.protocol import Op
 
 from ..vm.image.natives import BuiltinModule
+from ..vm.objects.dict import Dict
 from ..vm.objects.str import Str, text
 from ..vm.protocols.calling import call, is_callable
 from ..vm.protocols.comparing import Relation, holds
@@ -57,6 +58,8 @@ def combined(op: Value, number: int, total: Value, value: Value) -> Value:
 
 def one_for_each(values: Value, count: int, name: bytes) -> Iterator[tuple[int, Value]]:
     """As `enumerate`, for values that must be as many as the tiles."""
+    if isinstance(values, Dict):  # Its keys would go, where its values were meant.
+        raise TypeError(f"{name!s}() takes a value for each tile in order, not a dict")
     given = 0
     for value in values:
         if given == count:

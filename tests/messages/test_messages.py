@@ -162,6 +162,10 @@ def test_a_collective_may_be_called_while_another_is_unpacked(run):
         ("recv(-1)", "ValueError: there is no tile -1"),
         ("bcast(1, 2)", "ValueError: the root must be one of the tiles in this run, and 2 is not"),
         ("exchange([1])", "ValueError: exchange() needs a value for each of 2 tiles, but got 1"),
+        (
+            "exchange({0: 5, 1: 6})",
+            "TypeError: exchange() takes a value for each tile in order, not a dict",
+        ),
         ("scatter(range(3))", "ValueError: scatter() got more values than there are tiles: 2"),
         ("allreduce(1, 'add')", "ValueError: op must be 'sum', 'prod', 'min', 'max' or a function"),
     ],
