@@ -6,6 +6,7 @@ import os
 import select
 import sys
 from collections.abc import Callable
+from types import BuiltinFunctionType
 
 # Gives some input: empty at the end, and None if there is none yet.
 Reader = Callable[[], bytes | None]
@@ -58,6 +59,11 @@ def read_standard_input() -> bytes | None:
     """Unless it is claimed, tiles share `sys.stdin` with the host program, a line at a time."""
     if _claimed is not None:
         return _claimed.read()
+    if not isinstance(input, BuiltinFunctionType):  # As in a notebook, which has no `sys.stdin`.
+        try:
+            return f"{input()}\n".encode(errors="surrogateescape")
+        except (EOFError, NotImplementedError):
+            return b""
     stream = sys.stdin
     if stream is None or stream.closed:
         return b""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import struct
 from collections.abc import Callable, Generator
+from datetime import timezone
 from functools import reduce
 from importlib import import_module
 from typing import Any, NoReturn
@@ -175,7 +176,7 @@ def _fill(made: Any, state: Any, items: Any, pairs: Any, setter: Any) -> None:
         made.append(item)
     for key, value in pairs:
         made[key] = value
-    if state is None or made is None:
+    if state is None or made is None or isinstance(made, timezone):  # Only a tile's has state.
         return
     if setter is not None:
         setter(made, state)

@@ -7,12 +7,16 @@ the tile's own library generates it anew.
 from __future__ import annotations
 
 import abc
+import collections.abc
 import dataclasses
 import enum
 import functools
+import numbers
 import typing
+from collections.abc import Mapping
 from types import FunctionType, GenericAlias, GetSetDescriptorType, MemberDescriptorType
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from ipupyc.offloading.identities import Call, OnTile, in_submodule
 
@@ -51,6 +55,29 @@ def take_apart(cls: type) -> Parts:
         elif function.__globals__ is vars(functools):
             is_totally_ordered = True
     return Parts(_bare_class(cls), methods, data, is_totally_ordered)
+
+
+def registrations(cls: type) -> list[tuple[type, type]]:
+    """Each abstract class and virtual subclass of which this class is one."""
+    pairs = [(cls, each) for each in _registered_with(cls)] if isinstance(cls, abc.ABCMeta) else []
+    standard = _standard_registrations(abc.get_cache_token())
+    return pairs + [(abstract, cls) for abstract in standard.get(cls, ())]
+
+
+@functools.lru_cache(maxsize=1)
+def _standard_registrations(cache_token: object) -> Mapping[type, list[type]]:
+    found: WeakKeyDictionary[type, list[type]] = WeakKeyDictionary()
+    for module in (collections.abc, numbers):
+        for abstract in map(vars(module).get, module.__all__):
+            if isinstance(abstract, abc.ABCMeta):
+                for virtual in _registered_with(abstract):
+                    found.setdefault(virtual, []).append(abstract)
+    return found
+
+
+def _registered_with(abstract: type) -> list[type]:
+    references, *_ = vars(abc)["_get_dump"](abstract)  # There is no public way to ask.
+    return sorted(filter(None, (each() for each in references)), key=id)
 
 
 def _function_in(member: object) -> FunctionType | None:
@@ -101,18 +128,20 @@ def _bare_class(cls: Any) -> Call:
     if _is_named_tuple(cls):
         defaults = tuple(cls._field_defaults.values())
         return Call(_maker("named_tuple"), cls.__name__, cls._fields, defaults, _names(cls))
-    hints: tuple[object, ...] = (typing.Generic, typing.Protocol)
-    bases = tuple(base for base in cls.__bases__ if base not in hints) or (object,)
-    metaclass = type(cls)
-    if metaclass.__module__ == "typing":
-        metaclass = abc.ABCMeta
+    bases = tuple(base for base in cls.__bases__ if base is not typing.Generic) or (object,)
+    metaclass: object = type(cls)
+    if metaclass is type(typing.Protocol):
+        metaclass = Call(type, typing.Protocol)
     if issubclass(cls, enum.Enum):
         members = [
             (name, each._value_, _attributes(each)) for name, each in cls.__members__.items()
         ]
         return Call(_maker("enumeration"), metaclass, cls.__name__, bases, _names(cls), members)
     namespace = _names(cls)
-    if len(bases) < len(cls.__bases__) or issubclass(cls, typing.Generic):
+    if own.get("_is_protocol"):
+        namespace["_is_runtime_protocol"] = cls._is_runtime_protocol
+        namespace["__annotations__"] = dict.fromkeys(own.get("__annotations__", ()))
+    if issubclass(cls, typing.Generic):
         namespace["__class_getitem__"] = Call(classmethod, GenericAlias)
     if "__slots__" in own and "__dataclass_params__" not in own:
         namespace["__slots__"] = cls.__slots__

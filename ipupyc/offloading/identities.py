@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 TILE_MODULE = "_ipupyc.offloading"
+_IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, range, type(None))
 
 
 class OnTile:
@@ -43,7 +44,17 @@ class Identity(OnTile):
         self.holder_count = 0
         self.target: Callable[[], Any] = lambda: None
         self.parts: set[Identity] = set()
-        self.names_sent: set[str] = set()  # For globals: those that some tile may have.
+        self.names_sent: set[str] = set()  # Globals or members that have had a step of their own.
+        self.members_seen: set[str] = set()  # All that a class has had in any call.
+        self._bindings: dict[str, tuple[Callable[[], object], int]] = {}
+
+    def binding_number(self, name: str, value: object) -> int:
+        """Changes when a global is bound to another mutable object, even an equal one."""
+        last, number = self._bindings.get(name, (object, 0))
+        if last() is not value:
+            number = 0 if isinstance(value, _IMMUTABLE) else next(_numbers)
+            self._bindings[name] = _reference_to(value) if number else object, number
+        return number
 
 
 class Census(NamedTuple):
@@ -66,11 +77,9 @@ def identity_of(value: object) -> Identity:
         identity = _identity_at(id(value))
         if identity.holder_count == 0:
             identity.holder_count = 1
-            try:
-                identity.target = weakref.ref(value)
+            identity.target = _reference_to(value)
+            if isinstance(identity.target, weakref.ref):
                 weakref.finalize(value, _release, identity).atexit = False
-            except TypeError:
-                identity.target = lambda: value
         return identity
 
 
@@ -92,6 +101,13 @@ def object_numbered(number: int) -> Any:
 def census() -> Census:
     with _lock:
         return Census(_released_count, list(_by_number))
+
+
+def _reference_to(value: object) -> Callable[[], Any]:
+    try:
+        return weakref.ref(value)
+    except TypeError:
+        return lambda: value
 
 
 def _identity_at(address: int) -> Identity:

@@ -38,6 +38,13 @@ def has_its_name(function: FunctionType) -> bool:
         return False
 
 
+def is_of_decimal(value: object) -> bool:
+    """Whether it is the module `decimal`, or one of that module's classes or functions."""
+    if isinstance(value, ModuleType):
+        return value.__name__ == "decimal"
+    return isinstance(value, type | BuiltinFunctionType) and value.__module__ == "decimal"
+
+
 def library_counterpart(value: Any) -> OnTile | None:
     """Where a tile has a library's object, if that is not where pickle would look."""
     for name in _STREAMS:

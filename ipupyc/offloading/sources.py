@@ -16,6 +16,7 @@ import linecache
 import os
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 class Compiled(NamedTuple):
     module: Module
     globals_used: dict[str, dis.Positions | None]  # With the first use of each.
+    globals_passed: set[str]  # Those that are used other than before a dot.
     names_used: tuple[str, ...]  # Attributes too.
 
     def span_of(self, name: str) -> Span | None:
@@ -75,18 +77,22 @@ def _compile(code: CodeType, path: str, name: str) -> Compiled:
         raise CompileError(
             f"{path}:{code.co_firstlineno}: error: the source of '{name}' cannot be found, and "
             "tiles need it",
-            hint="define the function in a file, in IPython or in a notebook",
+            hint="define the function in a file, or in a cell of IPython or a notebook, "
+            "outside magics such as %%time",
         )
     path = printable_path(path)
     unit = compile_tree(_specimen_module(definition, code), Source(text, path))
     module_name = "_offloaded_" + hashlib.blake2b(unit, digest_size=12).hexdigest()
     globals_used: dict[str, dis.Positions | None] = {}
+    passed: set[str] = set()
     for each in _codes_in(code):
-        for instruction in dis.get_instructions(each):
-            if instruction.opname in _GLOBAL_USES and instruction.argval.isidentifier():
-                globals_used.setdefault(instruction.argval, instruction.positions)
+        for step, following in pairwise(dis.get_instructions(each)):
+            if step.opname in _GLOBAL_USES and step.argval.isidentifier():
+                globals_used.setdefault(step.argval, step.positions)
+                if not following.opname.endswith(("_ATTR", "_METHOD")):
+                    passed.add(step.argval)
     names = tuple(dict.fromkeys(name for each in _codes_in(code) for name in each.co_names))
-    return Compiled(Module(module_name, unit, False, path, text), globals_used, names)
+    return Compiled(Module(module_name, unit, False, path, text), globals_used, passed, names)
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:

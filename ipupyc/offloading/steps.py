@@ -51,11 +51,13 @@ class Steps:
         """Add a step that carries the user's values. It follows those for what they refer to."""
         self._waiting.append(partial(self._pack_filling, (owner.number, part), action, blame))
 
-    def parcels(self, values: Iterable[object]) -> list[bytes]:
+    def parcels(self, values: Iterable[object], add_more: Callable[[], None]) -> list[bytes]:
         """A manifest, the steps that some values need, and those values."""
         packed = [self._pack(value) for value in values]
         while self._waiting:
             self._waiting.pop()()
+            if not self._waiting:
+                add_more()
 
         counts = Counter(each for filling in self._fillings.values() for each in filling.copies)
         counts.update({each for one in packed for each in one.copies if each in counts})

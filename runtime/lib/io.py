@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 SEEK_SET, SEEK_CUR, SEEK_END = range(3)
 DEFAULT_BUFFER_SIZE = 8192
 
+_PRIVATE = ("_BytesIO__", "_StringIO__")
 _LINE_ENDS = "\r", "\n", "\r\n"
 _LOOSE_PIECES = 64  # How many small writes may wait before they are joined to save memory.
 
@@ -181,12 +182,11 @@ class _InMemory(IOBase):
         self._check_open()
         return self._position
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy must not share this stream's contents."""
-        return {
-            name: value[:] if isinstance(value, (list, bytearray)) and "IO__" in name else value
-            for name, value in vars(self).items()
-        }
+    def _added_attributes(self) -> dict[str, Any] | None:
+        """The last part of a state. States are as CPython's, so that streams can go to the host."""
+        own = ("_position", "_is_closed", "newlines")
+        added = {k: v for k, v in vars(self).items() if k not in own and not k.startswith(_PRIVATE)}
+        return added or None
 
     def _take(self, data: Any, size: int | None, stop: int) -> Any:
         """Read as far as stop, but no more than size."""
@@ -205,6 +205,13 @@ class BytesIO(_InMemory, BufferedIOBase):
 
     def close(self) -> None:
         self._is_closed, self.__data = True, bytearray()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return BytesIO.getvalue(self), self._position, self._added_attributes()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.__data, self._position = bytearray(state[0]), state[1]
+        vars(self).update(state[2] or ())
 
     def getvalue(self) -> bytes:
         self._check_open()
@@ -277,6 +284,15 @@ class StringIO(_InMemory, TextIOBase):
         self.__hold("")
         StringIO.write(self, initial_value or "")
         self._position = 0
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.__text(), self.__newline, self._position, self._added_attributes()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        StringIO.__init__(self, "", state[1])
+        self.__hold(state[0])
+        self._position = state[2]
+        vars(self).update(state[3] or ())
 
     def __hold(self, text: str) -> None:
         self.__old = text

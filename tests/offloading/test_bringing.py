@@ -4,11 +4,15 @@ import abc
 import collections
 import contextlib
 import dataclasses
+import datetime
+import decimal
 import enum
 import functools
+import io
 import math
 import operator
 import re
+import time
 import typing
 from math import sqrt as root
 
@@ -203,7 +207,40 @@ def boxed():
     return hasattr(box, "__dict__"), repr(Box.Empty(box.content)), Box.Empty.__qualname__
 
 
+@typing.runtime_checkable
+class Sized2D(typing.Protocol):
+    width: int
+
+    def area(self): ...
+
+
+class Flat(abc.ABC):  # noqa: B024
+    pass
+
+
+@collections.abc.Sequence.register
+@Flat.register
+class Sheet:
+    width = 1
+
+    def area(self):
+        return 1
+
+
+class Poster(Sized2D):
+    width = 2
+
+
+Metres = typing.NewType("Metres", int)
+Element = typing.TypeVar("Element")
+
 CASES = {
+    "protocols": lambda: [isinstance(each, Sized2D) for each in (Sheet(), Poster(), UNIT)],
+    "virtual subclasses": lambda: [
+        isinstance(Sheet(), each) for each in (Flat, collections.abc.Sequence, collections.abc.Set)
+    ],
+    "hints": lambda: (Metres(3), typing.cast(Element, 4)),
+    "times": lambda: (datetime.datetime.fromisoformat("2020-01-01T00:00+01:00"), time.gmtime(9)),
     "recursion": lambda: (is_even(10), fibonacci(80)),
     "modules": lambda: (math.floor(root(SCALE * 12)), PATTERN.findall("a12b3")),
     "decorators": lambda: (scaled(5), scaled.__name__, managed(), describe(1), describe("")),
@@ -294,6 +331,67 @@ def test_a_tile_sees_the_hosts_changes_and_keeps_its_own(pool, monkeypatch):
         grow()
 
 
+def test_members_that_the_host_removes_go_from_the_tile(pool):
+    class Base:
+        kind = "base"
+
+    class Derived(Base):
+        pass
+
+    def look():
+        kind = Derived().kind
+        return kind() if callable(kind) else kind, vars(look)
+
+    def method(self):
+        return "method"
+
+    for member in "data", None, "data", method, "data", method, None, method, None:
+        if member is None:
+            del Derived.kind, look.note
+        else:
+            Derived.kind, look.note = member, 1
+        assert offload(look, pool=pool)() == [look()] * 2
+
+
+def test_a_global_that_is_bound_anew_starts_anew(pool, monkeypatch):
+    grow = offload(lambda: SCALE.append(1) or len(SCALE), tiles=1, pool=pool)
+    for _ in range(3):
+        monkeypatch.setitem(globals(), "SCALE", [])
+        assert grow() + grow() == [1, 2]
+
+
+def test_a_cache_lasts_until_what_its_function_uses_changes(pool):
+    @functools.cache
+    def cost(n):
+        return rate + cost(n - 1) if n else 0
+
+    ask = offload(lambda: (cost(2), cost.cache_info().hits, unrelated), tiles=1, pool=pool)
+    rate, unrelated = 1, 0
+    assert ask() == [(2, 0, 0)]
+    unrelated = 1
+    assert ask() == [(2, 1, 1)]
+    rate = 5
+    assert ask() == [(10, 0, 1)]
+
+
+def test_the_decimal_context_comes(pool):
+    third = offload(lambda one: one / 3, tiles=1, pool=pool)
+    with decimal.localcontext(prec=3, rounding=decimal.ROUND_UP):
+        assert third(decimal.Decimal(1)) == [decimal.Decimal("0.334")]
+    assert third(decimal.Decimal(1)) == [decimal.Decimal(1) / 3]
+
+
+def test_streams_in_memory_go_both_ways(pool):
+    def read_on(stream, moment):
+        return stream.read(1), stream, moment.tm_zone
+
+    for stream in io.BytesIO(b"abc"), io.StringIO("abc"):
+        first, stream.label = stream.read(1), "mine"
+        [(second, copy, zone)] = offload(read_on, tiles=1, pool=pool)(stream, time.gmtime(0))
+        assert (first + second + copy.read(), copy.label) == (stream.getvalue(), "mine")
+        assert zone == time.gmtime(0).tm_zone
+
+
 def test_tiles_forget_what_the_host_has_dropped(pool):
     @offload(tiles=1, pool=pool)
     def used_bytes(function):
@@ -335,6 +433,17 @@ def test_a_module_runs_on_the_tile_if_more_of_it_is_needed(pool, project):
     package = project("bringing_b", __init__="a, b = 1, 2")
     package.a = 10
     assert offload(lambda name: package.a + getattr(package, name), pool=pool)("b") == [12, 12]
+
+
+def test_a_module_that_is_passed_on_has_the_hosts_values(pool, project, monkeypatch):
+    def look(module):
+        return module.size
+
+    first, second = (project(f"bringing_{name}", __init__="size = 1") for name in "fg")
+    first.size, second.size = 2, 3
+    monkeypatch.setitem(globals(), "SCALE", second)
+    assert offload(look, pool=pool)(first) == [2, 2]
+    assert offload(lambda: look(SCALE), pool=pool)() == [3, 3]
 
 
 def test_a_module_written_for_offloading_is_imported_on_a_tile(pool, project):

@@ -134,6 +134,18 @@ def test_resident_data_is_replaced_and_freed(pool):
         assert offload(lambda data: data.value[-1], tiles=1, pool=pool)(large) == [2]
 
 
+def test_a_dict_is_not_scattered_as_its_keys(pool):
+    with pytest.raises(GraphError, match="not a dict"):
+        Resident(tiles=2, pool=pool).scatter({0: "a", 1: "b"})
+    with pytest.raises(TypeError, match="not a dict"):
+        offload(lambda: None, pool=pool).alongside(lambda host: host.exchange({0: "a"}))
+
+
+def test_input_goes_through_a_notebooks_own(pool, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda answers=iter("xy"): next(answers))  # noqa: B008
+    assert offload(lambda: input(), tiles=2, pool=pool)() == ["x", "y"]
+
+
 def test_virtual_cores_have_room():
     with ipupyc.TilePool(ipupyc.Target(num_tiles=2), virtual_cores=1) as pool:
         assert offload(len, tiles=[2], pool=pool)(bytes(10**7)) == [10**7]

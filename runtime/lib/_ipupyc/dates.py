@@ -39,13 +39,17 @@ _SHORTHANDS = {
 class struct_time(tuple):  # type: ignore[type-arg]
     __module__ = "time"
 
-    def __new__(cls, sequence: Any) -> Any:
+    def __new__(cls, sequence: Any, dict: Any = None) -> Any:
         items = tuple(sequence)
         if not 9 <= len(items) <= 11:
             raise TypeError(f"time.struct_time() takes a 9-sequence ({len(items)}-sequence given)")
         self: Any = super().__new__(cls, items[:9])
-        self.tm_zone, self.tm_gmtoff = (*items[9:], None, None)[:2]
+        unlisted = [(dict or {}).get(name) for name in ("tm_zone", "tm_gmtoff")]
+        self.tm_zone, self.tm_gmtoff = list(items[9:]) + unlisted[len(items) - 9 :]
         return self
+
+    def __reduce__(self) -> Any:
+        return type(self), (tuple(self), {"tm_zone": self.tm_zone, "tm_gmtoff": self.tm_gmtoff})
 
     def __getattr__(self, name: str) -> Any:
         if name[:3] == "tm_" and name[3:] in _FIELDS:

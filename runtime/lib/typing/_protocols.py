@@ -18,7 +18,7 @@ _ASKING_IN_PASSING = ("abc", "functools", __name__)
 _BOOKKEEPING = (
     "__abstractmethods__ __annotations__ __class_getitem__ __dict__ __doc__ __final__ __init__ "
     "__module__ __new__ __orig_bases__ __parameters__ __slots__ __subclasshook__ __weakref__ "
-    "_is_protocol _is_runtime_protocol"
+    "__found_at__ _is_protocol _is_runtime_protocol"
 )
 
 

@@ -1,6 +1,7 @@
 # ipupyc: --tile-memory 2M
 # ipupyc-test: no-stress
 import calendar
+import copy
 import datetime
 import time
 
@@ -13,3 +14,5 @@ start = datetime.datetime(2024, 2, 28, 23, 30, tzinfo=datetime.timezone.utc)
 later = start + datetime.timedelta(hours=30)
 print(later, f"{later:%A %d %B %Y %z}", later.timetuple().tm_yday, later.timestamp())
 print(datetime.datetime.strptime("3 March 2021", "%d %B %Y"), calendar.month(2024, 2))
+moment = copy.copy(time.struct_time((*moment, "CET", 3600)))
+print(moment, moment.tm_zone, moment.tm_gmtoff)

@@ -104,7 +104,8 @@ def without(home: Any, name: str) -> Any:
     return space
 
 
-def bind(space: dict[str, Any], name: str, value: object) -> None:
+def bind(space: dict[str, Any], name: str, value: object, binding_number: int) -> None:
+    """The number is only for the step's stamp."""
     space[name] = value
 
 

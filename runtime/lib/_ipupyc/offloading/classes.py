@@ -76,5 +76,20 @@ def dispatcher(registry: dict[type, Any]) -> Any:
     return made
 
 
+def remove_member(cls: type, name: str) -> None:
+    if name in vars(cls):
+        type.__delattr__(cls, name)
+
+
+def register(pairs: list[tuple[Any, type]]) -> None:
+    for abstract, virtual in pairs:
+        type(abstract).register(abstract, virtual)
+
+
+def clear_cache(cached: Any, manifest: bytes) -> None:
+    """What the function uses is described only for the step's stamp."""
+    cached.cache_clear()
+
+
 def _is_brought(cls: type) -> bool:
     return "__found_at__" in vars(cls)
