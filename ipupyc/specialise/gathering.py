@@ -16,6 +16,7 @@ from ipupyc.toolchain.description import Module
 from .shaking import shake
 
 _FROM_THE_LIBRARY = "parallel", "random"  # `fingerprint.of_specialiser` lists them too.
+_SYNC = ".sync"  # No variable can have this name.
 
 # With the methods of `Random` as functions, this is all else that the module `random` needs.
 _ONE_GENERATOR = """
@@ -47,7 +48,7 @@ def gather(modules: Sequence[Module], built_in: Mapping[str, Collection[str]]) -
         if name in available and name not in trees:
             path, text = available[name]
             sources[name] = Source(text, path)
-            trees[name] = sources[name].parse()
+            trees[name] = _Syncing().visit(sources[name].parse())
             if name == "random" and name in library:
                 _do_without_the_class(trees[name])
             waiting += _imported_by(trees[name])
@@ -55,6 +56,19 @@ def gather(modules: Sequence[Module], built_in: Mapping[str, Collection[str]]) -
     provided = dict.fromkeys(library.keys() - trees.keys(), ()) | {"__future__": ["annotations"]}
     shake(trees, {**provided, **built_in})
     return {name: decode(compile_tree(tree, sources[name])) for name, tree in trees.items()}
+
+
+class _Syncing(ast.NodeTransformer):
+    """In a whole program, the statement `longyield` is `tile.sync()`."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
+        if not (isinstance(node.value, ast.Name) and node.value.id == "longyield"):
+            return node
+        statements: list[ast.stmt] = [
+            ast.ImportFrom("tile", [ast.alias("sync", _SYNC)], 0),
+            ast.Expr(ast.Call(ast.Name(_SYNC, ast.Load()), [], [])),
+        ]
+        return [ast.fix_missing_locations(ast.copy_location(each, node)) for each in statements]
 
 
 def _imported_by(tree: ast.Module) -> list[str]:

@@ -47,7 +47,7 @@ def _data() -> Value:
     return value_of_answer()
 
 
-def _give_way() -> None:
+def give_way() -> None:
     tell(Request.GIVE_WAY, 0, 0, cast(Ptr[u8], 0), 0)
 
 
@@ -57,6 +57,6 @@ SERVICE_FUNCTIONS = {
     "find_module": find_module,
     "arguments": _arguments,
     "data": _data,
-    "give_way": _give_way,
+    "give_way": give_way,
 }
 SERVICES = static(Services, **SERVICE_FUNCTIONS)

@@ -7,7 +7,7 @@ from typing import cast
 from ipupyc.lower.subset import Embedded, Ptr, address, export, size_of, static, u8, using, variable
 from ipupyc.protocol.metal import CODE, Request
 
-from ..metal.services import write
+from ..metal.services import give_way, write
 from ..metal.window import desk, halt
 from ..vm.memory.bitmaps import GRANULE_BYTES, GROUP_GRANULES, Group
 from ..vm.objects.words import PADDING_BYTES
@@ -17,7 +17,7 @@ from .linking import LINKAGE, PROGRAM
 from .names import define_predefined, run_top_level
 
 _TILE = variable(Tile)
-_SERVICES = static(Services, write=write)
+_SERVICES = static(Services, write=write, give_way=give_way)  # The others are ruled out.
 _RECURSION_LIMIT = 1000
 
 

@@ -56,6 +56,15 @@ def test_plain_programs_print_what_cpython_does(program):
     assert ipupyc("run", program, *RISCV32, *options).stdout == expected
 
 
+def test_longyield_is_a_sync_that_fits_a_small_core(tmp_path):
+    require_board()
+    (program := tmp_path / "program.py").write_text(
+        "def step(n):\n    print(n)\n    longyield\n\nstep(1)\nlongyield\nstep(2)\n"
+    )
+    options = "--tiles", 2, "--tile-memory", "32K"
+    assert ipupyc("run", program, *RISCV32, *options).stdout == "1\n1\n2\n2\n"
+
+
 FAULTS = {
     "print(items[value + 2])": "IndexError: list index out of range",
     "print(1 // (value - 1))": "ZeroDivisionError: integer division or modulo by zero",

@@ -2,6 +2,7 @@
 import os
 import random
 import sys
+import time
 from typing import Optional
 
 import counter
@@ -28,6 +29,10 @@ print(counter.count, count, STEP, counter.name(), first([1]), first([1], 2))
 numbers = evens(3)
 print(next(numbers), next(numbers), next(numbers, "end"), next(numbers, "still"))
 print(sum(sum(i * j for j in evens(i)) for i in range(6)), any(n > 2 for n in evens(9)))
+
+before = time.monotonic()
+time.sleep(0.01)
+print(time.monotonic() - before >= 0.01)
 
 random.seed(7)
 print(random.random(), random.uniform(1, 2), random.choice("abc"))
