@@ -10,7 +10,7 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ipupyc.host.unpacking import find_by_import
-from ipupyc.offloading.identities import OnTile
+from ipupyc.offloading.identities import Call, OnTile
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -43,6 +43,16 @@ def is_of_decimal(value: object) -> bool:
     if isinstance(value, ModuleType):
         return value.__name__ == "decimal"
     return isinstance(value, type | BuiltinFunctionType) and value.__module__ == "decimal"
+
+
+def decimal_context() -> Call:
+    """Gives a tile this thread's settings."""
+    import decimal
+
+    now = decimal.getcontext()
+    traps = [signal for signal, is_trapped in now.traps.items() if is_trapped]
+    settings = now.prec, now.rounding, now.Emin, now.Emax, now.capitals, now.clamp
+    return Call(OnTile("setcontext", "decimal"), Call(decimal.Context, *settings, [], traps))
 
 
 def library_counterpart(value: Any) -> OnTile | None:

@@ -27,6 +27,7 @@ from ipupyc.offloading.identities import (
     object_numbered,
 )
 from ipupyc.offloading.libraries import (
+    decimal_context,
     has_its_name,
     is_of_decimal,
     is_own_module,
@@ -133,7 +134,7 @@ class Shipment:
         if isinstance(value, typing.TypeVar):
             return self._make(value, Call(typing.TypeVar, value.__name__))
         if is_of_decimal(value):
-            self._bring_decimal_context()
+            self._steps.make(identity_of(decimal_context), " context", decimal_context())
         if type(value) is object:
             return self._make(value, Call(object))
         return library_counterpart(value)
@@ -186,15 +187,6 @@ class Shipment:
         """A `cache_clear` cannot be seen, but the change that called for it can."""
         manifest, *_ = _Survey(cached.__wrapped__, [], self._pool).parcels
         self._use("it is cached", identity, " cache", Call(_CLEAR_CACHE, identity, manifest))
-
-    def _bring_decimal_context(self) -> None:
-        import decimal
-
-        now = decimal.getcontext()
-        traps = [signal for signal, is_trapped in now.traps.items() if is_trapped]
-        settings = now.prec, now.rounding, now.Emin, now.Emax, now.capitals, now.clamp
-        action = Call(OnTile("setcontext", "decimal"), Call(decimal.Context, *settings, [], traps))
-        self._steps.make(identity_of(decimal), " context", action)
 
     def _bring_function(self, function: Any) -> Identity:
         if function.__code__ is _CONTEXT_MANAGER:
