@@ -13,7 +13,7 @@ from ipupyc.cli.build import build_options
 from ipupyc.host import ranks
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.shared_memory import DEFAULT_SHARE_BYTES, SharedMemory
-from ipupyc.host.standard_input import claim_standard_input
+from ipupyc.host.standard_input import standard_input_claimed
 from ipupyc.targets import BARE_METAL
 from ipupyc.toolchain import BuildOptions
 
@@ -114,7 +114,7 @@ def command(
     """
     if settings.disk is not None or profile is not None:
         ranks.refuse(f"a run with {'--profile' if settings.disk is None else '--disk'}")
-    claim_standard_input()
+    click.get_current_context().with_resource(standard_input_claimed())
     if shared_memory is not None or overflow:
         ranks.refuse("a run with shared memory")
         if PurePath(file).suffix.lower() in _VERTEX_SUFFIXES:

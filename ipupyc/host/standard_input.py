@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import select
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import BuiltinFunctionType
 
 # Gives some input: empty at the end, and None if there is none yet.
@@ -49,10 +50,15 @@ class Descriptor:
         return line
 
 
-def claim_standard_input() -> None:
+@contextmanager
+def standard_input_claimed() -> Iterator[None]:
     """For a command that reads none itself: tiles may read ahead, without `sys.stdin`."""
     global _claimed
     _claimed = None if sys.stdin is None else Descriptor(0)
+    try:
+        yield
+    finally:
+        _claimed = None
 
 
 def read_standard_input() -> bytes | None:
