@@ -50,6 +50,7 @@ def optimised_module(
     tuning = binding.create_pipeline_tuning_options(optimise)
     # A runtime's loops are short. Unrolling them costs build time and gains nothing.
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = has_hot_loops
+    tuning.slp_vectorization = has_hot_loops
     passes = binding.create_pass_builder(generator, tuning)
     passes.getModulePassManager().run(module, passes)
     return generator, module

@@ -3,7 +3,7 @@
 A sum's terms must be added in order, so each waits for the one before. The sums of different laps
 need not wait for each other, as in the rows of a matrix product. A lap is therefore cut in three:
 
-    approach 1, 2, 3, 4 --> one loop for all four chunks --> rest 1, 2, 3, 4 --> again
+    approach 1 to 8 --> one loop for all eight chunks --> rest 1 to 8 --> again
         |
         `--> the original loop, for the last laps or if any takes another path
 
@@ -36,7 +36,7 @@ from .ssa import (
     constant,
 )
 
-_LAPS = 4
+_LAPS = 8
 _LARGEST_JAMMED = 150  # Nodes.
 
 
@@ -193,7 +193,8 @@ class _Jam:
         assert (
             isinstance(entry, Jump) and isinstance(latch, Jump) and isinstance(original.end, Branch)
         )
-        header, body, after = Block(origin=original.origin, is_chunked=True), Block(), Block()
+        header = Block(origin=original.origin, is_chunked=True, is_jammed=True)
+        body, after = Block(), Block()
         before.end = Jump(header, [each for lap in laps for each in lap.mapped(entry.arguments)])
         for lap in laps:
             lap.bind(original.phis, [header.add_phi(phi.type) for phi in original.phis])

@@ -107,9 +107,10 @@ class Module:
             )
         lines.append(f"!0 = {_RARELY}")
         for header, number in self._loops.items():
-            advice = [_NO_VECTORS]
-            if header.is_chunked:
-                advice = [f'!"ipupyc.loop", i32 {number}', _ALIGNED]
+            advice = [f'!"ipupyc.loop", i32 {number}', _ALIGNED] if header.is_chunked else []
+            # A vector of one sum's terms would have to be gathered, and then added one by one.
+            if header.is_jammed or not header.is_chunked:
+                advice.append(_NO_VECTORS)
             if header.unrolling is not None:
                 advice.append(f'!"llvm.loop.unroll.count", i32 {header.unrolling}')
             listed = ", ".join(f"!{{{each}}}" for each in advice)

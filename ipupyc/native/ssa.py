@@ -95,6 +95,7 @@ class Block:
     entry_exit: Exit | None = None  # How to leave from just before the loop.
     origin: object = None  # Which of the program's loops it is.
     is_chunked: bool = False  # It runs a bounded number of laps, with few checks or none.
+    is_jammed: bool = False  # Each lap works on several sums, which can share a vector.
     unrolling: int | None = 1  # How many laps to write out at a time. None leaves that to LLVM.
 
     def successors(self) -> list[Block]:

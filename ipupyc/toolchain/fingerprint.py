@@ -66,7 +66,8 @@ def of_codelets() -> str:
 @cache
 def of_native_tier() -> str:
     """Changes when the same units and runtime could give other native code."""
-    return _of_folder(paths.PACKAGE / "native")
+    settings = paths.PACKAGE / "lower/machine.py", paths.PACKAGE / "toolchain/native_build.py"
+    return digest(_of_folder(paths.PACKAGE / "native"), *(each.read_bytes() for each in settings))
 
 
 def of_library() -> str:

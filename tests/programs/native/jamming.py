@@ -52,7 +52,7 @@ def attempt(function, *arguments):
     print([list(each) for each in arguments if hasattr(each, "tolist")][-1])
 
 
-for rows, columns in (0, 3), (3, 3), (4, 1), (11, 7), (9, 0), (14, 7):
+for rows, columns in (0, 3), (3, 3), (7, 2), (8, 1), (11, 7), (9, 0), (14, 7):
     attempt(product, numbers(80), numbers(7), numbers(12), rows, columns)
 attempt(product, numbers(80), numbers(7), numbers(6), 9, 7)
 shared = numbers(80)
@@ -63,7 +63,7 @@ for start in 0, 7, 9, 30:
     attempt(hidden(product), whole[20:], whole[3:10], whole[start : start + 11], 11, 7)
 for taps, limit in (3, 10), (3, 9000), (9, 10), (0, 1):
     attempt(filtered, numbers(24), numbers(taps), numbers(19), array("h", [0]) * 19, limit)
-for at in range(4, 9):
+for at in range(7, 17):
     starts = numbers(19)
     starts[at] = 50
     attempt(filtered, numbers(24), numbers(3), starts, array("h", [0]) * 19, 2)
