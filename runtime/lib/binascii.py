@@ -8,6 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ._ipupyc.buffers import bytes_of as _bytes_of
+else:
+    from _ipupyc.buffers import bytes_of as _bytes_of
+
 _DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _PAD = ord("=")
 
@@ -18,13 +22,6 @@ class Error(ValueError):
 
 class Incomplete(Exception):
     pass
-
-
-def _bytes_of(data: Any) -> bytes:
-    try:
-        return data if type(data) is bytes else memoryview(data).tobytes()
-    except TypeError:
-        raise TypeError(f"a bytes-like object is required, not '{type(data).__name__}'") from None
 
 
 def _ascii_of(data: Any) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _ipupyc.buffers import bytes_of as _bytes_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -235,11 +237,7 @@ class BytesIO(_InMemory, BufferedIOBase):
     def write(self, data: Any, /) -> int:
         self._check_open()
         if type(data) is not bytes:
-            try:
-                data = memoryview(data).tobytes()
-            except TypeError:
-                found = type(data).__name__
-                raise TypeError(f"a bytes-like object is required, not '{found}'") from None
+            data = _bytes_of(data)
         if data:
             self.__data += bytes(max(self._position - len(self.__data), 0))
             self.__data[self._position : self._position + len(data)] = data

@@ -94,7 +94,7 @@ def start_repl() -> None:
 def feed_repl(byte: int) -> object:
     repl = _current().repl
     if repl is None:
-        raise RuntimeError("pyexec_event_repl_init has not been called in this session")
+        raise RuntimeError("pyexec_event_repl_init has not been called since IPUpy_init")
     return repl.feed(byte)
 
 

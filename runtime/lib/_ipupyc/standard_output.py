@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .buffers import bytes_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -49,13 +51,7 @@ class BufferedWriter:
         self.flush, self.fileno, self._write = text.flush, text.fileno, text._write_bytes
 
     def write(self, data: Any, /) -> int:
-        if type(data) is not bytes:
-            try:
-                data = memoryview(data).tobytes()
-            except TypeError:
-                found = type(data).__name__
-                raise TypeError(f"a bytes-like object is required, not '{found}'") from None
-        self._write(data)
+        self._write(data := bytes_of(data))
         return len(data)
 
     def writelines(self, lines: Any, /) -> None:
