@@ -46,15 +46,15 @@ def command(settings: RunSettings, max_groups: int, include_paths: tuple[str, ..
         return
     if settings.disk is not None:
         exit_on_hang_up()
-    source = Descriptor(0)
     if not os.isatty(0):
-        script = Script(source)
+        script = Script(Descriptor(0))
         with Session(settings, folders, printer, script.read_input) as session:
             sys.exit(run_entries(session, script))
 
+    from ipupyc.repl.keyboard import Keyboard
     from ipupyc.repl.terminal import Prompt
 
-    with Session(settings, folders, printer, source.read) as session:
+    with Session(settings, folders, printer, Keyboard().read) as session:
         count, memory = len(session.tiles), format_size(settings.target.tile_memory)
         tiles = f"{count:,} tile{'s' * (count > 1)} of {memory}"
         click.echo(f"ipupyc {__version__}: Python 3.11 on {tiles}. Ctrl-D leaves.", err=True)

@@ -39,9 +39,14 @@ def command(image: str | None, settings: RunSettings, include_paths: tuple[str, 
     exit_on_hang_up()
     path = settings.disk if image is None else image
     style: Style = click.get_current_context().params["output"] or "grouped"
-    printer, source = Printer("plain", _MOST_GROUPS), Descriptor(0)
-    script = None if os.isatty(0) else Script(source)
-    read_input = script.read_input if script else source.read
+    printer = Printer("plain", _MOST_GROUPS)
+    script = None if os.isatty(0) else Script(Descriptor(0))
+    if script:
+        read_input = script.read_input
+    else:
+        from ipupyc.repl.keyboard import Keyboard
+
+        read_input = Keyboard().read
     with Session(settings._replace(disk=None), include_paths, printer, read_input) as session:
         shell = Shell(session, disk := session.mount(path), settings, style)
         if script:

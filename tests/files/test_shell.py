@@ -204,6 +204,15 @@ def test_at_a_terminal(terminal, tmp_path):
     assert files_in_image(tmp_path / "disk.img")["a folder/f"] == b"xx"
 
 
+@pytest.mark.parametrize("count", [1, 200])  # A prompt reads 1 KiB at a time.
+def test_text_typed_ahead_for_a_file_is_not_run(terminal, tmp_path, count):
+    text = "rm spin.py\n" * count
+    terminal.type("cat > g\r" + text.replace("\n", "\r") + "\x04pwd\r", until="pwd\n/\ntile0:/$")
+    assert terminal.leave() == 0
+    files = files_in_image(tmp_path / "disk.img")
+    assert files["g"] == text.encode() and "spin.py" in files
+
+
 def test_sync_and_a_hang_up_both_save(terminal, tmp_path):
     terminal.type("touch one\r", until="one\ntile0:/$")
     terminal.type("sync\r", until="sync\ntile0:/$")

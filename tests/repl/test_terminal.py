@@ -135,5 +135,26 @@ def test_tiles_read_the_terminal_in_turn(start):
     terminal.type("name\r", until="tile 0\n'ann'\n---------- [1x] ------------- tile 1\n'bob'\n>>>")
 
 
+@pytest.mark.parametrize(
+    ("keys", "name"),
+    [
+        ("zoë\r", "'zoë'"),
+        ("zoë\n", "'zoë'"),
+        ("no\x15anx" + BACKSPACE + "n\r", "'ann'"),
+        ("\x1b[200~ann\x1b[201~\r", "'ann'"),
+        ("ann" + CTRL_D + CTRL_D, "'ann'"),
+    ],
+    ids=["return", "line feed", "edited", "pasted", "ended"],
+)
+def test_an_entry_reads_the_keys_that_were_typed_ahead(start, keys, name):
+    start("--tiles=1").enter(f"name = input()\r{keys}name", name, count=1)
+
+
+def test_ctrl_c_typed_ahead_ends_the_wait_for_input(start):
+    terminal = start("--tiles=1")
+    terminal.type("input()\rlost" + CTRL_C, until="    input()\n>>>")
+    assert "KeyboardInterrupt" in terminal.text and "lost" not in terminal.text
+
+
 def test_an_open_line_is_not_written_over(start):
     start("--tiles=2", "--output=plain").type("print(7, end='')\r", until="\n77\n>>>")
