@@ -1,6 +1,6 @@
 """Draws many examples at once, so that one run on a tile can try them all."""
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
@@ -8,9 +8,7 @@ def draw_examples(strategies, count):
     """Tuples with a value from each strategy. They are the same every time."""
     examples = []
 
-    @settings(
-        max_examples=count, derandomize=True, deadline=None, suppress_health_check=HealthCheck
-    )
+    @settings(max_examples=count)
     @given(st.tuples(*strategies))
     def collect(operands):
         examples.append(operands)

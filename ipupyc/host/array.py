@@ -44,6 +44,8 @@ _MOST_SECONDS_AFTER_FAILURE = 10.0
 # Any that are still in it are stopped, and lose their state.
 _SECONDS_TO_INTERRUPT = {Urgency.ONCE: 0.4, Urgency.INSISTENT: 2.0}
 _TILES_INTERRUPTED_IN_TIME = 10_000  # More tiles get longer, in proportion.
+# A poll that took longer was held up, as when the process is suspended, and so were the tiles.
+_LONGEST_POLL_SECONDS = 0.04
 
 # The tables that threads which could not be stopped may still read.
 _left_running: list[object] = []
@@ -307,14 +309,14 @@ class TileArray:
         reports_are_free: bool = False,
     ) -> bool:
         """Keep asking for a while, and say whether the run ended."""
-        deadline = time.monotonic() + seconds
-        while (began := time.monotonic()) < deadline:
+        while seconds > 0:
+            began = time.monotonic()
             ask()
             event = self._serve(monitor, is_ending=True)
             if event == Event.FINISHED:
                 return True
-            if event == Event.REPORT and reports_are_free:
-                deadline += time.monotonic() - began
+            if not (event == Event.REPORT and reports_are_free):
+                seconds -= min(time.monotonic() - began, _LONGEST_POLL_SECONDS)
         return False
 
 

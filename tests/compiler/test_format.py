@@ -1,7 +1,7 @@
 """Units survive encoding, damage is reported, and the listing is readable."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ipupyc.bytecode import DamagedUnitError, decode, disassemble, encode, imports, measure
@@ -31,7 +31,6 @@ constants = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(constants, max_size=5))
 def test_constants_round_trip(values):
     unit = decode(compile_module("", "empty.py"))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lark import Lark
 
@@ -192,15 +192,13 @@ def check_is_extracted_or_refused_in_place(content):
         assert number in ours or old == new
 
 
-@seed(1)
-@settings(max_examples=500, deadline=None, database=None)
+@settings(max_examples=500)
 @given(damaged_sources())
 def test_damaged_sources(content):
     check_is_extracted_or_refused_in_place(content)
 
 
-@seed(2)
-@settings(max_examples=500, deadline=None, database=None)
+@settings(max_examples=500)
 @given(st.lists(PIECES | st.sampled_from([b"a", b"b", b"int", b"->"]), max_size=12))
 def test_damaged_pragmas(pieces):
     pragma = f"{START} [".encode() + b"".join(pieces)

@@ -8,6 +8,7 @@ import time
 import numpy as np
 import pytest
 from benches import Bench
+from timeouts import with_a_timeout
 
 import ipupyc
 from ipupyc.program import Copy, Repeat, Sequence
@@ -115,12 +116,13 @@ def test_a_callback_that_raises_while_the_run_is_being_stopped_leaves_the_engine
         engine.run(1)
 
 
-def test_slow_callbacks_do_not_hide_a_timeout():
+@with_a_timeout
+def test_slow_callbacks_do_not_hide_a_timeout(seconds):
     with doubler(2**60) as engine:
         engine.connect_stream("in", lambda: [1, 2], prefetch=2)
         engine.connect_stream("out", lambda pair: time.sleep(0.01))
         with pytest.raises(ipupyc.TileError, match="timed out"):
-            engine.run(timeout=0.05)
+            engine.run(timeout=seconds)
         assert engine.read_tensor("x").tolist() == [1, 2]
 
 

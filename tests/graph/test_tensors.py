@@ -12,7 +12,6 @@ import ipupyc
 from ipupyc import program
 
 TILES = 5
-repeatable = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
 
 def small_graph(tiles=TILES, **target):
@@ -51,7 +50,7 @@ def draw_variable(data, graph, dtype):
     return tensor, positions
 
 
-@repeatable
+@settings(max_examples=60)
 @given(st.data(), st.sampled_from(["uint8", "int16", "float32", "int64"]))
 def test_a_view_reads_and_writes_the_elements_that_numpys_would(data, dtype):
     graph = small_graph()
@@ -70,7 +69,7 @@ def test_a_view_reads_and_writes_the_elements_that_numpys_would(data, dtype):
         np.testing.assert_array_equal(engine.read_tensor("all"), expected)
 
 
-@repeatable
+@settings(max_examples=60)
 @given(st.data())
 def test_copies_rearrange_and_may_overlap(data):
     graph = small_graph()

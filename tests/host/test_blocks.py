@@ -1,14 +1,18 @@
 """Python blocks in vertices, run by `ipupyc run` and by an engine."""
 
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from tiles import IPUPYC
+from timeouts import with_a_timeout
 
 import ipupyc
 from ipupyc import cli, program, toolchain
+from ipupyc.host.array import TileArray
+from ipupyc.protocol import Event
 
 SOURCE = Path(__file__).with_name("blocks.cpp")
 
@@ -102,10 +106,11 @@ def test_a_failure_shows_the_cpp_files_line_and_what_the_tile_printed(run, tmp_p
     assert (tmp_path / "old.csv").read_text() == "kept"
 
 
-def test_a_timeout_ends_a_loop_in_cpp(ipupyc_command):
-    options = "--vertex=Faulty", "-f", "how=5", "--timeout=0.5"
+@with_a_timeout
+def test_a_timeout_ends_a_loop_in_cpp(ipupyc_command, seconds):
+    options = "--vertex=Faulty", "-f", "how=5", f"--timeout={seconds}"
     _, errors = ipupyc_command("run", str(SOURCE), *options, status=1)
-    assert "timed out after 0.5 s, in native code" in errors
+    assert f"timed out after {seconds} s, in native code" in errors
 
 
 @pytest.mark.parametrize(
@@ -139,7 +144,18 @@ def test_bad_stores_raise_in_python(code, name):
     assert caught.value.traceback.splitlines()[-1].startswith(f"{name}: ")
 
 
-def test_an_engine_runs_again_after_a_timeout():
+@pytest.mark.parametrize("pause_seconds", [0, 0.6])
+def test_an_engine_runs_again_after_a_timeout(monkeypatch, pause_seconds):
+    serve, pauses = TileArray._serve, [pause_seconds]
+
+    def serve_after_a_pause(array, monitor, is_ending=False):
+        """As if the process were suspended just after it had asked the tiles to stop."""
+        if is_ending and pauses:
+            time.sleep(pauses.pop())
+            return Event.NONE
+        return serve(array, monitor, is_ending)
+
+    monkeypatch.setattr(TileArray, "_serve", serve_after_a_pause)
     with faulty_engine(4, 4, 4) as engine:
         with pytest.raises(ipupyc.TileError, match="timed out"):
             engine.run(timeout=0.1)

@@ -5,6 +5,7 @@ import pty
 import signal
 
 import pytest
+from timeouts import with_a_timeout
 
 import ipupyc
 
@@ -164,7 +165,8 @@ def test_awkward_failures_get_a_short_report(ipupyc_command, program, ending):
     assert errors.startswith("program.py:") and len(errors.splitlines()) < 25
 
 
-def test_a_timeout_stops_a_loop_that_catches_everything(ipupyc_command):
+@with_a_timeout
+def test_a_timeout_stops_a_loop_that_catches_everything(ipupyc_command, seconds):
     program = """
         print("started")
         while True:
@@ -173,18 +175,21 @@ def test_a_timeout_stops_a_loop_that_catches_everything(ipupyc_command):
             except BaseException:
                 pass
     """
-    output, errors = ipupyc_command.program(program, "--threads=1", "--timeout=0.5", status=1)
+    output, errors = ipupyc_command.program(
+        program, "--threads=1", f"--timeout={seconds}", status=1
+    )
     assert output == "started\n"
-    assert errors.startswith("error: timed out after 0.5 s; tile 0 was here:\n")
+    assert errors.startswith(f"error: timed out after {seconds} s; tile 0 was here:\n")
     assert "line 4" in errors
 
 
 @pytest.mark.parametrize("program", ["while True: print('y')", "print('y' * 100_000)"])
-def test_a_timeout_holds_when_nothing_reads_the_output(ipupyc_command, program):
+@with_a_timeout
+def test_a_timeout_holds_when_nothing_reads_the_output(ipupyc_command, program, seconds):
     ipupyc_command.write("yes.py", program)
-    with ipupyc_command.start("run", "yes.py", "--tiles=1", "--timeout=0.5") as process:
+    with ipupyc_command.start("run", "yes.py", "--tiles=1", f"--timeout={seconds}") as process:
         assert process.wait(timeout=60) == 1
-        assert "timed out after 0.5 s, as nothing was reading the output" in process.stderr.read()
+        assert f"after {seconds} s, as nothing was reading the output" in process.stderr.read()
 
 
 def test_ctrl_c_holds_when_nothing_reads_the_output(ipupyc_command):

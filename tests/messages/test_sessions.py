@@ -11,6 +11,7 @@ from ipupyc.host.session import Session
 from ipupyc.host.settings import RunSettings
 from ipupyc.host.unpacking import unpack
 from ipupyc.targets import Target
+from ipupyc.toolchain.units import compile_unit
 
 
 @pytest.fixture(params=[1, 3], ids="{} threads".format)
@@ -42,8 +43,11 @@ def test_tiles_outlive_the_one_that_they_wait_for(session, waiting):
 
 
 def test_waiting_tiles_outlive_an_interruption(session):
-    threading.Timer(0.1, session.interrupt).start()
-    outcome = session.run("while True: tile.id and tile.recv()")
+    source = "_host.answer(b'begun')\ntile.sync()\nwhile True: tile.id and tile.recv()"
+    timer = threading.Timer(0.1, session.interrupt)
+    outcome = session.run_unit(
+        compile_unit(source, "<entry>"), watch=lambda _: timer.ident or timer.start()
+    )
     assert outcome.was_interrupted and "afresh" not in str(outcome.error)
     assert values(session, "tile.allreduce(mine)") == [6] * 4
 

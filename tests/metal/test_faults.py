@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from boards import ON_METAL, WHOLE, ipupyc, require_board
 from tiles import IPUPYC
+from timeouts import with_a_timeout
 
 from ipupyc.metal.elf import Elf
 
@@ -68,9 +69,10 @@ def test_a_trap_is_reported_with_its_place(on_metal, write):
     assert f"the core trapped: illegal instruction (0x0) at {fmod.address:#x}, in fmod" in message
 
 
-def test_a_timeout_says_where_the_tile_was(on_metal, write):
-    result = on_metal(write(SPINNING), "--timeout", "1.5", tiles=2, status=1)
-    assert "timed out after 1.5 s" in result.stderr
+@with_a_timeout
+def test_a_timeout_says_where_the_tile_was(on_metal, write, seconds):
+    result = on_metal(write(SPINNING), f"--timeout={seconds}", tiles=2, status=1)
+    assert f"timed out after {seconds} s" in result.stderr
     assert "in spin" in result.stderr
     assert result.stdout == "ready\nready\n"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from tiles import IPUPYC
+from timeouts import with_a_timeout
 
 FOUR = "p.py", "--tiles=4", "--ipus=4"
 SPIN = """
@@ -63,11 +64,12 @@ def test_a_deadlock_across_ranks(launcher, source):
     assert status == 1 and errors.count("error: deadlock") == 1
 
 
-def test_a_timeout_says_where_another_ranks_tile_was(launcher):
+@with_a_timeout
+def test_a_timeout_says_where_another_ranks_tile_was(launcher, seconds):
     launcher.write("if __tileid == 3:\n    print('last words')\n    while True: pass")
-    status, output, errors = launcher.run(2, *FOUR, "--timeout=1.5")
+    status, output, errors = launcher.run(2, *FOUR, f"--timeout={seconds}")
     assert (status, output) == (1, "last words\n")
-    assert errors.startswith("error: timed out after 1.5 s; tile 3 was here:\n")
+    assert errors.startswith(f"error: timed out after {seconds} s; tile 3 was here:\n")
 
 
 def test_ctrl_c(launcher):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from tiles import IPUPYC
+from timeouts import with_a_timeout
 
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
@@ -87,7 +88,8 @@ def test_a_rank_holds_only_its_own_tensors(launcher):
     ("how", "complaint"),
     [(1, "native code that cannot be interrupted"), (2, "abort() was called")],
 )
-def test_native_code_that_hangs_or_aborts_on_another_rank(launcher, how, complaint):
-    options = "--tiles=2", "--ipus=2", "--timeout=1", f"--field=how=0,{how}"
+@with_a_timeout
+def test_native_code_that_hangs_or_aborts_on_another_rank(launcher, how, complaint, seconds):
+    options = "--tiles=2", "--ipus=2", f"--timeout={seconds}", f"--field=how=0,{how}"
     status, _, errors = launcher.finish(2, *IPUPYC, "run", HERE / "fatal.cpp", *options)
     assert status != 0 and errors.count(complaint) == 1

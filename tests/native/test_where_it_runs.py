@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tiles import IPUPYC, run_on_tile, tile_command
+from timeouts import with_a_timeout
 
 import ipupyc
 from ipupyc.program import Execute
@@ -118,11 +119,15 @@ ENDLESS = {
 
 
 @pytest.mark.parametrize("kind", ENDLESS)
-def test_endless_native_code_can_be_stopped(kind, tmp_path):
+@with_a_timeout
+def test_endless_native_code_can_be_stopped(kind, tmp_path, seconds):
     program = tmp_path / "endless.py"
     program.write_text("print('started', flush=True)\n" + ENDLESS[kind])
     result = subprocess.run(
-        [*tile_command("--timeout", "0.2"), program], capture_output=True, text=True, timeout=300
+        [*tile_command(f"--timeout={seconds}"), program],
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert "timed out" in result.stderr and f'File "{program}", line' in result.stderr
     with subprocess.Popen(
@@ -174,7 +179,8 @@ except RecursionError:
     assert run_on_tile(program, "--tile-memory", "64M") == "too deep\n"
 
 
-def test_an_interrupt_is_caught_by_the_try_that_native_code_is_in():
+@with_a_timeout
+def test_an_interrupt_is_caught_by_the_try_that_native_code_is_in(seconds):
     script = """
 for turn in range(-3 * 10**8, 2):
     try:
@@ -192,6 +198,6 @@ for turn in range(-3 * 10**8, 2):
         child.stdin.write(script)
         child.stdin.flush()
         assert "waiting" in child.stdout.readline()
-        time.sleep(0.3)
+        time.sleep(seconds)
         child.send_signal(signal.SIGINT)
         assert "caught" in child.communicate(timeout=60)[0]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from timeouts import with_a_timeout
 
 import ipupyc
 from ipupyc import GraphError, Resident, TileError, offload, tile
@@ -213,10 +214,11 @@ def forever():
         pass
 
 
-def test_endless_calls_can_be_ended(pool):
+@with_a_timeout
+def test_endless_calls_can_be_ended(pool, seconds):
     kept = Resident(5, pool=pool)
-    with pytest.raises(TileError, match="timed out after 0.1 s; tile 0 was here"):
-        offload(forever, pool=pool, timeout=0.1)()
+    with pytest.raises(TileError, match=f"timed out after {seconds} s; tile 0 was here"):
+        offload(forever, pool=pool, timeout=seconds)()
     futures = [offload(forever, pool=pool).submit() for _ in range(3)]
     pool.interrupt()
     assert all(future.cancelled() or future.exception(timeout=60) for future in futures)

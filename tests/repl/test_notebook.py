@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from tiles import IPUPYC
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = {"timeout": 120, "iopub_timeout": 120}
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def install(tmp_path, monkeypatch):
 
 def execute(*sources, kernel="ipupyc"):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    NotebookClient(notebook, kernel_name=kernel, timeout=120, allow_errors=True).execute()
+    NotebookClient(notebook, kernel_name=kernel, allow_errors=True, **PATIENCE).execute()
     return [cell.outputs for cell in notebook.cells]
 
 
@@ -47,7 +48,7 @@ def pixels(outputs, width):
 def test_the_sample(install):
     install()
     notebook = nbformat.read(ROOT / "samples/tiles.ipynb", as_version=4)
-    NotebookClient(notebook, timeout=120).execute()
+    NotebookClient(notebook, **PATIENCE).execute()
     counts, total, fractal, life = (each.outputs for each in notebook.cells if "outputs" in each)
 
     numbers = np.arange(2, 1474)

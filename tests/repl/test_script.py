@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from tiles import IPUPYC
+from timeouts import with_a_timeout
 
 from ipupyc import toolchain
 
@@ -152,15 +153,17 @@ def test_input_takes_the_scripts_next_lines(repl):
         "import time; time.sleep(999)",
     ],
 )
-def test_a_timeout_ends_only_the_entry(repl, loop):
-    output, errors = repl(f"x = 3\n{loop}\nx\n", "--timeout=0.5", "--tiles=200")
-    assert errors.startswith("error: timed out after 0.5 s; tile 0 was here:")
+@with_a_timeout
+def test_a_timeout_ends_only_the_entry(repl, loop, seconds):
+    output, errors = repl(f"x = 3\n{loop}\nx\n", f"--timeout={seconds}", "--tiles=200")
+    assert errors.startswith(f"error: timed out after {seconds} s; tile 0 was here:")
     assert output == "---------- [200x] -----------\n3\n"
 
 
-def test_a_tile_that_cannot_be_interrupted_starts_afresh(repl):
+@with_a_timeout
+def test_a_tile_that_cannot_be_interrupted_starts_afresh(repl, seconds):
     script = "def f():\n  try: f()\n  finally: f()\nif __tileid: f()\n'f' in globals()"
-    output, errors = repl(script, "--timeout=0.5", "--tiles=2", "--output=plain")
+    output, errors = repl(script, f"--timeout={seconds}", "--tiles=2", "--output=plain")
     assert errors.endswith("note: tile 1 would not stop, and will start afresh\n")
     assert output == "True\nFalse\n"
 

@@ -60,7 +60,7 @@ def test_a_tile_gives_the_hosts_output_or_error(path, codelets):
     assert all(size == USUAL_MEMORY for size in stage.memory_by_path.values())
 
 
-@settings(max_examples=500, derandomize=True, deadline=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=20))
 def test_the_two_scanners_agree(pieces):
     source = Source("any.cpp", "".join(pieces).encode())

@@ -7,7 +7,7 @@ import os
 import sys
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from tiles import run_on_cpython, run_on_tile
 
@@ -202,14 +202,7 @@ for operands in {examples!a}:
 def generate(strategies):
     examples = []
 
-    @settings(
-        max_examples=EXAMPLES,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate])
     @given(st.tuples(*strategies))
     def collect(example):
         examples.append(example)
