@@ -109,6 +109,8 @@ def _surrogateescape(error: Any) -> tuple[str | bytes, int]:
     if not escaped:
         raise error
     if isinstance(faulty, str):
+        if len(escaped) < len(faulty) and error.encoding not in ("utf-8", "ascii", "latin-1"):
+            raise error
         return bytes(escaped), error.start + len(escaped)
     return "".join([chr(0xDC00 + byte) for byte in escaped]), error.start + len(escaped)
 

@@ -122,7 +122,7 @@ class _Compiler(Reader):
         character = self.next("unexpected end of pattern")
         if self.flags & VERBOSE and character in " \t\n\r\v\f#":
             if character == "#":
-                self.at = self.text.find("\n", self.at) + 1 or len(self.text)
+                self.skip_past("\n")
             return None
         if character == "(":
             return self.parenthesised(self.at - 1)
@@ -308,9 +308,8 @@ class _Compiler(Reader):
         if kind == "(":
             return self.conditional(start)
         if kind == "#":
-            while (character := self.next("missing ), unterminated comment", start)) != ")":
-                if character == "\\":
-                    self.escaped()
+            if not self.skip_past(")"):
+                self.fail("missing ), unterminated comment", start)
             return None
         if kind not in "aiLmsux-":
             kind += self.escaped() if kind[-1] == "\\" else ""

@@ -73,14 +73,23 @@ class Reader:
         """The character after a backslash."""
         return self.next("bad escape (end of pattern)", self.at - 1)
 
+    def skip_past(self, closer: str) -> bool:
+        """Say whether it was found before the end. One that follows a backslash does not count."""
+        while character := self.peek():
+            self.at += 1
+            if character == closer:
+                return True
+            if character == "\\":
+                self.escaped()
+        return False
+
     def name(self, closer: str, kind: str = "group name") -> str:
-        start, stop = self.at, self.text.find(closer, self.at)
-        if stop == start or start == len(self.text):
+        start = self.at
+        if self.peek() in ("", closer):
             self.fail(f"missing {kind}", start)
-        if stop < 0:
+        if not self.skip_past(closer):
             self.fail(f"missing {closer}, unterminated name", start)
-        self.at = stop + 1
-        return self.text[start:stop]
+        return self.text[start : self.at - 1]
 
     def check_name(self, name: str) -> None:
         if not name.isidentifier():

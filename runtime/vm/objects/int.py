@@ -103,3 +103,11 @@ def index_of(value: Value) -> int:
     if int(number) != number:
         raise OverflowError("Python int too large to convert to C ssize_t")
     return int(number)
+
+
+def c_int_of(value: Value) -> int:
+    """For an argument that CPython holds in 32 bits."""
+    number, _ = clamped_index_of(value)
+    if not -(2**31) <= number < 2**31:
+        raise OverflowError("Python int too large to convert to C int")
+    return int(number)

@@ -16,6 +16,8 @@ show(
     lambda: "a".encode("missing"),
     lambda: "a".encode("rot13"),
     lambda: "a".encode("odd"),
+    lambda: "\udc80😀".encode("cp1252", "surrogateescape"),
+    lambda: "\udc80😀".encode("latin-1", "surrogateescape"),
     lambda: ("é€".encode("ascii", "xmlcharrefreplace"), "я".encode("koi8-r")),
     lambda: (b"\xef\xbb\xbfa".decode("utf-8-sig"), b"\xfe\xff\0a".decode("utf-16"), codecs.BOM_LE),
     lambda: (codecs.lookup("Latin 1").name, codecs.encode("abc", "rot13"), codecs.decode(b"a")),

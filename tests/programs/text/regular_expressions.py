@@ -40,6 +40,9 @@ show(
     lambda: (re.escape("a.b c_é"), re.escape(b"a+\xff")),
     lambda: re.findall("(?i)σ|[µ]|ß|i", "ΣςμΜẞİı"),
     lambda: re.findall(r"(?i)(\w)\1(?-i:x)", "aAx bBX éÉx"),
+    lambda: re.match("(?x) a # A backslash carries a comment on: \\\n b \n c", "ac"),
+    lambda: re.compile("(?x) a # \\"),
+    lambda: re.sub("(?P<n>a)", r"\g<n\>", "a"),
     lambda: re.match("(" * 30 + "a" + ")" * 30, "a").regs,
 )
 

@@ -15,7 +15,7 @@ from ..bytes import Bytes, bytes_from
 from ..elements import ByteArray
 from ..float import is_float, real_of
 from ..format_spec import NO_PRECISION, FormatSpec
-from ..int import clamped_index_of, has_index, index_of, integer_of, is_int
+from ..int import c_int_of, clamped_index_of, has_index, index_of, integer_of, is_int
 from ..numbers.formatting import add_formatted_float, add_formatted_int
 from ..numbers.int_methods import int_of
 from ..singletons import NOT_IMPLEMENTED
@@ -79,17 +79,18 @@ def _read_key(template: String, progress: _Progress) -> Value:
 
 
 @inline
-def _read_number(template: String, progress: _Progress, subject: bytes) -> int:
+def _read_number(template: String, progress: _Progress, is_width: bool) -> int:
     if progress.take(template, ord("*")):
         argument = progress.next_argument()
         if not is_int(argument):
             raise TypeError("* wants int")
-        return index_of(argument)
+        return index_of(argument) if is_width else c_int_of(argument)
     number = 0
     while ord("0") <= (digit := progress.peek(template)) <= ord("9"):
         number, overflowed = checked_multiply(number, 10)
         number, overflowed_again = checked_add(number, digit - ord("0"))
         if overflowed or overflowed_again:
+            subject = b"width" if is_width else b"precision"
             raise ValueError(f"{subject!s} too big")
         progress.at += 1
     return number
@@ -104,10 +105,10 @@ def _read_spec(template: String, progress: _Progress, spec: FormatSpec) -> None:
         if flag == ord("+") or (flag == ord(" ") and not spec.sign):
             spec.sign = flag
         progress.at += 1
-    width = _read_number(template, progress, b"width")
+    width = _read_number(template, progress, is_width=True)
     spec.width, spec.precision = abs(width), NO_PRECISION
     if progress.take(template, ord(".")):
-        spec.precision = max(_read_number(template, progress, b"precision"), 0)
+        spec.precision = max(_read_number(template, progress, is_width=False), 0)
         if spec.precision >= 2**31:
             raise ValueError("precision too big")
     progress.at += progress.peek(template) in (ord("h"), ord("l"), ord("L"))

@@ -18,7 +18,7 @@ from ..bytes import Bytes
 from ..dict import Dict
 from ..elements import ByteArray
 from ..format_spec import NO_PRECISION, FormatSpec, parse_spec, unknown_kind
-from ..int import clamped_index_of, is_int
+from ..int import c_int_of, clamped_index_of, is_int
 from ..singletons import NONE
 from ..str import Str, str_of_character, text
 from ..type import Type
@@ -126,12 +126,10 @@ def translate(self: Str, table: Value, /) -> Str:
 
 @function(builtins, "chr")
 def character_numbered(i: Value, /) -> Str:
-    number, _ = clamped_index_of(i)
-    if not -(2**31) <= number < 2**31:
-        raise OverflowError("Python int too large to convert to C int")
+    number = c_int_of(i)
     if not 0 <= number <= LAST_CHARACTER:
         raise ValueError("chr() arg not in range(0x110000)")
-    return str_of_character(int(number))
+    return str_of_character(number)
 
 
 @function(builtins, "ord")
