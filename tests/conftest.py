@@ -3,6 +3,7 @@
 import signal
 
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 # A shell starts background jobs with Ctrl-C ignored, which the children of tests would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -12,3 +13,5 @@ settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("repeatable")
+# Hypothesis would also draw constants from our modules, and so depend on which have been imported.
+providers._get_local_constants = providers.Constants

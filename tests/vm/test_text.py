@@ -3,17 +3,16 @@
 A case is strategies for the operands a to e, and actions whose results or errors must agree.
 """
 
-import os
 import sys
 
 import pytest
-from hypothesis import Phase, given, settings
+from examples import draw_examples
 from hypothesis import strategies as st
 from tiles import run_on_cpython, run_on_tile
 
 pytestmark = pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the oracle is 3.11")
 
-EXAMPLES = int(os.environ.get("IPUPYC_TEST_EXAMPLES", 120))
+EXAMPLES = 120
 
 
 def joined(pieces, most=8):
@@ -199,18 +198,6 @@ for operands in {examples!a}:
 """
 
 
-def generate(strategies):
-    examples = []
-
-    @settings(max_examples=EXAMPLES, phases=[Phase.generate])
-    @given(st.tuples(*strategies))
-    def collect(example):
-        examples.append(example)
-
-    collect()
-    return examples
-
-
 def disagreements(source):
     on_tile = run_on_tile(source, "--tile-memory", "4M").splitlines()
     pairs = zip(on_tile, run_on_cpython(source).splitlines(), strict=True)
@@ -223,7 +210,8 @@ def disagreements(source):
 def test_agrees_with_cpython(name):
     strategies, actions = CASES[name]
     lambdas = ", ".join(f"lambda: {action}" for action in actions.split("; "))
-    assert not disagreements(PROGRAM.format(examples=generate(strategies), actions=lambdas))
+    examples = draw_examples(strategies, EXAMPLES)
+    assert not disagreements(PROGRAM.format(examples=examples, actions=lambdas))
 
 
 EVERY_CHARACTER = """\
