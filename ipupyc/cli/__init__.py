@@ -6,6 +6,7 @@ used. Exit status is 0, 1 for a compile or run failure, 2 for wrong usage, or wh
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -78,10 +79,17 @@ def _ipupyc() -> None:
     """
 
 
-def main() -> None:
-    """Run the command that the process's arguments name, and exit."""
+def _prepare_output() -> None:
     if sys.stdout is None:  # The process was started with it closed.
         sys.stdout = open(os.devnull, "w")
+    elif (raw := sys.__stdout__) and raw is sys.stdout and isinstance(raw.buffer, io.FileIO):
+        # Unbuffered, Python drops the rest of a write that a signal such as Ctrl-Z cuts short.
+        sys.stdout = open(raw.fileno(), "w", 1, raw.encoding, raw.errors, closefd=False)
+
+
+def main() -> None:
+    """Run the command that the process's arguments name, and exit."""
+    _prepare_output()
     # Python's last collection would take a tenth of a short run, to free what the system frees too.
     atexit.register(gc.freeze)
     gc.set_threshold(20_000)  # Importing makes many objects, and no garbage.
@@ -90,4 +98,5 @@ def main() -> None:
 
 def self_hosted_main() -> None:
     """`ipupyc-self-hosted`: one word that `--external_preprocessor` can name."""
+    _prepare_output()
     _ipupyc(["preprocess", "--self-hosted", *sys.argv[1:]], prog_name="ipupyc")

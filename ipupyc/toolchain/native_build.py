@@ -109,7 +109,8 @@ def serve(wanted: str, level: int) -> None:
     binding.set_option("ipupyc", "-force-ordered-reductions")  # Floats are still added in order.
     machine, module = optimised_module(sys.stdin.buffer.read().decode(), level, has_hot_loops=True)
     if wanted == "object":
-        sys.stdout.buffer.write(machine.emit_object(module))
+        product = machine.emit_object(module)
     else:
-        text = str(module) if wanted == "ir" else machine.emit_assembly(module)
-        sys.stdout.buffer.write(text.encode())
+        product = (str(module) if wanted == "ir" else machine.emit_assembly(module)).encode()
+    with open(1, "wb") as output:  # `sys.stdout` may be unbuffered, and then write only a part.
+        output.write(product)
