@@ -111,6 +111,55 @@ def test_mistakes_lose_nothing_and_reach_no_other_shell(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def test_a_tree_is_copied_and_removed_on_the_smallest_chip(tmp_path):
+    tree = {"": None, "/inner": None, "/inner/note": b"hi", "/large": bytes(range(256)) * 100}
+    image = make_image(tmp_path / "disk.img", {"a" + name: data for name, data in tree.items()})
+    transcript = """
+    $ cp -r a b
+    $ cp b/large b/./large
+    ! cp: b/large and b/./large: are the same file
+    $ cp b/large /dev/null
+    $ rm -r a
+    """
+    converse(transcript, image, "--target=gc2")
+    assert files_in_image(image) == {"b" + name: data for name, data in tree.items()}
+
+
+def test_a_copy_that_fills_the_disk_changes_nothing(tmp_path):
+    image = make_image(tmp_path / "disk.img", files := {"large": bytes(80_000), "old": b"kept"})
+    transcript = """
+    $ cp large old
+    ! cp: No space left on device
+    $ cp large new
+    ! cp: No space left on device
+    """
+    converse(transcript, image)
+    assert files_in_image(image) == files
+
+
+@pytest.mark.parametrize("error", ["MemoryError", "KeyboardInterrupt"])
+def test_a_copy_that_is_cut_short_changes_nothing(tmp_path, error):
+    failing = f"""
+import os
+class Failing(os.RamDisk):
+    is_armed = False
+    def readblocks(self, block, buffer, offset=0):
+        super().readblocks(block, buffer, offset)
+        if self.is_armed and b"fault" in buffer:
+            raise {error}
+os.VfsLfs2.mkfs(device := Failing(32_000))
+os.mount(device, "/ram")
+with open("/ram/source", "wb") as file:
+    file.write(bytes(10_000) + b"fault" * 9)
+device.is_armed = True
+"""
+    image = make_image(tmp_path / "disk.img", files := {"m.py": failing.encode(), "old": b"kept"})
+    typed = "./m.py\ncp ram/source old\ncp ram/source new\n"
+    report = "cp: the tile's memory is full" if error == "MemoryError" else f"\n{error}\n"
+    assert ipupyc("shell", image, "--tiles=1", input=typed).stderr.count(report) == 2
+    assert files_in_image(image) == files
+
+
 def test_python():
     converse(r"""
     $ mkdir bin

@@ -35,7 +35,7 @@ class Contents:
         self.name = name
         self.is_stored = entry is not None  # A new file gets its entry at its first commit.
         self.users = 0
-        self.loss: list[int] = [0]  # What `_undo` puts an error number in, for present users.
+        self.loss: list[int] = [0]  # What `undo` puts an error number in, for present users.
         self._struct = (INLINE_STRUCT, b"") if entry is None else entry[2:4]
         self._revert()
 
@@ -60,7 +60,7 @@ class Contents:
         self._start = start_of(index, block_size)
         self._room = block_size - 4 * pointer_count(index)
 
-    def _undo(self, error: BaseException) -> None:
+    def undo(self, error: BaseException | None = None) -> None:
         """A change has failed: go back to the last commit, and refuse whoever wrote since."""
         code = error.errno if isinstance(error, OSError) and error.errno else EIO
         self.loss[0], self.loss = code, [0]
@@ -106,7 +106,7 @@ class Contents:
                 self._advance(position)
                 self._put(position, memoryview(data))
         except BaseException as error:
-            self._undo(error)
+            self.undo(error)
             raise
         self.size, self.is_changed = max(self.size, stop), True
 
@@ -140,9 +140,9 @@ class Contents:
         """Write the buffer to a block of its own."""
         volume, done = self.volume, self.done
         volume.prepare()
-        data = done.next_pointers() + self._buffer if done else self._buffer[:]
         block = volume.allocate()
         volume.medium.erase(block)
+        data = done.next_pointers() + self._buffer if done else self._buffer
         volume.medium.program(block, 0, data)
         self._continue_after(SkipList(volume.medium, done.last_index + 1 if done else 0, block))
 
@@ -175,7 +175,7 @@ class Contents:
             times = directories.time_attributes(volume, self.modified)
             directories.store(volume, self.directory, (key_of(self.name), FILE, *struct, times))
         except BaseException as error:
-            self._undo(error)
+            self.undo(error)
             raise
         self._struct, self.is_stored = struct, True
         self._revert()

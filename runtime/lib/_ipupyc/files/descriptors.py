@@ -123,6 +123,11 @@ class Descriptor:
             else:
                 self._change(self.contents.commit)
 
+    def discard(self) -> None:
+        """Go back to the last flush. A file that has had none is not made."""
+        self.contents.undo()
+        self._knows_of_loss = True
+
     def close(self) -> None:
         contents = self.contents
         with Operation(None):
@@ -156,6 +161,8 @@ class _Nothing(Descriptor):
 
     def flush(self) -> None:
         pass
+
+    discard = flush
 
     def close(self) -> None:
         del _open[self.number]

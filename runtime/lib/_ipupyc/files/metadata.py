@@ -195,7 +195,7 @@ def read_pair(medium: Medium, address: Address) -> Pair:
 
 def _read_log(medium: Medium, block: int, spare: int) -> Pair | None:
     """The state after a block's last whole commit, if it has any."""
-    log = bytes(medium.read(block, 0, medium.block_size))
+    log = medium.read(block, 0, medium.block_size)
     pair = Pair(block, spare, int.from_bytes(log[:4], "little"))
     tags: list[Tag] = []
     at, committed, last_tag = 4, 0, _ONES
@@ -207,7 +207,8 @@ def _read_log(medium: Medium, block: int, spare: int) -> Pair | None:
         if type > 0x7FF or at > len(log):
             break
         if type & 0x780 != _CRC:
-            tags.append((type, tag >> 10 & 0x3FF, None if length == _DELETED else log[start:at]))
+            data = None if length == _DELETED else bytes(log[start:at])
+            tags.append((type, tag >> 10 & 0x3FF, data))
             continue
         if log[start : start + 4] != pack("<I", crc32(log[committed:start]) ^ _ONES):
             break

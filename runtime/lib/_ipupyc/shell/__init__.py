@@ -2,6 +2,7 @@
 
 loop        runs a line, or completes one
 commands    what a line can say
+copying     a file, whole or not at all
 words       quotes, wildcards and redirection
 scripts     Python files; the one module that other tiles load
 """

@@ -10,6 +10,7 @@ import _vm
 
 from ..files import importing
 from . import ShellError, scripts
+from .copying import copy_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,6 +68,10 @@ def _each(command: str, action: Callable[[str], object], paths: list[str]) -> No
 
 def _name(path: str) -> str:
     return os.path.basename(path.rstrip("/"))
+
+
+def are_same(one: str, other: str) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
 
 
 def _is_redirected() -> bool:
@@ -172,9 +177,9 @@ def _rm(options: str, paths: list[str]) -> None:
         if "r" in options.lower() and os.path.isdir(path):
             if _name(path) in ("", ".", ".."):
                 raise ShellError(f"{path}: will not be removed")
-            import shutil
-
-            shutil.rmtree(path)
+            for name in os.listdir(path):
+                remove(os.path.join(path, name))
+            os.rmdir(path)
         elif "f" not in options or os.path.exists(path):
             os.remove(path)
 
@@ -199,17 +204,19 @@ def _mv(options: str, paths: list[str]) -> None:
 
 @_command("cp [-r] PATH... TARGET", "Copy files; -r directories too", "rR", 2)
 def _cp(options: str, paths: list[str]) -> None:
-    import shutil
-
     def copy(source: str, target: str) -> None:
         if not os.path.isdir(source):
-            shutil.copyfile(source, target)
-        elif not options:
+            if are_same(source, target):
+                raise ShellError(f"{source} and {target}: are the same file")
+            return copy_file(source, target)
+        if not options:
             raise ShellError(f"{source}: is a directory; use -r")
-        elif f"{os.path.abspath(target)}/".startswith(os.path.abspath(source).rstrip("/") + "/"):
+        if f"{os.path.abspath(target)}/".startswith(os.path.abspath(source).rstrip("/") + "/"):
             raise ShellError(f"{source}: cannot be copied into itself")
-        else:
-            shutil.copytree(source, target, dirs_exist_ok=True)
+        if not os.path.isdir(target):
+            os.mkdir(target)
+        for name in os.listdir(source):
+            copy(os.path.join(source, name), os.path.join(target, name))
 
     _each_pair("cp", copy, paths)
 

@@ -9,7 +9,7 @@ import _host
 
 from ..files import importing
 from . import ShellError
-from .commands import COMMANDS, ScriptError, complain, history, shown, tell_host
+from .commands import COMMANDS, ScriptError, are_same, complain, history, shown, tell_host
 from .words import escaped, parse
 
 _LINES_REMEMBERED = 100
@@ -37,6 +37,8 @@ def execute(namespace: object) -> None:
         failure = error.__cause__
     except (ShellError, OSError, ValueError) as error:
         complain(name, error)
+    except MemoryError:
+        complain(name, ShellError("the tile's memory is full; --tile-memory gives it more"))
     finally:
         tell_host("directory", shown(os.getcwd()).encode())
     if failure is not None:
@@ -58,7 +60,7 @@ def _dispatch(words: list[str], target: str | None, mode: str) -> None:
     if target is None:
         return function(options, words)
     for source in filter(os.path.isfile, words if name in ("cat", *_TAKING_SCRIPTS) else ()):
-        if os.path.exists(target) and os.path.samefile(source, target):
+        if are_same(source, target):
             raise ShellError(f"{target}: is both input and output")
     with open(target, mode, errors="surrogateescape") as sys.stdout:
         try:
