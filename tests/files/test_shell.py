@@ -253,9 +253,13 @@ def test_at_a_terminal(terminal, tmp_path):
     assert files_in_image(tmp_path / "disk.img")["a folder/f"] == b"xx"
 
 
-@pytest.mark.parametrize("count", [1, 200])  # A prompt reads 1 KiB at a time.
-def test_text_typed_ahead_for_a_file_is_not_run(terminal, tmp_path, count):
-    text = "rm spin.py\n" * count
+# A prompt reads 1 KiB at a time, which ends inside a character of the last.
+@pytest.mark.parametrize(
+    "text",
+    ["rm spin.py\n", "rm spin.py\n" * 200, ("€" * 20 + "\n") * 40],
+    ids=["short", "long", "wide"],
+)
+def test_text_typed_ahead_for_a_file_is_not_run(terminal, tmp_path, text):
     terminal.type("cat > g\r" + text.replace("\n", "\r") + "\x04pwd\r", until="pwd\n/\ntile0:/$")
     assert terminal.leave() == 0
     files = files_in_image(tmp_path / "disk.img")
